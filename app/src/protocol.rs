@@ -1,0 +1,168 @@
+//! What the browser and the server say to each other.
+
+use queuewright_core::workbench::{Context, LiveTree, Observation, Row};
+use serde::{Deserialize, Serialize};
+
+/// Who asks. The server works it out for each request; the browser never says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Actor {
+    pub name: String,
+}
+
+/// Enough for the first paint. The file itself is fetched afterwards.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Boot {
+    /// Empty, or a path such as `/queues` that every URL starts with.
+    pub prefix: String,
+    /// Tells this file's drafts from those of other files served at the same address.
+    pub file_id: String,
+    pub status: Status,
+    pub first_rows: Vec<Row>,
+}
+
+/// One version of the file, with what the rules need to know about its surroundings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// The SHA-256 of the file's bytes, in hex.
+    pub version: String,
+    pub text: String,
+    /// Without the live tree, which changes often and comes with [`Status`].
+    pub context: Context,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    pub cluster: String,
+    pub path: String,
+    /// The version on disk now; `None` while the file cannot be read.
+    pub version: Option<String>,
+    /// Why nothing can be applied from here, and what to change.
+    pub read_only: Option<String>,
+    pub link: Link,
+    pub live: Option<LiveTree>,
+    /// The refreshes that this server was started with. Empty when an apply only writes.
+    pub refreshes: Vec<Refresh>,
+    /// The `yarn.admin.acl` that a refresh of the admin ACLs would load.
+    pub admin_acl: String,
+    /// Who we are to the ResourceManager.
+    pub rm_user: String,
+    pub trouble: Option<Trouble>,
+    /// The run in progress, or else the last one since the server started.
+    pub run: Option<Run>,
+}
+
+/// How we stand with the scheduler.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Link {
+    #[default]
+    FileOnly,
+    /// The first answer has not come yet.
+    Connecting,
+    Unreachable { reason: String },
+    Standby,
+    /// `differences` says where the running queues differ from the file.
+    Active { version: String, differences: Vec<String> },
+}
+
+/// A state that needs the admin, shown on every page until it is resolved.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trouble {
+    pub headline: String,
+    pub detail: String,
+    /// Where the old bytes are kept.
+    pub backup: Option<String>,
+    /// Whether other applies wait for this to be settled.
+    pub holds_applies: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Refresh {
+    Queues,
+    AdminAcls,
+    ServiceAcls,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ApplyRequest {
+    /// The version that the draft began from.
+    pub base: String,
+    pub text: String,
+    pub note: String,
+    /// A subset of [`Status::refreshes`].
+    pub refreshes: Vec<Refresh>,
+    /// The admin's reason for applying in spite of errors.
+    pub force: Option<String>,
+}
+
+/// An apply, or refreshes run alone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// Unique across restarts of the server.
+    pub id: String,
+    /// Those finished, the one running, and those still expected.
+    pub steps: Vec<Step>,
+    /// `None` while it runs. [`Outcome::Unknown`] is replaced once the server has found out.
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    pub outcome: Outcome,
+    pub headline: String,
+    pub detail: String,
+    /// What the read-back showed of each change.
+    pub observations: Vec<Observation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    /// Written, refreshed and read back.
+    Applied,
+    /// Written, with no refresh of the queues.
+    Written,
+    /// The file already had these bytes.
+    Unchanged,
+    /// Refreshes run alone succeeded.
+    Refreshed,
+    /// The file changed since the draft began. Nothing was written.
+    Conflict,
+    /// The draft has errors, or the target cannot take it from us. Nothing was written.
+    Blocked,
+    /// The scheduler did not answer. Nothing was written, or the old file is back.
+    Unreachable,
+    /// The scheduler refused. The old file is back.
+    Refused,
+    /// The scheduler took the refresh but shows something else: it reads another copy.
+    Contradicted,
+    /// The answer was lost or late.
+    Unknown,
+    /// A write or a restore failed.
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub name: String,
+    pub state: StepState,
+    /// What was done and what came back.
+    pub output: Vec<String>,
+    pub millis: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StepState {
+    Waiting,
+    Running,
+    Done,
+    Skipped,
+    Failed,
+    Unknown,
+}
+
+/// A request that could not be served, as a sentence for the admin.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(pub String);

@@ -1,0 +1,107 @@
+//! Compiles `app/` for the browser and gathers every asset, so that plain `cargo build` gives one whole binary.
+
+use std::fmt::Write as _;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use flate2::{Compression, write::GzEncoder};
+
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+type Asset = (String, Vec<u8>);
+
+fn main() -> Result<()> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for input in ["Cargo.toml", "app", "public", "src", "style"] {
+        println!("cargo::rerun-if-changed={}", root.join(input).display());
+    }
+    println!("cargo::rerun-if-env-changed=QUEUEWRIGHT_SKIP_WASM");
+
+    let mut assets = files_in(&root.join("public"))?;
+    let sheets = files_in(&root.join("style"))?;
+    assets.push(("app.css".into(), sheets.into_iter().flat_map(|(_, css)| css).collect()));
+    let linting = env::var("RUSTC_WORKSPACE_WRAPPER").is_ok_and(|wrapper| wrapper.contains("clippy"));
+    if !linting && env::var_os("QUEUEWRIGHT_SKIP_WASM").is_none() {
+        assets.extend(browser_code(&root, &out)?);
+    }
+    write_table(&assets, &out)
+}
+
+/// The files of one directory, by name.
+fn files_in(dir: &Path) -> Result<Vec<Asset>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(dir).with_context(|| format!("reading {}", dir.display()))? {
+        let entry = entry?;
+        files.push((entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path())?));
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn browser_code(root: &Path, out: &Path) -> Result<Vec<Asset>> {
+    // Not under OUT_DIR, which moves when the server's dependencies change; not the outer build's, which is locked.
+    let target_dir = out.ancestors().nth(3).unwrap_or(out).join("browser");
+    let status = wasm_cargo()?
+        .current_dir(root)
+        .args(["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile=wasm"])
+        .args(["--package=queuewright-app", "--features=hydrate", "--target", WASM_TARGET, "--target-dir"])
+        .arg(&target_dir)
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .env_remove("RUSTFLAGS")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    ensure!(status.success(), "app/ did not compile for {WASM_TARGET}");
+
+    let bound = out.join("bound");
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(target_dir.join(WASM_TARGET).join("wasm/queuewright_app.wasm"))
+        .out_name("app")
+        .web(true)?
+        .typescript(false)
+        .generate(&bound)?;
+    ["app.js", "app_bg.wasm"].into_iter().map(|name| Ok((name.into(), fs::read(bound.join(name))?))).collect()
+}
+
+/// The running cargo if it can build for the browser, else the one that `make setup` installs.
+fn wasm_cargo() -> Result<Command> {
+    if has_wasm_target(Path::new(&env::var("RUSTC")?)) {
+        return Ok(Command::new(env::var("CARGO")?));
+    }
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+    let bin = cache.unwrap_or_default().join("queuewright/toolchain/bin");
+    ensure!(
+        has_wasm_target(&bin.join("rustc")),
+        "this Rust has no {WASM_TARGET} standard library: run `rustup target add {WASM_TARGET}`, or `make setup` in a checkout"
+    );
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut cargo = Command::new(bin.join("cargo"));
+    cargo.env("RUSTC", bin.join("rustc")).env_remove("LD_LIBRARY_PATH");
+    cargo.env("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&path)))?);
+    Ok(cargo)
+}
+
+fn has_wasm_target(rustc: &Path) -> bool {
+    let printed = Command::new(rustc).args(["--print=target-libdir", "--target", WASM_TARGET]).output();
+    printed.is_ok_and(|printed| Path::new(String::from_utf8_lossy(&printed.stdout).trim()).is_dir())
+}
+
+/// Writes `assets.rs`: each asset gzipped, and a hash of them all that goes into their URLs.
+fn write_table(assets: &[Asset], out: &Path) -> Result<()> {
+    let mut hasher = DefaultHasher::new();
+    assets.hash(&mut hasher);
+    let mut table = format!("pub const BUILD: &str = \"{:016x}\";\n", hasher.finish());
+    table.push_str("const GZIPPED: &[(&str, &[u8])] = &[\n");
+    for (name, bytes) in assets {
+        let path = out.join(format!("{name}.gz"));
+        let mut encoder = GzEncoder::new(fs::File::create(&path)?, Compression::default());
+        encoder.write_all(bytes)?;
+        encoder.finish()?;
+        writeln!(table, "    ({name:?}, include_bytes!({path:?})),")?;
+    }
+    Ok(fs::write(out.join("assets.rs"), table + "];\n")?)
+}

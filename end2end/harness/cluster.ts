@@ -1,0 +1,53 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { configuration } from "./properties";
+import { ResourceManager, type ResourceManagerOptions } from "./resource-manager";
+
+export interface ClusterOptions extends ResourceManagerOptions {
+  /** The capacity-scheduler.xml. */
+  xml: string | Buffer;
+  /** Whether a real ResourceManager runs on it. */
+  rm?: boolean;
+  /** More files for the configuration directory, by name. */
+  files?: Record<string, string>;
+}
+
+/** A scratch Hadoop configuration directory, and the ResourceManager that reads it. */
+export class Cluster {
+  /** Holds the directories below, and anything else that the test wants removed afterwards. */
+  readonly scratch = mkdtempSync(join(tmpdir(), "queuewright-test-"));
+  readonly dir = join(this.scratch, "conf");
+  readonly dataDir = join(this.scratch, "data");
+  readonly file = join(this.dir, "capacity-scheduler.xml");
+  private manager: ResourceManager | undefined;
+
+  readonly read = (): string => readFileSync(this.file, "utf8");
+  readonly write = (text: string | Buffer): void => writeFileSync(this.file, text);
+
+  get rm(): ResourceManager {
+    if (!this.manager) throw new Error("this test has no ResourceManager: pass `rm: true`");
+    return this.manager;
+  }
+
+  async setUp(options: ClusterOptions): Promise<void> {
+    mkdirSync(this.dir);
+    this.write(options.xml);
+    for (const [name, text] of Object.entries(options.files ?? {})) writeFileSync(join(this.dir, name), text);
+    if (options.rm) {
+      this.manager = await ResourceManager.configure(this.dir, options);
+      await this.manager.start();
+    } else if (options.site) {
+      writeFileSync(join(this.dir, "yarn-site.xml"), configuration(options.site));
+    }
+  }
+
+  log(): string {
+    return this.manager?.log() ?? "";
+  }
+
+  async remove(): Promise<void> {
+    await this.manager?.stop();
+    rmSync(this.scratch, { recursive: true, force: true });
+  }
+}

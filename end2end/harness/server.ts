@@ -1,0 +1,58 @@
+import type { Cluster } from "./cluster";
+import { type Environment, Program } from "./processes";
+import { ADMIN, type ResourceManager } from "./resource-manager";
+import { binary } from "./settings";
+
+export interface ServerOptions {
+  /** Added to `queuewright serve FILE`. */
+  args?: string[];
+  env?: Environment;
+  /** Another build of queuewright. */
+  binary?: string;
+}
+
+/** `queuewright serve` on a cluster's file. The functions are bound, so a test may destructure them. */
+export class Server {
+  readonly url: string;
+  readonly file: string;
+  private readonly runs: Program[] = [];
+
+  constructor(
+    readonly cluster: Cluster,
+    private readonly port: number,
+    private readonly options: ServerOptions,
+  ) {
+    this.url = `http://127.0.0.1:${port}`;
+    this.file = cluster.file;
+  }
+
+  get rm(): ResourceManager {
+    return this.cluster.rm;
+  }
+
+  readonly read = (): string => this.cluster.read();
+  readonly write = (text: string | Buffer): void => this.cluster.write(text);
+  readonly log = (): string => this.runs.map((program) => program.output).join("");
+
+  /** Gives the exit status. SIGKILL stands in for a crash. */
+  readonly stop = async (signal?: NodeJS.Signals): Promise<number | null> =>
+    (await this.runs.at(-1)?.stop(signal)) ?? null;
+
+  /** Stops the server if it runs, and starts it with the same port and data directory. */
+  readonly restart = async (): Promise<void> => {
+    await this.stop();
+    const { args = [], env } = this.options;
+    const program = new Program(
+      this.options.binary ?? binary,
+      ["serve", this.file, "--listen", `127.0.0.1:${this.port}`, "--data-dir", this.cluster.dataDir, ...args],
+      { HADOOP_USER_NAME: ADMIN, ...env },
+      this.cluster.scratch,
+    );
+    this.runs.push(program);
+    await program.ready(() => isHealthy(this.url));
+  };
+}
+
+export async function isHealthy(url: string): Promise<boolean> {
+  return (await fetch(`${url}/healthz`, { signal: AbortSignal.timeout(5000) })).status === 200;
+}

@@ -1,0 +1,51 @@
+# Everything uses the one release profile, so that no dependency is compiled twice.
+BINARY := $(or $(CARGO_TARGET_DIR),target)/release/queuewright
+SHELL_SCRIPTS := .ci/run $(filter-out scripts/oracle,$(wildcard scripts/*))
+NODE_MODULES := end2end/node_modules/.package-lock.json
+
+# Unless its own bin directory is on PATH, cargo looks there first for clippy and rustfmt, and finds another Rust's.
+WITH_RUST := bin=$$(scripts/toolchain) && PATH="$$bin:$$PATH:$${CARGO_HOME:-$$HOME/.cargo}/bin"
+IN_END2END := bin=$$(scripts/node-toolchain) && cd end2end && PATH="$$bin:$$PATH"
+PLAYWRIGHT := $(IN_END2END) TEST_BINARY="$(abspath $(BINARY))" npx playwright test
+
+.PHONY: build run setup lint test test-full build-tools lint-tools
+.NOTPARALLEL:
+
+build: build-tools
+	$(WITH_RUST) cargo build --release --locked
+
+run: build
+	@exec scripts/run "$(BINARY)"
+
+# Installs all that `make test` needs.
+setup: lint-tools
+	@scripts/system-packages test
+	scripts/hadoop 3.4.2 fetch
+
+lint: lint-tools
+	$(WITH_RUST) cargo fmt --all --check
+	shellcheck $(SHELL_SCRIPTS)
+	$(IN_END2END) npm run --silent lint
+	$(WITH_RUST) cargo clippy --release --locked --all-targets -- -D warnings
+
+test: setup lint build
+	$(WITH_RUST) cargo test --release --locked
+	$(PLAYWRIGHT) --project browser
+
+# The container's tests need root.
+test-full: test
+	@scripts/system-packages test-full
+	scripts/hadoop 3.3.6 fetch
+	scripts/hadoop 3.5.0 fetch
+	$(PLAYWRIGHT) --project full
+
+build-tools:
+	@scripts/system-packages build
+	@scripts/toolchain >/dev/null
+
+lint-tools: build-tools
+	@scripts/system-packages lint
+	@$(MAKE) --silent $(NODE_MODULES)
+
+$(NODE_MODULES): end2end/package-lock.json
+	$(IN_END2END) npm ci --no-audit --no-fund

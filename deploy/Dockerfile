@@ -1,0 +1,37 @@
+# From the checkout's root: docker build -f deploy/Dockerfile -t queuewright .
+# The C library of BASE_IMAGE must be no older than the one that the binary was built against.
+ARG RUST_IMAGE=rust:1.96-bookworm
+ARG BASE_IMAGE=debian:bookworm-slim
+
+FROM ${RUST_IMAGE} AS build
+RUN rustup target add wasm32-unknown-unknown
+WORKDIR /source
+COPY . .
+RUN cargo build --release --locked
+
+# `--build-context binary=DIR` replaces this stage with a directory that holds `queuewright`, and skips the build.
+FROM scratch AS binary
+COPY --from=build /source/target/release/queuewright /
+
+# Gathers the binary, the shared libraries that it loads, and its user.
+FROM ${BASE_IMAGE} AS gather
+COPY --from=binary queuewright /image/usr/local/bin/
+RUN ldd /image/usr/local/bin/queuewright | grep -o '/[^ ]*' | xargs cp --parents --dereference -t /image \
+    && mkdir -p /image/etc /image/tmp \
+    && chmod 1777 /image/tmp \
+    && echo 'queuewright:x:65532:65532::/data:/nonexistent' >/image/etc/passwd \
+    && echo 'queuewright:x:65532:' >/image/etc/group \
+    && echo 'hosts: files dns' >/image/etc/nsswitch.conf \
+    && install -d -o 65532 -g 65532 -m 700 /image/data \
+    && chroot /image /usr/local/bin/queuewright --help >/dev/null
+
+FROM scratch
+COPY --from=gather /image /
+COPY LICENSE /usr/share/doc/queuewright/
+USER 65532:65532
+ENV PATH=/usr/local/bin QUEUEWRIGHT_LISTEN=0.0.0.0:8480 QUEUEWRIGHT_DATA_DIR=/data
+VOLUME /data
+EXPOSE 8480
+HEALTHCHECK --interval=30s --timeout=10s --start-period=10s CMD ["queuewright", "health"]
+ENTRYPOINT ["queuewright"]
+CMD ["serve", "/etc/hadoop/conf/capacity-scheduler.xml"]

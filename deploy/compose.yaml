@@ -1,0 +1,41 @@
+# Queuewright beside a ResourceManager, sharing one configuration directory. See docs/deploy.md.
+name: queuewright
+
+services:
+  queuewright:
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    image: queuewright
+    pull_policy: build
+    environment:
+      # Whoever reaches the port can change the queues, so it is published on loopback only.
+      QUEUEWRIGHT_NO_AUTH: "true"
+      QUEUEWRIGHT_ALLOW_HOST: localhost
+      QUEUEWRIGHT_RM_USER: queuewright
+    ports:
+      - 127.0.0.1:8480:8480
+    volumes:
+      # The directory, not the file: a mounted file goes stale when an editor on the host replaces it.
+      - ./conf:/etc/hadoop/conf
+      - data:/data
+    group_add:
+      - ${CONF_GID:?set it to the group that may write conf/capacity-scheduler.xml}
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    # An apply in progress is finished first.
+    stop_grace_period: 2m
+    depends_on: [resourcemanager]
+
+  resourcemanager:
+    image: ${HADOOP_IMAGE:-apache/hadoop:3.4.2}
+    hostname: resourcemanager
+    # Not the image's own entry point, which writes configuration files from the environment.
+    entrypoint: [yarn, --config, /etc/hadoop/conf, resourcemanager]
+    init: true
+    volumes:
+      - ./conf:/etc/hadoop/conf:ro
+
+volumes:
+  data:

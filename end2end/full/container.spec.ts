@@ -1,0 +1,64 @@
+import { chmodSync, chownSync, readdirSync, statSync } from "node:fs";
+import { applyThroughServer } from "../harness/api";
+import { ADMIN, expect, open, test } from "../harness/fixtures";
+import { Image } from "../harness/image";
+import { freePorts } from "../harness/ports";
+import { isHealthy } from "../harness/server";
+import { expectOpenToAll, expectSpacedAclsInForce, OPEN_TO_ALL, SPACED_ACLS } from "./spaced-acls";
+
+const HADOOP_GID = 4242;
+let image: Image;
+
+test.beforeAll(async () => {
+  test.setTimeout(1_200_000);
+  image = new Image();
+  await image.build();
+});
+
+test.afterAll(() => image.remove());
+
+test("the image is under 120 MB", async () => {
+  expect(await image.bytes()).toBeLessThan(120_000_000);
+});
+
+test("the container will not listen beyond loopback unless told that it needs no sign-in", async ({ startCluster }) => {
+  const { dir } = await startCluster({ xml: OPEN_TO_ALL });
+  const container = image.run("unguarded", [`--volume=${dir}:/etc/hadoop/conf`], "none");
+  expect(await container.ended, container.output).toBe(2);
+  expect(container.output).toContain("--no-auth");
+});
+
+test("the container applies to root's file in a directory that it cannot write", async ({ startCluster, page }) => {
+  const cluster = await startCluster({ xml: OPEN_TO_ALL, rm: true });
+  await expectOpenToAll(cluster);
+  chownSync(cluster.dir, 0, 0);
+  chmodSync(cluster.dir, 0o755);
+  chownSync(cluster.file, 0, HADOOP_GID);
+  chmodSync(cluster.file, 0o664);
+  const { uid, gid, mode, ino } = statSync(cluster.file);
+  const names = readdirSync(cluster.dir);
+
+  const listen = `127.0.0.1:${await freePorts(1)}`;
+  const url = `http://${listen}`;
+  const container = image.run("editor", [
+    `--volume=${cluster.dir}:/etc/hadoop/conf`,
+    `--group-add=${HADOOP_GID}`,
+    `--env=QUEUEWRIGHT_LISTEN=${listen}`,
+    `--env=QUEUEWRIGHT_RM_USER=${ADMIN}`,
+  ]);
+  await container.ready(() => isHealthy(url));
+  expect(await image.podman("inspect", "--format={{.Config.User}}", "editor")).toBe("65532:65532");
+  await image.podman("healthcheck", "run", "editor");
+  await open(page, url);
+  await page.close();
+
+  const { ending } = await applyThroughServer(url, SPACED_ACLS);
+
+  expect(ending).toMatchObject({ outcome: "applied" });
+  await expectSpacedAclsInForce(cluster);
+  expect(statSync(cluster.file)).toMatchObject({ uid, gid, mode, ino });
+  expect(readdirSync(cluster.dir)).toEqual(names);
+
+  await image.podman("stop", "editor");
+  expect(await container.ended, container.output).toBe(0);
+});

@@ -1,1 +1,38 @@
+//! Lossless editing and checking of scheduler queue files.
+//!
+//! The text is the truth: everything else is a pure function of it, and an edit is a set of splices.
+//!
+//! ```
+//! use queuewright_core::Document;
+//!
+//! let xml = "<configuration><property><name>k</name><value>*</value></property><!-- kept --></configuration>";
+//! let edited = Document::parse(xml)?.set("k", " ops")?;
+//! assert_eq!(edited.get("k"), Some(" ops"));
+//! assert_eq!(edited.text(), xml.replace('*', " ops"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod diff;
+mod edit;
+mod finding;
+mod lines;
+mod splice;
+mod words;
+mod xml;
+mod yarn;
+
+pub use edit::EditError;
+pub use xml::{Document, ReadError};
+
+/// What `app/` and `server/` share. It changes with them, and is not a supported interface.
+#[doc(hidden)]
+pub mod workbench {
+    pub use crate::diff::{Diff, DiffLine, LineKind, unified_patch};
+    pub use crate::edit::{Edit, Funding};
+    pub use crate::finding::{Finding, Fix, Severity};
+    pub use crate::lines::{Lines, line_ending, retype};
+    pub use crate::splice::Patch;
+    pub use crate::words::{count, listed, number, quoted};
+    pub use crate::xml::{Include, Includes, MAX_FILE_BYTES, Property, decode, encode, includes_named};
+    pub use crate::yarn::*;
+}

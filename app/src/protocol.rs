@@ -58,10 +58,15 @@ pub enum Link {
     FileOnly,
     /// The first answer has not come yet.
     Connecting,
-    Unreachable { reason: String },
+    Unreachable {
+        reason: String,
+    },
     Standby,
     /// `differences` says where the running queues differ from the file.
-    Active { version: String, differences: Vec<String> },
+    Active {
+        version: String,
+        differences: Vec<String>,
+    },
 }
 
 /// A state that needs the admin, shown on every page until it is resolved.

@@ -1,0 +1,90 @@
+//! What an admin means to change. Queues are named by full path, and properties by full key.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    Set {
+        key: String,
+        value: String,
+    },
+    Unset {
+        key: String,
+    },
+    /// Puts these properties back as the draft's base spells them.
+    Revert {
+        keys: Vec<String>,
+    },
+    /// Gives a property another key, keeping its place, value and description.
+    RenameKey {
+        key: String,
+        to: String,
+    },
+    AddQueue {
+        parent: String,
+        name: String,
+        capacity: String,
+        from: Funding,
+    },
+    RenameQueue {
+        queue: String,
+        name: String,
+    },
+    /// `to` takes what the queue leaves behind, and `from` gives its new `capacity`.
+    MoveQueue {
+        queue: String,
+        parent: String,
+        to: Funding,
+        capacity: Option<String>,
+        from: Funding,
+    },
+    DeleteQueue {
+        queue: String,
+        to: Funding,
+    },
+    /// Stops the queue and all beneath it.
+    Stop {
+        queue: String,
+    },
+    /// Queues beneath it that have their own `STOPPED` start only with `all`.
+    Start {
+        queue: String,
+        all: bool,
+    },
+    /// Scales the children's percentages to 100, in one partition (`""` is the default one).
+    FitChildren {
+        queue: String,
+        label: String,
+    },
+}
+
+impl Edit {
+    pub fn set(key: impl Into<String>, value: impl Into<String>) -> Self {
+        Self::Set { key: key.into(), value: value.into() }
+    }
+
+    pub fn unset(key: impl Into<String>) -> Self {
+        Self::Unset { key: key.into() }
+    }
+}
+
+/// Which siblings give or take a queue's percentage.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Funding {
+    Nobody,
+    /// One sibling, by its path.
+    Sibling(String),
+    /// Every sibling, in proportion to what it has.
+    AllSiblings,
+}
+
+/// Why an edit was not made. The text is as it was.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct EditError(pub(crate) String);
+
+/// Returns an [`EditError`] with a formatted sentence.
+macro_rules! refuse {
+    ($($sentence:tt)*) => {
+        return Err($crate::edit::EditError(format!($($sentence)*)))
+    };
+}
+pub(crate) use refuse;

@@ -1,0 +1,176 @@
+//! A text together with the properties that Hadoop finds in it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+use super::reader;
+use crate::lines::Lines;
+
+/// Included files by `href`. One that is absent was not looked for.
+pub type Includes = BTreeMap<String, Include>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Include {
+    Text(Arc<str>),
+    Missing,
+}
+
+/// Why a text is not a configuration, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {message}")]
+#[non_exhaustive]
+pub struct ReadError {
+    pub line: usize,
+    pub message: String,
+}
+
+impl ReadError {
+    pub(crate) fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
+        Self { line: Lines::of(text).line_of(offset), message: message.into() }
+    }
+}
+
+/// One `<property>` element.
+#[derive(Clone, Debug)]
+pub(crate) struct Definition {
+    pub name: Arc<str>,
+    pub value: Option<String>,
+    pub is_final: bool,
+    /// The element, or the include or entity reference that brought it in.
+    pub span: Range<usize>,
+    /// Where messages point: at the value if there is one.
+    pub focus: usize,
+    pub origin: Origin,
+    /// The previous definition of the same name.
+    pub earlier: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Here,
+    /// Here, but in force only while an include is missing.
+    Fallback,
+    /// In an included file or an entity, described for a sentence.
+    Elsewhere(Arc<str>),
+}
+
+/// Something that Hadoop would load and we do not: a URL, an external entity, an include that was not looked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Unread {
+    pub what: String,
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    /// The definition whose value counts; with no value anywhere, the one where a value would count.
+    deciding: usize,
+    last: usize,
+    locked: bool,
+}
+
+/// One key as Hadoop sees it, after repeats and `final`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Property<'a> {
+    pub key: &'a str,
+    /// `None` for an empty element, which Hadoop reads as not set.
+    pub value: Option<&'a str>,
+    pub is_final: bool,
+    /// The included file or entity that defines it, which makes it read-only.
+    pub defined_in: Option<&'a str>,
+}
+
+/// A Hadoop configuration file.
+#[derive(Clone, Debug)]
+pub struct Document {
+    text: Arc<str>,
+    pub(super) includes: Arc<Includes>,
+    pub(crate) definitions: Vec<Definition>,
+    pub(crate) unread: Vec<Unread>,
+    /// The root element's start tag and, unless that closes itself, its end tag.
+    pub(super) root: (Range<usize>, Option<Range<usize>>),
+    entries: HashMap<Arc<str>, Entry>,
+    lines: OnceLock<Lines>,
+}
+
+impl Document {
+    /// Reads a text. Includes are not followed.
+    pub fn parse(text: &str) -> Result<Self, ReadError> {
+        Self::read(text.into(), Arc::default())
+    }
+
+    #[doc(hidden)]
+    pub fn read(text: Arc<str>, includes: Arc<Includes>) -> Result<Self, ReadError> {
+        let reader::Reading { mut definitions, unread, root } = reader::read(&text, &includes)?;
+        let mut entries: HashMap<Arc<str>, Entry> = HashMap::with_capacity(definitions.len());
+        for index in 0..definitions.len() {
+            let fresh = Entry { deciding: index, last: index, locked: false };
+            let entry = entries.entry(definitions[index].name.clone()).or_insert(fresh);
+            if !entry.locked && (definitions[index].value.is_some() || definitions[entry.deciding].value.is_none()) {
+                entry.deciding = index;
+            }
+            definitions[index].earlier = (entry.last != index).then_some(entry.last);
+            entry.last = index;
+            entry.locked |= definitions[index].is_final;
+        }
+        Ok(Self { text, includes, definitions, unread, root, entries, lines: OnceLock::new() })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The value that Hadoop reads for `key`, untrimmed and before `${...}` expansion.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.deciding(key)?.value.as_deref()
+    }
+
+    /// Every key that is set, with its value, in the file's order.
+    pub fn values(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.properties().filter_map(|property| Some((property.key, property.value?)))
+    }
+
+    /// Every key that the file names, set or empty, in the file's order.
+    #[doc(hidden)]
+    pub fn properties(&self) -> impl Iterator<Item = Property<'_>> {
+        let firsts = self.definitions.iter().filter(|definition| definition.earlier.is_none());
+        firsts.filter_map(|definition| self.property(&definition.name))
+    }
+
+    #[doc(hidden)]
+    pub fn property(&self, key: &str) -> Option<Property<'_>> {
+        let entry = self.entries.get(key)?;
+        let definition = &self.definitions[entry.deciding];
+        let defined_in = match &definition.origin {
+            Origin::Elsewhere(source) => Some(&**source),
+            Origin::Here | Origin::Fallback => None,
+        };
+        Some(Property { key: &definition.name, value: definition.value.as_deref(), is_final: entry.locked, defined_in })
+    }
+
+    /// The line of the value that counts for `key`.
+    #[doc(hidden)]
+    pub fn line_of(&self, key: &str) -> Option<usize> {
+        Some(self.line_at(self.deciding(key)?.focus))
+    }
+
+    pub(crate) fn shared_text(&self) -> Arc<str> {
+        self.text.clone()
+    }
+
+    pub(crate) fn line_at(&self, offset: usize) -> usize {
+        self.lines.get_or_init(|| Lines::of(&self.text)).line_of(offset)
+    }
+
+    pub(crate) fn deciding(&self, key: &str) -> Option<&Definition> {
+        Some(&self.definitions[self.entries.get(key)?.deciding])
+    }
+
+    /// The indexes of every definition of `key`, last first.
+    pub(crate) fn indexes_of(&self, key: &str) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.entries.get(key).map(|entry| entry.last), |&index| self.definitions[index].earlier)
+    }
+}

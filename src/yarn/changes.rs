@@ -1,0 +1,270 @@
+//! What differs between two files by meaning, whatever their order and formatting.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::acl::{Acl, AclKind};
+use super::config::{Config, PREFIX};
+use super::edit::{with_name, without_name};
+use super::rows::shown;
+use super::tree::{QueueId, listed_names};
+use crate::edit::{Edit, Funding};
+use crate::words::{count, listed, quoted};
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Change {
+    /// A queue's path, or a key that belongs to no queue.
+    pub subject: String,
+    /// The queue in the new file that the subject names.
+    pub queue: Option<String>,
+    /// Continues the subject as a sentence.
+    pub summary: String,
+    pub detail: String,
+    pub keys: Vec<String>,
+    /// Takes this change out of the new file, given the old one as the base.
+    #[serde(skip)]
+    pub revert: Vec<Edit>,
+}
+
+/// The keys whose raw values differ, in the new file's order and then the old one's.
+pub(super) fn changed_keys<'a>(old: &'a Config, new: &'a Config) -> impl Iterator<Item = &'a str> {
+    let set = new.document.values().filter(|(key, value)| old.document.get(key) != Some(value));
+    let unset = old.document.values().filter(|(key, _)| new.document.get(key).is_none());
+    set.chain(unset).map(|(key, _)| key)
+}
+
+pub fn changes(old: &Config, new: &Config) -> Vec<Change> {
+    let (old, new) = (Side::new(old, new), Side::new(new, old));
+    let mut changes = Vec::new();
+    let mut removed: Vec<Option<QueueId>> = old.tops().map(Some).collect();
+    // Guessing at moves is quadratic, and pointless when a whole tree was replaced.
+    let look_for_moves = removed.len() <= 200;
+    for added in new.tops() {
+        let mut candidates = removed.iter_mut().filter(|_| look_for_moves);
+        match candidates
+            .find(|gone| gone.is_some_and(|gone| is_same_queue(&old, gone, &new, added)))
+            .and_then(Option::take)
+        {
+            Some(gone) => changes.extend(relocation(&old, gone, &new, added)),
+            None => changes.push(addition(&old, &new, added)),
+        }
+    }
+    changes.extend(removed.into_iter().flatten().map(|gone| removal(&old, gone, &new)));
+    let told =
+        |key: &str| old.is_alone_with(key) || new.is_alone_with(key) || only_gains_and_loses_names(&old, &new, key);
+    changes.extend(changed_keys(old.config, new.config).filter(|key| !told(key)).map(|key| {
+        let revert = vec![Edit::Revert { keys: vec![key.into()] }];
+        of_value(new.config, key, old.config.document.get(key), revert)
+    }));
+    changes
+}
+
+/// One of the two files, with the queues that the other lacks.
+struct Side<'a> {
+    config: &'a Config,
+    /// For each queue that only this side has, the topmost such queue above it.
+    top_of: Vec<Option<QueueId>>,
+    /// The keys at and under each of those topmost queues.
+    keys: HashMap<QueueId, Vec<&'a str>>,
+}
+
+impl<'a> Side<'a> {
+    fn new(config: &'a Config, other: &Config) -> Self {
+        let mut top_of: Vec<Option<QueueId>> = Vec::new();
+        for id in config.tree.ids() {
+            let inherited = config.tree[id].parent.and_then(|parent| top_of[parent]);
+            top_of.push(other.tree.find(&config.tree[id].path).is_none().then(|| inherited.unwrap_or(id)));
+        }
+        let mut keys: HashMap<QueueId, Vec<&str>> = HashMap::new();
+        for property in config.document.properties() {
+            if let Some(top) = config.tree.owner(property.key).and_then(|(owner, _)| top_of[owner]) {
+                keys.entry(top).or_default().push(property.key);
+            }
+        }
+        Self { config, top_of, keys }
+    }
+
+    fn tops(&self) -> impl Iterator<Item = QueueId> {
+        self.config.tree.ids().filter(|&id| self.top_of[id] == Some(id))
+    }
+
+    fn is_alone_with(&self, key: &str) -> bool {
+        self.config.tree.owner(key).is_some_and(|(owner, _)| self.top_of[owner].is_some())
+    }
+
+    fn path(&self, queue: QueueId) -> &'a str {
+        &self.config.tree[queue].path
+    }
+
+    fn parent(&self, queue: QueueId) -> &'a str {
+        self.path(self.config.tree[queue].parent.unwrap_or(queue))
+    }
+
+    fn keys(&self, top: QueueId) -> Vec<String> {
+        self.keys.get(&top).into_iter().flatten().map(|&key| key.into()).collect()
+    }
+
+    /// The values at and under a topmost queue, by the rest of their keys.
+    fn values(&self, top: QueueId) -> BTreeMap<&'a str, &'a str> {
+        let start = PREFIX.len() + self.path(top).len() + 1;
+        let keys = self.keys.get(&top).into_iter().flatten();
+        keys.filter_map(|key| Some((&key[start..], self.config.document.get(key)?))).collect()
+    }
+
+    fn beneath(&self, top: QueueId) -> Option<String> {
+        let below = self.config.tree.subtree(top).skip(1);
+        (below.len() > 0).then(|| format!("with {} beneath it", listed(below.map(|id| self.config.tree[id].name()))))
+    }
+}
+
+/// A queue has moved if its name is kept, and is renamed if its parent and its values, state aside, are.
+fn is_same_queue(old: &Side, gone: QueueId, new: &Side, added: QueueId) -> bool {
+    let stateless = |side: &Side<'_>, top| -> Vec<(String, String)> {
+        let values = side.values(top).into_iter().filter(|(field, _)| field.rsplit('.').next() != Some("state"));
+        values.map(|(field, value)| (field.into(), value.into())).collect()
+    };
+    old.config.tree[gone].name() == new.config.tree[added].name()
+        || (old.parent(gone) == new.parent(added) && stateless(old, gone) == stateless(new, added))
+}
+
+fn addition(old: &Side, new: &Side, queue: QueueId) -> Change {
+    let own = new.values(queue).into_iter().filter(|(field, _)| !field.contains('.') && *field != "queues");
+    let facts = own.map(|(field, value)| match acl_kind(field) {
+        Some(kind) => format!("{}: {}", kind.verb(), Acl::parse(value).in_words()),
+        None => format!("{field} {}", in_words(field, Some(value))),
+    });
+    let listing = |names: &str| without_name(names, new.config.tree[queue].name());
+    Change {
+        subject: new.path(queue).into(),
+        queue: Some(new.path(queue).into()),
+        summary: "is added".into(),
+        detail: capitalized(&facts.chain(new.beneath(queue)).collect::<Vec<_>>().join(", ")),
+        keys: new.keys(queue),
+        revert: vec![Edit::Revert { keys: new.keys(queue) }, relisting(old, new, new.parent(queue), listing)],
+    }
+}
+
+fn removal(old: &Side, queue: QueueId, new: &Side) -> Change {
+    let keys = old.keys(queue);
+    let kept = keys.iter().filter(|key| new.config.document.property(key).is_some()).count();
+    let mut facts =
+        vec![format!("Had capacity {}", in_words("capacity", old.config.field(queue, "capacity").as_deref()))];
+    facts.extend(old.beneath(queue));
+    facts.extend((kept > 0).then(|| format!("leaves {} in the file", count(kept, "property"))));
+    let listing = |names: &str| Some(with_name(names, old.config.tree[queue].name()));
+    Change {
+        subject: old.path(queue).into(),
+        queue: None,
+        summary: "is deleted".into(),
+        detail: facts.join(", "),
+        revert: vec![relisting(old, new, old.parent(queue), listing), Edit::Revert { keys: keys.clone() }],
+        keys,
+    }
+}
+
+/// The move or rename, and whatever else changed on the way.
+fn relocation(old: &Side, gone: QueueId, new: &Side, added: QueueId) -> Vec<Change> {
+    let (queue, parent) = (new.path(added).to_owned(), old.parent(gone).to_owned());
+    let (summary, back) = if parent == new.parent(added) {
+        ("is renamed", Edit::RenameQueue { queue: queue.clone(), name: old.config.tree[gone].name().into() })
+    } else {
+        (
+            "is moved",
+            Edit::MoveQueue {
+                queue: queue.clone(),
+                parent,
+                to: Funding::Nobody,
+                capacity: None,
+                from: Funding::Nobody,
+            },
+        )
+    };
+    let mut changes = vec![Change {
+        subject: queue.clone(),
+        queue: Some(queue.clone()),
+        summary: summary.into(),
+        detail: format!("Was {}. To the ResourceManager this is one queue deleted and another added", old.path(gone)),
+        keys: new.keys(added),
+        revert: vec![back],
+    }];
+    let (before, after) = (old.values(gone), new.values(added));
+    let fields: BTreeSet<&str> = before.keys().chain(after.keys()).copied().collect();
+    for field in fields.into_iter().filter(|field| before.get(field) != after.get(field)) {
+        let (key, was) = (Config::key(&queue, field), before.get(field).copied());
+        changes.push(of_value(new.config, &key, was, vec![was.map_or(Edit::unset(&key), |was| Edit::set(&key, was))]));
+    }
+    changes
+}
+
+/// Changes the new list of `parent`; if it then has the old names, it becomes the old list again.
+fn relisting(old: &Side, new: &Side, parent: &str, change: impl FnOnce(&str) -> Option<String>) -> Edit {
+    let key = Config::key(parent, "queues");
+    let (was, now) =
+        (old.config.document.get(&key).unwrap_or_default(), new.config.document.get(&key).unwrap_or_default());
+    // Beyond this, one list for each of a parent's changes would take quadratic space.
+    const LONGEST_EDITED_LIST: usize = 4096;
+    let changed = if now.len() > LONGEST_EDITED_LIST { Some(was.into()) } else { change(now) };
+    let names = |list: &str| listed_names(list).map(String::from).collect::<BTreeSet<_>>();
+    match changed {
+        Some(list) if list != was && names(&list) != names(was) => Edit::set(key, list),
+        None if !was.is_empty() => Edit::unset(key),
+        _ => Edit::Revert { keys: vec![key] },
+    }
+}
+
+/// Whether `key` is a list whose change is told by the queues that come and go.
+fn only_gains_and_loses_names(old: &Side, new: &Side, key: &str) -> bool {
+    let has_own_child = |side: &Side| match side.config.tree.owner(key) {
+        Some((parent, "queues")) => side.config.tree[parent].children.iter().any(|&child| side.top_of[child].is_some()),
+        _ => false,
+    };
+    has_own_child(old) || has_own_child(new)
+}
+
+fn of_value(new: &Config, key: &str, was: Option<&str>, revert: Vec<Edit>) -> Change {
+    let now = new.document.get(key);
+    let owner = new.tree.owner(key);
+    let field = owner.map_or(key.strip_prefix(PREFIX).unwrap_or(key), |(_, field)| field);
+    let from_to = format!("From {} to {}", in_words(field, was), in_words(field, now));
+    let (summary, detail) = match (owner, acl_kind(field), now) {
+        (Some((queue, _)), Some(kind), _) => {
+            let acl = |value| Acl::of_queue(value, queue == 0).in_words();
+            let summary = match now {
+                None => format!("has no {} list of its own, which means {}", kind.verb(), acl(now)),
+                Some(_) => format!("has a new {} list: {}", kind.verb(), acl(now)),
+            };
+            (summary, format!("Was {}. {from_to}", acl(was)))
+        }
+        (Some(_), _, Some(state)) if field == "state" && state.eq_ignore_ascii_case("STOPPED") => {
+            ("is stopped".into(), "It takes no new applications; running ones finish".into())
+        }
+        (Some(_), _, Some(state)) if field == "state" && state.eq_ignore_ascii_case("RUNNING") => {
+            ("is set to run".into(), from_to)
+        }
+        (Some(_), _, Some(_)) if was.is_some() => (format!("has a new {field}"), from_to),
+        (Some(_), _, Some(_)) => (format!("sets {field}"), from_to),
+        (Some(_), _, None) => (format!("no longer sets {field}"), from_to),
+        (None, _, Some(_)) => (if was.is_some() { "changes" } else { "is set" }.into(), from_to),
+        (None, _, None) => ("is no longer set".into(), from_to),
+    };
+    let queue = owner.map(|(queue, _)| new.tree[queue].path.to_string());
+    Change { subject: queue.clone().unwrap_or(field.into()), queue, summary, detail, keys: vec![key.into()], revert }
+}
+
+fn acl_kind(field: &str) -> Option<AclKind> {
+    AclKind::BOTH.into_iter().find(|kind| kind.field() == field)
+}
+
+fn in_words(field: &str, value: Option<&str>) -> String {
+    match value {
+        None => "not set".into(),
+        Some(value) if value.is_empty() || value.len() > 120 || value.contains(char::is_whitespace) => quoted(value),
+        Some(value) if field.ends_with("capacity") => shown(value),
+        Some(value) if acl_kind(field).is_some() => quoted(value),
+        Some(value) => value.into(),
+    }
+}
+
+fn capitalized(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}

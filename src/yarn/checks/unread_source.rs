@@ -1,0 +1,18 @@
+//! Hadoop would load a URL, an external entity or a file that we do not open.
+
+use crate::finding::{Finding, Severity};
+use crate::yarn::Config;
+
+pub fn check(config: &Config) -> Vec<Finding> {
+    let finding = |unread: &crate::xml::Unread| {
+        let message = format!(
+            "Hadoop loads {}, which is not read here. What it defines cannot be shown or checked.",
+            unread.what
+        );
+        Finding {
+            line: Some(config.document.line_at(unread.offset)),
+            ..Finding::new("unread-source", Severity::Note, message)
+        }
+    };
+    config.document.unread.iter().map(finding).collect()
+}

@@ -1,0 +1,57 @@
+//! What a file's meaning depends on, besides its own text.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::live::LiveTree;
+use crate::xml::Includes;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Context {
+    pub hadoop: Hadoop,
+    /// Keys from the site files.
+    pub site: BTreeMap<String, SiteValue>,
+    pub includes: Arc<Includes>,
+    /// The running ResourceManager's queues.
+    pub live: Option<LiveTree>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SiteValue {
+    pub value: String,
+    pub is_final: bool,
+}
+
+/// The release line whose rules apply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Hadoop {
+    V3_3,
+    #[default]
+    V3_4,
+    V3_5,
+}
+
+impl Hadoop {
+    /// The line nearest to a version such as `3.4.2`.
+    pub fn nearest(version: &str) -> Option<Self> {
+        let mut numbers = version.split(['.', '-']).map(str::parse::<u32>);
+        Some(match (numbers.next()?.ok()?, numbers.next()?.ok()?) {
+            (..3, _) | (3, ..=3) => Self::V3_3,
+            (3, 4) => Self::V3_4,
+            _ => Self::V3_5,
+        })
+    }
+}
+
+impl fmt::Display for Hadoop {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::V3_3 => "3.3",
+            Self::V3_4 => "3.4",
+            Self::V3_5 => "3.5",
+        })
+    }
+}

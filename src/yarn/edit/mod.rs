@@ -1,0 +1,137 @@
+//! Turns an admin's intent into changes of properties. Forms, fixes and the command line all come this way.
+
+mod funding;
+mod list;
+mod queues;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+pub use queues::check_queue_name;
+pub use state::Stoppage;
+
+pub(super) use list::{with_name, without_name};
+
+use super::config::{Config, PREFIX};
+use super::tree::QueueId;
+use crate::edit::{Edit, EditError, refuse};
+use crate::xml::{Document, Op, Origin};
+
+/// Values to write by key; `None` removes the property.
+type Values = Vec<(String, Option<String>)>;
+
+impl Config {
+    /// Makes all of the edits or none. `base` is the file that the draft began from: a property that was removed and
+    /// is set again comes back with its old description and place.
+    pub fn edit(&self, edits: &[Edit], base: Option<&Self>) -> Result<Self, EditError> {
+        let is_value = |edit: &Edit| matches!(edit, Edit::Set { .. } | Edit::Unset { .. });
+        let mut config: Option<Self> = None;
+        // A run of values costs one reading of the file, however long it is.
+        for run in edits.chunk_by(|first, second| is_value(first) && is_value(second)) {
+            config = Some(config.as_ref().unwrap_or(self).edit_run(run, base)?);
+        }
+        Ok(config.unwrap_or_else(|| self.clone()))
+    }
+
+    fn edit_run(&self, run: &[Edit], base: Option<&Self>) -> Result<Self, EditError> {
+        match &run[0] {
+            Edit::Set { .. } | Edit::Unset { .. } => self.set_values(run, base),
+            Edit::Revert { keys } => match base {
+                Some(base) => self.with(self.document.restore(keys, &base.document)?),
+                None => refuse!("There is nothing to go back to: the file that the draft began from cannot be read."),
+            },
+            Edit::RenameKey { key, to } => {
+                let ops = [Op::Unset { key: to.clone() }, Op::Rename { key: key.clone(), to: to.clone() }];
+                self.with(self.document.rewrite(if key == to { &[] } else { &ops })?)
+            }
+            Edit::AddQueue { parent, name, capacity, from } => {
+                self.add_queue(self.queue(parent)?, name, capacity, from)
+            }
+            Edit::RenameQueue { queue, name } => self.rename_queue(self.queue(queue)?, name),
+            Edit::MoveQueue { queue, parent, to, capacity, from } => {
+                self.move_queue(self.queue(queue)?, self.queue(parent)?, to, capacity.as_deref(), from)
+            }
+            Edit::DeleteQueue { queue, to } => self.delete_queue(self.queue(queue)?, to),
+            Edit::Stop { queue } => self.write(self.stop(self.queue(queue)?)),
+            Edit::Start { queue, all } => self.write(self.start(self.queue(queue)?, *all)?),
+            Edit::FitChildren { queue, label } => self.write(self.fit_children(self.queue(queue)?, label)?),
+        }
+    }
+
+    fn set_values(&self, run: &[Edit], base: Option<&Self>) -> Result<Self, EditError> {
+        let value = |edit: &Edit| match edit {
+            Edit::Set { key, value } => Some((key.clone(), Some(value.clone()))),
+            Edit::Unset { key } => Some((key.clone(), None)),
+            _ => None,
+        };
+        let values: Values = run.iter().filter_map(value).collect();
+        let Some(base) = base.map(|base| &base.document) else { return self.write(values) };
+        // Going back to the old value also goes back to its old spelling, unless the property is to be removed.
+        let comes_back = |key: &str, value: &str| match (base.property(key), self.document.property(key)) {
+            (Some(old), None) => old.defined_in.is_none(),
+            (Some(old), Some(now)) => {
+                old.value == Some(value) && now.value != old.value && self.document.differs_only_in_value(key, base)
+            }
+            (None, _) => false,
+        };
+        let returning = values.iter().filter(|(key, value)| value.as_ref().is_some_and(|value| comes_back(key, value)));
+        match &returning.map(|(key, _)| key.clone()).collect::<Vec<_>>()[..] {
+            [] => self.write(values),
+            keys => self.with(self.document.restore(keys, base)?)?.write(values),
+        }
+    }
+
+    fn queue(&self, path: &str) -> Result<QueueId, EditError> {
+        self.tree.find(path).ok_or_else(|| EditError(format!("There is no queue {path}.")))
+    }
+
+    fn with(&self, document: Document) -> Result<Self, EditError> {
+        Self::new(document, self.context.clone()).map_err(|error| EditError(error.message))
+    }
+
+    /// Where a key comes twice, its last value is written.
+    fn write(&self, values: Values) -> Result<Self, EditError> {
+        let last: HashMap<&str, usize> = values.iter().enumerate().map(|(index, (key, _))| (&**key, index)).collect();
+        let mut anchors = None;
+        let op = |(_, (key, value)): (usize, &(String, Option<String>))| match value.clone() {
+            None => Op::Unset { key: key.clone() },
+            Some(value) if self.document.property(key).is_some() => Op::Set { key: key.clone(), value, after: None },
+            Some(value) => {
+                let after = anchors.get_or_insert_with(|| Anchors::of(self)).for_key(self, key);
+                Op::Set { key: key.clone(), value, after }
+            }
+        };
+        let ops: Vec<Op> =
+            values.iter().enumerate().filter(|(index, (key, _))| last[&**key] == *index).map(op).collect();
+        self.with(self.document.rewrite(&ops)?)
+    }
+}
+
+/// The last definition of each queue, and of the global keys: a new property goes after its kin.
+struct Anchors {
+    of_queue: Vec<Option<usize>>,
+    global: Option<usize>,
+}
+
+impl Anchors {
+    fn of(config: &Config) -> Self {
+        let mut anchors = Self { of_queue: vec![None; config.tree.ids().len()], global: None };
+        let definitions = config.document.definitions.iter().enumerate();
+        for (index, definition) in definitions.filter(|(_, definition)| definition.origin == Origin::Here) {
+            match config.tree.owner(&definition.name) {
+                Some((queue, _)) => anchors.of_queue[queue] = Some(index),
+                None => anchors.global = Some(index),
+            }
+        }
+        anchors
+    }
+
+    fn for_key(&self, config: &Config, key: &str) -> Option<usize> {
+        let Some((queue, _)) = config.tree.owner(key) else { return self.global.filter(|_| key.starts_with(PREFIX)) };
+        // A queue's first property goes after everything under its nearest ancestor that has any.
+        let last_under = |ancestor: QueueId| config.tree.subtree(ancestor).filter_map(|id| self.of_queue[id]).max();
+        self.of_queue[queue].or_else(|| config.tree.lineage(queue).find_map(last_under))
+    }
+}

@@ -1,0 +1,188 @@
+//! Adding, renaming, moving and deleting queues. Keys are renamed where they stand, so their comments stay with them.
+
+use super::{Values, list};
+use crate::edit::{EditError, Funding, refuse};
+use crate::words::{listed, quoted};
+use crate::xml::Op;
+use crate::yarn::{Capacity, Config, PREFIX, QueueId, State};
+
+/// The scheduler takes any name, but these cannot be told from its own syntax.
+pub fn check_queue_name(name: &str) -> Result<(), EditError> {
+    const PARTS_OF_KEYS: [&str; 6] = [
+        "accessible-node-labels",
+        "auto-create-child-queue",
+        "auto-queue-creation-v2",
+        "leaf-queue-template",
+        "ordering-policy",
+        "user-settings",
+    ];
+    if name.is_empty() {
+        refuse!("A queue needs a name.");
+    }
+    if let Some(c) = name.chars().find(|&c| !c.is_alphanumeric() && !"_-@+".contains(c)) {
+        refuse!("A queue name cannot hold {}. Use letters, digits, - and _.", quoted(&c.to_string()));
+    }
+    if PARTS_OF_KEYS.contains(&name) || name == "root" {
+        refuse!("The scheduler gives {name} a meaning of its own. Choose another name.");
+    }
+    Ok(())
+}
+
+impl Config {
+    pub(super) fn add_queue(
+        &self,
+        parent: QueueId,
+        name: &str,
+        capacity: &str,
+        from: &Funding,
+    ) -> Result<Self, EditError> {
+        check_queue_name(name)?;
+        let path = self.free_path(parent, name)?;
+        let mut values = self.take_capacity(parent, capacity, from)?;
+        values.push(self.listing(parent, |names| Some(list::with_name(names, name)))?);
+        let listed = self.write(values)?;
+
+        let mut values = vec![(Self::key(&path, "capacity"), Some(capacity.into()))];
+        // A deleted queue's STOPPED is often left behind, and would stop its namesake.
+        let state = Self::key(&path, "state");
+        if self.document.get(&state).is_some() && self.state(parent) == State::Running {
+            values.push((state, Some("RUNNING".into())));
+        }
+        listed.write(values)
+    }
+
+    pub(super) fn rename_queue(&self, queue: QueueId, name: &str) -> Result<Self, EditError> {
+        let parent = self.parent_for(queue, "renamed")?;
+        let old_name = self.tree[queue].name();
+        if name == old_name {
+            return Ok(self.clone());
+        }
+        check_queue_name(name)?;
+        let listing = self.listing(parent, |names| Some(list::with_renamed(names, old_name, name)))?;
+        self.rekey(queue, &self.free_path(parent, name)?)?.write(vec![listing])
+    }
+
+    pub(super) fn move_queue(
+        &self,
+        queue: QueueId,
+        parent: QueueId,
+        to: &Funding,
+        capacity: Option<&str>,
+        from: &Funding,
+    ) -> Result<Self, EditError> {
+        let old_parent = self.parent_for(queue, "moved")?;
+        let name = self.tree[queue].name();
+        if self.tree.subtree(queue).contains(&parent) {
+            refuse!("A queue cannot be moved under itself.");
+        }
+        let path = self.free_path(parent, name)?;
+        let mut values = self.hand_on_capacity(queue, old_parent, to)?;
+        if let Some(capacity) = capacity {
+            values.extend(self.take_capacity(parent, capacity, from)?);
+            values.push((Self::key(&path, "capacity"), Some(capacity.into())));
+        }
+        values.push(self.listing(old_parent, |names| list::without_name(names, name))?);
+        values.push(self.listing(parent, |names| Some(list::with_name(names, name)))?);
+        self.rekey(queue, &path)?.write(values)
+    }
+
+    pub(super) fn delete_queue(&self, queue: QueueId, to: &Funding) -> Result<Self, EditError> {
+        let parent = self.parent_for(queue, "deleted")?;
+        let name = self.tree[queue].name();
+        if parent == 0 && self.tree[parent].children.len() == 1 {
+            refuse!("{} is the last queue under root, and root needs one.", self.tree[queue].path);
+        }
+        let mut values = self.hand_on_capacity(queue, parent, to)?;
+        values.push(self.listing(parent, |names| list::without_name(names, name))?);
+        let keys = self.keys_under(queue).map(String::from).collect();
+        self.with(self.document.rewrite(&[Op::Drop { keys, topic: name.into() }])?)?.write(values)
+    }
+
+    /// The keys of a queue and of everything beneath it.
+    pub(crate) fn keys_under(&self, queue: QueueId) -> impl Iterator<Item = &str> {
+        let subtree = self.tree.subtree(queue);
+        let keys = self.document.properties().map(|property| property.key);
+        keys.filter(move |key| self.tree.owner(key).is_some_and(|(owner, _)| subtree.contains(&owner)))
+    }
+
+    /// Keys that a queue at `path` would take up, though no such queue is listed now.
+    pub fn leftover_keys(&self, path: &str) -> Vec<&str> {
+        let start = Self::key(path, "");
+        self.document.properties().map(|property| property.key).filter(|key| key.starts_with(&start)).collect()
+    }
+
+    fn parent_for(&self, queue: QueueId, action: &str) -> Result<QueueId, EditError> {
+        self.tree[queue].parent.ok_or_else(|| EditError(format!("The root queue cannot be {action}.")))
+    }
+
+    fn free_path(&self, parent: QueueId, name: &str) -> Result<String, EditError> {
+        let path = format!("{}.{name}", self.tree[parent].path);
+        if self.tree.find(&path).is_some() {
+            refuse!("There is already a queue {path}.");
+        }
+        Ok(path)
+    }
+
+    /// The new value of a parent's `queues`, provided that the file spells out the names in it.
+    fn listing(
+        &self,
+        parent: QueueId,
+        change: impl FnOnce(&str) -> Option<String>,
+    ) -> Result<(String, Option<String>), EditError> {
+        let key = Self::key(&self.tree[parent].path, "queues");
+        let names = self.document.get(&key).unwrap_or_default();
+        let changed = change(names);
+        let spelled_out =
+            self.tree[parent].children.iter().all(|&child| list::has_name(names, self.tree[child].name()));
+        if self.raw(&key).unwrap_or_default() != names || (!spelled_out && changed.as_deref() == Some(names)) {
+            refuse!("{key} takes its names from a variable or a site file. Change the list there.");
+        }
+        Ok((key, changed))
+    }
+
+    fn take_capacity(&self, parent: QueueId, capacity: &str, from: &Funding) -> Result<Values, EditError> {
+        match Capacity::parse(Some(capacity)) {
+            Capacity::Weight(_) | Capacity::Resources => Ok(Values::new()),
+            other => match other.percent().filter(|percent| (0.0..=100.0).contains(percent)) {
+                Some(percent) => self.fund(&self.tree[parent].children, "", -percent, from),
+                None => refuse!(
+                    "{} is not a capacity. Give a number from 0 to 100, a weight such as 2w, or [memory=4096,vcores=2].",
+                    quoted(capacity)
+                ),
+            },
+        }
+    }
+
+    /// Hands on the queue's percentage in every partition.
+    fn hand_on_capacity(&self, queue: QueueId, parent: QueueId, to: &Funding) -> Result<Values, EditError> {
+        let siblings: Vec<QueueId> = self.tree[parent].children.iter().copied().filter(|&id| id != queue).collect();
+        let fields = self.properties_of(Some(queue)).map(|(field, _)| field);
+        let labels =
+            fields.filter_map(|field| field.strip_prefix("accessible-node-labels.")?.strip_suffix(".capacity"));
+        let mut values = Values::new();
+        for label in std::iter::once("").chain(labels) {
+            values.extend(self.fund(&siblings, label, self.capacity(queue, label).percent().unwrap_or(0.0), to)?);
+        }
+        Ok(values)
+    }
+
+    /// Moves the keys of a queue and its descendants to `path`, and mends the `${...}` that name them.
+    fn rekey(&self, queue: QueueId, path: &str) -> Result<Self, EditError> {
+        let (old_start, new_start) = (Self::key(&self.tree[queue].path, ""), Self::key(path, ""));
+        let state = Self::key(path, "state");
+        let in_the_way: Vec<&str> = self.leftover_keys(path).into_iter().filter(|key| *key != state).collect();
+        if !in_the_way.is_empty() {
+            let keys = listed(in_the_way.iter().map(|key| &key[PREFIX.len()..]));
+            refuse!("The file has leftover keys for {path}: {keys}. Remove them first, or choose another name.");
+        }
+        let rename = |key: &str| Op::Rename { key: key.into(), to: key.replacen(&old_start, &new_start, 1) };
+        let ops: Vec<Op> = [Op::Unset { key: state }].into_iter().chain(self.keys_under(queue).map(rename)).collect();
+        let renamed = self.with(self.document.rewrite(&ops)?)?;
+
+        let (old_reference, new_reference) = (format!("${{{old_start}"), format!("${{{new_start}"));
+        let referring = renamed.document.values().filter(|(_, value)| value.contains(&old_reference));
+        renamed.write(
+            referring.map(|(key, value)| (key.into(), Some(value.replace(&old_reference, &new_reference)))).collect(),
+        )
+    }
+}

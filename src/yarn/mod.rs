@@ -1,0 +1,29 @@
+//! YARN's Capacity Scheduler: what capacity-scheduler.xml means, and how it is edited.
+
+mod acl;
+mod capacity;
+mod changes;
+mod checks;
+mod config;
+mod context;
+mod edit;
+mod java;
+mod key_values;
+mod live;
+mod rows;
+mod tree;
+
+#[cfg(test)]
+mod fixtures;
+
+pub use acl::{Acl, AclKind, Principal};
+pub use capacity::{Capacity, Total};
+pub use changes::{Change, changes};
+pub use checks::{check, unreadable};
+pub use config::{Config, PREFIX};
+pub use context::{Context, Hadoop, SiteValue};
+pub use edit::{Stoppage, check_queue_name};
+pub use key_values::{export_key_values, paste_key_values};
+pub use live::{LiveQueue, LiveTree, Observation, State, Verdict};
+pub use rows::{Row, rows};
+pub use tree::{Queue, QueueId, Tree};

@@ -1,0 +1,104 @@
+//! The queue tree as the rows of a table.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::capacity::Capacity;
+use super::config::Config;
+use super::java;
+use super::live::State;
+use super::tree::QueueId;
+use crate::finding::{Finding, Severity};
+
+/// Rows are indexed by [`QueueId`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub path: String,
+    pub name: String,
+    pub depth: usize,
+    pub has_children: bool,
+    /// As written, with its unit.
+    pub capacity: String,
+    /// What it was before the draft changed it.
+    pub old_capacity: Option<String>,
+    pub maximum: String,
+    /// Fractions of the cluster, where the file decides them.
+    pub guaranteed_share: Option<f32>,
+    pub maximum_share: Option<f32>,
+    pub state: State,
+    pub changed: bool,
+    pub worst_finding: Option<Severity>,
+}
+
+pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec<Row> {
+    let mut worst: HashMap<&str, Severity> = HashMap::new();
+    for (queue, severity) in findings.iter().filter_map(|finding| Some((finding.queue.as_deref()?, finding.severity))) {
+        worst.entry(queue).and_modify(|seen| *seen = severity.min(*seen)).or_insert(severity);
+    }
+    let changed_keys = base.into_iter().flat_map(|base| super::changes::changed_keys(base, config));
+    let changed: HashSet<QueueId> = changed_keys.filter_map(|key| Some(config.tree.owner(key)?.0)).collect();
+    let shares = shares(config);
+    let row = |id: QueueId| {
+        let queue = &config.tree[id];
+        let capacity = shown_capacity(config, id);
+        let old = base
+            .filter(|_| changed.contains(&id))
+            .and_then(|base| Some(shown_capacity(base, base.tree.find(&queue.path)?)));
+        Row {
+            path: queue.path.to_string(),
+            name: queue.name().into(),
+            depth: queue.depth,
+            has_children: !queue.children.is_empty(),
+            old_capacity: old.filter(|old| *old != capacity),
+            capacity,
+            maximum: shown(
+                config.field(id, "maximum-capacity").as_deref().filter(|value| *value != "-1").unwrap_or("100"),
+            ),
+            guaranteed_share: shares[id].0,
+            maximum_share: shares[id].1,
+            state: config.state(id),
+            changed: changed.contains(&id),
+            worst_finding: worst.get(&*queue.path).copied(),
+        }
+    };
+    config.tree.ids().map(row).collect()
+}
+
+fn shown_capacity(config: &Config, queue: QueueId) -> String {
+    shown(if queue == 0 { Some("100".into()) } else { config.field(queue, "capacity") }.as_deref().unwrap_or("0"))
+}
+
+/// A capacity value with its unit.
+pub(super) fn shown(value: &str) -> String {
+    match Capacity::parse(Some(value)) {
+        Capacity::Percent(percent) => format!("{percent}%"),
+        _ => java::trim(value).into(),
+    }
+}
+
+/// Each queue's guarantee and maximum, as fractions of the cluster.
+fn shares(config: &Config) -> Vec<(Option<f32>, Option<f32>)> {
+    let maximum = |id: QueueId| match Capacity::parse(config.field(id, "maximum-capacity").as_deref()) {
+        Capacity::Unset | Capacity::Percent(-1.0) => Some(1.0),
+        Capacity::Percent(percent) if percent.is_finite() => Some(percent / 100.0),
+        _ => None,
+    };
+    let mut shares = vec![(Some(1.0), maximum(0)); config.tree.ids().len()];
+    for parent in config.tree.ids() {
+        let children = &config.tree[parent].children;
+        let capacities: Vec<Capacity> = children.iter().map(|&child| config.capacity(child, "")).collect();
+        let weights: f32 =
+            capacities.iter().map(|c| if let Capacity::Weight(weight) = c { *weight } else { 0.0 }).sum();
+        for (&child, capacity) in children.iter().zip(capacities) {
+            let fraction = match capacity {
+                Capacity::Weight(weight) => Some(weight / weights),
+                other => other.percent().map(|percent| percent as f32 / 100.0),
+            };
+            let of_parent =
+                |whole: Option<f32>, part: Option<f32>| Some(whole? * part?).filter(|share| share.is_finite());
+            shares[child] = (of_parent(shares[parent].0, fraction), of_parent(shares[parent].1, maximum(child)));
+        }
+    }
+    shares
+}

@@ -17,7 +17,6 @@ pub enum Severity {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finding {
-    /// Stable, and named after the problem.
     pub rule: &'static str,
     pub severity: Severity,
     pub message: String,
@@ -27,6 +26,8 @@ pub struct Finding {
     /// The property whose field shows it.
     pub key: Option<String>,
     pub fix: Option<Fix>,
+    /// An error that the scheduler accepts now and fails on later.
+    pub latent: bool,
 }
 
 /// One undoable edit of the draft that clears a finding.
@@ -37,11 +38,31 @@ pub struct Fix {
     pub edits: Vec<Edit>,
 }
 
-impl Finding {
-    pub(crate) fn new(rule: &'static str, severity: Severity, message: impl Into<String>) -> Self {
-        Self { rule, severity, message: message.into(), line: None, queue: None, key: None, fix: None }
-    }
+/// One kind of finding. The manual's rule reference is made from these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rule {
+    /// Stable, and named after the problem.
+    pub name: &'static str,
+    pub severity: Severity,
+    /// What it finds, why that matters and how to mend it, in Markdown.
+    pub explanation: &'static str,
+    /// The scheduler's code and versions that it mirrors. Empty where we only advise.
+    pub upstream: &'static str,
+}
 
+impl Rule {
+    pub(crate) fn finding(&self, message: impl Into<String>) -> Finding {
+        let (rule, severity, message) = (self.name, self.severity, message.into());
+        Finding { rule, severity, message, line: None, queue: None, key: None, fix: None, latent: false }
+    }
+}
+
+/// Whether the scheduler takes a file with these findings.
+pub fn is_accepted(findings: &[Finding]) -> bool {
+    findings.iter().all(|finding| finding.severity != Severity::Error || finding.latent)
+}
+
+impl Finding {
     pub(crate) fn with_fix(self, label: impl Into<String>, edits: Vec<Edit>) -> Self {
         Self { fix: Some(Fix { label: label.into(), edits }), ..self }
     }

@@ -29,7 +29,7 @@ pub use xml::{Document, ReadError};
 pub mod workbench {
     pub use crate::diff::{Diff, DiffLine, LineKind, unified_patch};
     pub use crate::edit::{Edit, Funding};
-    pub use crate::finding::{Finding, Fix, Severity};
+    pub use crate::finding::{Finding, Fix, Rule, Severity, is_accepted};
     pub use crate::lines::{Lines, line_ending, retype};
     pub use crate::splice::Patch;
     pub use crate::words::{count, listed, number, quoted};

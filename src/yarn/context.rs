@@ -17,6 +17,18 @@ pub struct Context {
     pub includes: Arc<Includes>,
     /// The running ResourceManager's queues.
     pub live: Option<LiveTree>,
+    /// The live cluster's size, or one that the admin gave. Empty if unknown.
+    pub cluster: Cluster,
+}
+
+/// Resources by node label. `""` is the default partition.
+pub type Cluster = BTreeMap<String, Resources>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resources {
+    /// In MiB.
+    pub memory: i64,
+    pub vcores: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

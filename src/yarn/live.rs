@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::context::{Cluster, Resources};
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LiveTree {
     /// By full path.
     pub queues: BTreeMap<String, LiveQueue>,
+    pub cluster: Cluster,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +20,7 @@ pub struct LiveQueue {
     /// Created by a submission, not by the file.
     pub dynamic: bool,
     pub applications: usize,
+    pub maximum_allocation: Option<Resources>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,24 +1,36 @@
-//! What the ResourceManager would say of a file.
+//! What the ResourceManager would say of a file, and what we advise.
 
-mod malformed_capacity;
-mod unbalanced_siblings;
-mod unread_source;
+mod access;
+mod advice;
+mod placement;
+mod refusals;
 
 use super::config::Config;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Rule, Severity};
 use crate::xml::ReadError;
 
-/// Every finding, errors first. With `_running`, the file is judged as a refresh from that one.
-pub fn check(config: &Config, _running: Option<&Config>) -> Vec<Finding> {
-    let checks = [unread_source::check, malformed_capacity::check, unbalanced_siblings::check];
-    let mut findings: Vec<Finding> = checks.iter().flat_map(|check| check(config)).collect();
+const UNREADABLE: Rule = Rule {
+    name: "unreadable-file",
+    severity: Severity::Error,
+    explanation: "The file is not well-formed XML, lacks an included file, or is past a limit.",
+    upstream: "`Configuration.Parser`; 3.3, 3.4 and 3.5",
+};
+
+/// Every finding, errors first. With `running`, the file is judged as a refresh from that one.
+pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
+    let groups = [refusals::check, placement::check, access::check, advice::check];
+    let mut findings: Vec<Finding> = groups.iter().flat_map(|check| check(config, running)).collect();
     findings.sort_by_key(|finding| (finding.severity, finding.line));
     findings
 }
 
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    [&[UNREADABLE], refusals::RULES, placement::RULES, access::RULES, advice::RULES].into_iter().flatten()
+}
+
 /// The one finding of a file that cannot be read.
 pub fn unreadable(error: &ReadError) -> Finding {
-    Finding { line: Some(error.line), ..Finding::new("unreadable-file", Severity::Error, &error.message) }
+    Finding { line: Some(error.line), ..UNREADABLE.finding(&error.message) }
 }
 
 impl Finding {

@@ -1,7 +1,14 @@
 //! Hadoop would load a URL, an external entity or a file that we do not open.
 
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Rule, Severity};
 use crate::yarn::Config;
+
+pub const RULE: Rule = Rule {
+    name: "unread-source",
+    severity: Severity::Note,
+    explanation: "Hadoop loads a URL, an external entity or an include that Queuewright does not open.",
+    upstream: "",
+};
 
 pub fn check(config: &Config) -> Vec<Finding> {
     let finding = |unread: &crate::xml::Unread| {
@@ -9,10 +16,7 @@ pub fn check(config: &Config) -> Vec<Finding> {
             "Hadoop loads {}, which is not read here. What it defines cannot be shown or checked.",
             unread.what
         );
-        Finding {
-            line: Some(config.document.line_at(unread.offset)),
-            ..Finding::new("unread-source", Severity::Note, message)
-        }
+        Finding { line: Some(config.document.line_at(unread.offset)), ..RULE.finding(message) }
     };
     config.document.unread.iter().map(finding).collect()
 }

@@ -1,0 +1,10 @@
+//! Checks of placement rules.
+
+use crate::finding::{Finding, Rule};
+use crate::yarn::Config;
+
+pub const RULES: &[Rule] = &[];
+
+pub fn check(_config: &Config, _running: Option<&Config>) -> Vec<Finding> {
+    Vec::new()
+}

@@ -1,6 +1,7 @@
 //! Java's and Hadoop's ways with strings, where Rust's differ.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 /// `String.trim`, which leaves a no-break space alone.
 pub fn trim(text: &str) -> &str {
@@ -34,6 +35,68 @@ fn parse_hex_float(text: &str) -> Option<f32> {
 /// `Configuration.getBoolean`: anything but the two words is the default.
 pub fn parse_bool(text: &str) -> Option<bool> {
     trim(text).to_ascii_lowercase().parse().ok()
+}
+
+/// `Configuration.getInt`: trimmed, and decimal or `0x` hexadecimal.
+pub fn parse_int(text: &str) -> Option<i32> {
+    parse_long(text)?.try_into().ok()
+}
+
+/// `Configuration.getLong`.
+pub fn parse_long(text: &str) -> Option<i64> {
+    let text = trim(text);
+    let (sign, unsigned) = text.strip_prefix('-').map_or(("", text), |unsigned| ("-", unsigned));
+    match unsigned.strip_prefix("0x").or_else(|| unsigned.strip_prefix("0X")) {
+        Some(hex) => parse_integer(&[sign, hex].concat(), 16),
+        None => parse_integer(text, 10),
+    }
+}
+
+/// `Integer.parseInt`, which neither trims nor reads hexadecimal.
+pub fn parse_plain_int(text: &str) -> Option<i32> {
+    parse_integer(text, 10)?.try_into().ok()
+}
+
+/// `Long.parseLong`, which takes the digits of any script.
+pub fn parse_integer(text: &str, radix: u32) -> Option<i64> {
+    const ZEROS: &[u32] = &[
+        0x30, 0x660, 0x6F0, 0x7C0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xB66, 0xBE6, 0xC66, 0xCE6, 0xD66, 0xDE6, 0xE50, 0xED0,
+        0xF20, 0x1040, 0x1090, 0x17E0, 0x1810, 0x1946, 0x19D0, 0x1A80, 0x1A90, 0x1B50, 0x1BB0, 0x1C40, 0x1C50, 0xA620,
+        0xA8D0, 0xA900, 0xA9D0, 0xA9F0, 0xAA50, 0xABF0, 0xFF10,
+    ];
+    let ascii = |c: char| match ZEROS.iter().find(|&&zero| (zero..zero + 10).contains(&u32::from(c))) {
+        Some(zero) => char::from_digit(u32::from(c) - zero, 10).unwrap_or(c),
+        None => c,
+    };
+    i64::from_str_radix(&text.chars().map(ascii).collect::<String>(), radix).ok()
+}
+
+/// `Configuration.getStrings`: split at commas, with only zero-length items dropped.
+pub fn strings(text: &str) -> impl Iterator<Item = &str> {
+    text.split(',').filter(|item| !item.is_empty())
+}
+
+/// `Configuration.getTrimmedStrings`: split at commas and newlines, with only trailing empty items dropped.
+pub fn trimmed_strings(text: &str) -> Vec<&str> {
+    let is_space = |c: char| matches!(c, ' ' | '\t'..='\r');
+    let (mut items, mut rest) = (Vec::new(), trim(text));
+    // A separator is one comma or newline with all the white space around it, further newlines included.
+    while let Some(at) = rest.find([',', '\n']) {
+        items.push(rest[..at].trim_end_matches(is_space));
+        let after = rest[at..].trim_start_matches(is_space);
+        rest = after.strip_prefix(',').unwrap_or(after).trim_start_matches(is_space);
+    }
+    items.push(rest);
+    while items.last().is_some_and(|item| item.is_empty()) {
+        items.pop();
+    }
+    items
+}
+
+/// `Configuration.getTrimmedStringCollection`: as [`trimmed_strings`], with no empty items and no repeats.
+pub fn trimmed_collection(text: &str) -> Vec<&str> {
+    let mut seen = HashSet::new();
+    trimmed_strings(text).into_iter().filter(|item| !item.is_empty() && seen.insert(*item)).collect()
 }
 
 /// Why `${...}` could not be expanded. Hadoop throws.
@@ -84,6 +147,26 @@ mod tests {
         for text in ["", " ", "5%", "5,5", "0x10", "nan", "inf", "+-5", "5\u{a0}", ".", "NaNf"] {
             assert_eq!(parse_float(text), None, "{text:?}");
         }
+    }
+
+    #[test]
+    fn integers_follow_java() {
+        for (text, value) in [(" 010\n", 10), ("+7", 7), ("７", 7), ("0x1F", 31), ("-0X10", -16)] {
+            assert_eq!(parse_int(text), Some(value), "{text:?}");
+        }
+        for text in ["", " ", "5.0", "1e1", "2147483648", "0x", "--1", "1_0"] {
+            assert_eq!(parse_int(text), None, "{text:?}");
+        }
+        assert_eq!(parse_long("2147483648"), Some(1 << 31));
+        assert_eq!((parse_plain_int("-5"), parse_plain_int(" 5"), parse_plain_int("0x5")), (Some(-5), None, None));
+    }
+
+    #[test]
+    fn lists_follow_hadoop() {
+        assert_eq!(strings("a,, ,b\nc").collect::<Vec<_>>(), ["a", " ", "b\nc"]);
+        assert_eq!(trimmed_strings(" ,a \n, b\n\nc d,,a,,"), ["", "a", "b", "c d", "", "a"]);
+        assert_eq!(trimmed_collection(" ,a \n, b\n\nc d,,a,,"), ["a", "b", "c d"]);
+        assert!(trimmed_strings(" ").is_empty());
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! YARN's Capacity Scheduler: what capacity-scheduler.xml means, and how it is edited.
 
 mod acl;
+mod amounts;
 mod capacity;
 mod changes;
 mod checks;
@@ -9,6 +10,7 @@ mod context;
 mod edit;
 mod java;
 mod key_values;
+mod kind;
 mod live;
 mod rows;
 mod tree;
@@ -17,6 +19,7 @@ mod tree;
 mod fixtures;
 
 pub use acl::{Acl, AclKind, Principal};
+pub use amounts::{Amounts, ApplicationLimits, Share, amounts};
 pub use capacity::{Capacity, Total};
 pub use changes::{Change, changes};
 pub use checks::{check, rules, unreadable};
@@ -24,6 +27,7 @@ pub use config::{Config, PREFIX};
 pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};
 pub use edit::{Stoppage, check_queue_name};
 pub use key_values::{export_key_values, paste_key_values};
+pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Verdict};
 pub use rows::{Row, rows};
 pub use tree::{Queue, QueueId, Tree};

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::amounts::amounts;
 use super::capacity::Capacity;
 use super::config::Config;
 use super::java;
@@ -38,7 +39,7 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
     }
     let changed_keys = base.into_iter().flat_map(|base| super::changes::changed_keys(base, config));
     let changed: HashSet<QueueId> = changed_keys.filter_map(|key| Some(config.tree.owner(key)?.0)).collect();
-    let shares = shares(config);
+    let amounts = amounts(config);
     let row = |id: QueueId| {
         let queue = &config.tree[id];
         let capacity = shown_capacity(config, id);
@@ -55,8 +56,8 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
             maximum: shown(
                 config.field(id, "maximum-capacity").as_deref().filter(|value| *value != "-1").unwrap_or("100"),
             ),
-            guaranteed_share: shares[id].0,
-            maximum_share: shares[id].1,
+            guaranteed_share: amounts[id].share("").guaranteed_share,
+            maximum_share: amounts[id].share("").maximum_share,
             state: config.state(id),
             changed: changed.contains(&id),
             worst_finding: worst.get(&*queue.path).copied(),
@@ -75,30 +76,4 @@ pub(super) fn shown(value: &str) -> String {
         Capacity::Percent(percent) => format!("{percent}%"),
         _ => java::trim(value).into(),
     }
-}
-
-/// Each queue's guarantee and maximum, as fractions of the cluster.
-fn shares(config: &Config) -> Vec<(Option<f32>, Option<f32>)> {
-    let maximum = |id: QueueId| match Capacity::parse(config.field(id, "maximum-capacity").as_deref()) {
-        Capacity::Unset | Capacity::Percent(-1.0) => Some(1.0),
-        Capacity::Percent(percent) if percent.is_finite() => Some(percent / 100.0),
-        _ => None,
-    };
-    let mut shares = vec![(Some(1.0), maximum(0)); config.tree.ids().len()];
-    for parent in config.tree.ids() {
-        let children = &config.tree[parent].children;
-        let capacities: Vec<Capacity> = children.iter().map(|&child| config.capacity(child, "")).collect();
-        let weights: f32 =
-            capacities.iter().map(|c| if let Capacity::Weight(weight) = c { *weight } else { 0.0 }).sum();
-        for (&child, capacity) in children.iter().zip(capacities) {
-            let fraction = match capacity {
-                Capacity::Weight(weight) => Some(weight / weights),
-                other => other.percent().map(|percent| percent as f32 / 100.0),
-            };
-            let of_parent =
-                |whole: Option<f32>, part: Option<f32>| Some(whole? * part?).filter(|share| share.is_finite());
-            shares[child] = (of_parent(shares[parent].0, fraction), of_parent(shares[parent].1, maximum(child)));
-        }
-    }
-    shares
 }

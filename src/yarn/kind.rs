@@ -1,0 +1,44 @@
+//! What kind of queue the scheduler builds for each name in the tree.
+
+use serde::{Deserialize, Serialize};
+
+use super::config::{Config, PREFIX};
+use super::context::Hadoop;
+use super::java;
+use super::tree::QueueId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum QueueKind {
+    Leaf,
+    Parent,
+    /// `auto-create-child-queue.enabled`: creates leaves from `leaf-queue-template`.
+    LegacyAutoCreating,
+    /// `auto-queue-creation-v2.enabled`, from Hadoop 3.4.
+    AutoCreating,
+    /// `reservable`: a parent of one built-in leaf and of the reservations.
+    Reservable,
+}
+
+impl Config {
+    pub fn kind(&self, queue: QueueId) -> QueueKind {
+        let is_on = |field| self.field(queue, field).and_then(|value| java::parse_bool(&value)) == Some(true);
+        if is_on("auto-create-child-queue.enabled") {
+            QueueKind::LegacyAutoCreating
+        } else if self.context.hadoop >= Hadoop::V3_4 && is_on("auto-queue-creation-v2.enabled") {
+            QueueKind::AutoCreating
+        } else if self.tree[queue].parent.is_none() || !self.tree[queue].children.is_empty() {
+            QueueKind::Parent
+        } else if is_on("reservable") {
+            QueueKind::Reservable
+        } else {
+            QueueKind::Leaf
+        }
+    }
+
+    /// Whether siblings must use one form of capacity and add up. Hadoop 3.3 has no other mode.
+    pub fn is_legacy_mode(&self) -> bool {
+        let switch = self.get(&format!("{PREFIX}legacy-queue-mode.enabled"));
+        self.context.hadoop == Hadoop::V3_3 || switch.and_then(|value| java::parse_bool(&value)) != Some(false)
+    }
+}

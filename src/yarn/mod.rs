@@ -3,6 +3,7 @@
 mod acl;
 mod amounts;
 mod capacity;
+mod catalogue;
 mod changes;
 mod checks;
 mod config;
@@ -21,6 +22,10 @@ mod fixtures;
 pub use acl::{Acl, AclKind, Principal};
 pub use amounts::{Amounts, ApplicationLimits, Share, amounts};
 pub use capacity::{Capacity, Total};
+pub use catalogue::{
+    Adder, Field, Group, Inheritance, Input, Scope, Section, Source, Spec, Tab, describe, field_names, field_of, form,
+    groups,
+};
 pub use changes::{Change, changes};
 pub use checks::{check, rules, unreadable};
 pub use config::{Config, PREFIX};

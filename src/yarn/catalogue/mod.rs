@@ -1,0 +1,25 @@
+//! Every property that the scheduler reads, once. The forms, the checks and the manual are made from it.
+
+mod creation;
+mod effect;
+mod form;
+mod global;
+mod keys;
+mod queue;
+mod site;
+mod spec;
+#[cfg(test)]
+mod tests;
+
+pub use effect::Source;
+pub use form::{Adder, Field, Section, field_of, form};
+pub use keys::{describe, field_names};
+pub use spec::{Group, Inheritance, Input, Scope, Spec, Tab};
+
+pub fn groups() -> impl Iterator<Item = &'static Group> {
+    [queue::GROUPS, creation::GROUPS, global::GROUPS, site::GROUPS].into_iter().flatten()
+}
+
+pub(super) fn specs() -> impl Iterator<Item = &'static Spec> {
+    groups().flat_map(|group| group.specs)
+}

@@ -51,27 +51,27 @@ impl FromServerFnError for Refusal {
     }
 }
 
-#[server(prefix = "/fn", endpoint = "status", input = Json)]
+#[server(name = StatusCall, prefix = "/fn", endpoint = "status", input = Json)]
 pub async fn status() -> Result<Status, Refusal> {
     call(|backend, actor| backend.status(actor)).await
 }
 
-#[server(prefix = "/fn", endpoint = "snapshot", input = Json)]
+#[server(name = SnapshotCall, prefix = "/fn", endpoint = "snapshot", input = Json)]
 pub async fn snapshot(version: Option<String>) -> Result<Snapshot, Refusal> {
     call(move |backend, actor| backend.snapshot(actor, version.as_deref())).await
 }
 
-#[server(prefix = "/fn", endpoint = "apply", input = Json)]
+#[server(name = ApplyCall, prefix = "/fn", endpoint = "apply", input = Json)]
 pub async fn apply(request: ApplyRequest) -> Result<Run, Refusal> {
     call(|backend, actor| backend.apply(actor, request)).await
 }
 
-#[server(prefix = "/fn", endpoint = "refresh", input = Json)]
+#[server(name = RefreshCall, prefix = "/fn", endpoint = "refresh", input = Json)]
 pub async fn refresh(refreshes: Vec<Refresh>) -> Result<Run, Refusal> {
     call(|backend, actor| backend.refresh(actor, refreshes)).await
 }
 
-#[server(prefix = "/fn", endpoint = "run", input = Json)]
+#[server(name = RunCall, prefix = "/fn", endpoint = "run", input = Json)]
 pub async fn run(id: String) -> Result<Run, Refusal> {
     call(move |backend, actor| backend.run(actor, &id)).await
 }

@@ -14,6 +14,7 @@ mod key_values;
 mod kind;
 mod live;
 mod rows;
+mod site;
 mod tree;
 
 #[cfg(test)]
@@ -35,4 +36,5 @@ pub use key_values::{export_key_values, paste_key_values};
 pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Verdict};
 pub use rows::{Row, rows};
+pub use site::{FILE_SETTINGS, Site, file_is_ignored, locks_out};
 pub use tree::{Queue, QueueId, Tree};

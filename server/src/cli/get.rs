@@ -1,0 +1,42 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::options::{Format, SiteFlags};
+use super::{Answer, print, print_json, tell};
+use crate::files::Content;
+
+/// Print one raw value with nothing added, or all properties
+#[derive(clap::Args)]
+pub struct Args {
+    file: PathBuf,
+    /// A full property name
+    key: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    site: SiteFlags,
+}
+
+pub fn run(Args { file, key, format, site }: Args) -> Result<Answer> {
+    let config = site.surroundings(&file).read_alone(&Content::read(&file)?);
+    let document = config.with_context(|| file.display().to_string())?.document;
+    let values: Vec<(&str, &str)> = match &key {
+        Some(key) => document.get(key).map(|value| (key.as_str(), value)).into_iter().collect(),
+        None => document.values().collect(),
+    };
+    match (format, &key) {
+        (Format::Json, _) => print_json(&values.iter().copied().collect::<BTreeMap<_, _>>())?,
+        (Format::Text, Some(_)) => print(values.first().map_or("", |(_, value)| value))?,
+        (Format::Text, None) => {
+            print(&values.iter().map(|(key, value)| format!("{key}={value}\n")).collect::<String>())?
+        }
+    }
+    let Some(key) = key.as_ref().filter(|_| values.is_empty()) else { return Ok(Answer::Yes) };
+    tell(match document.property(key) {
+        Some(_) => format!("{key} has an empty value, which Hadoop reads as not set."),
+        None => format!("{key} is not set."),
+    });
+    Ok(Answer::No)
+}

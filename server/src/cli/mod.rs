@@ -1,0 +1,66 @@
+//! The command line: one file for each command.
+
+mod get;
+mod options;
+mod set;
+mod unset;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Edit YARN's capacity-scheduler.xml, and apply it safely.
+#[derive(Parser)]
+#[command(name = "queuewright", version)]
+#[command(after_help = "Exit status: 0 yes, accepted or done; 1 no, refused or unset; 2 could not be answered.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Get(get::Args),
+    Set(set::Args),
+    Unset(unset::Args),
+}
+
+/// A command's exit status. An error also exits as [`Answer::Unanswered`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Yes = 0,
+    No = 1,
+    Unanswered = 2,
+}
+
+pub fn main() -> ExitCode {
+    let answer = match Cli::parse().command {
+        Command::Get(args) => get::run(args),
+        Command::Set(args) => set::run(args),
+        Command::Unset(args) => unset::run(args),
+    };
+    ExitCode::from(answer.unwrap_or_else(|error| {
+        tell(format!("queuewright: {error:#}"));
+        Answer::Unanswered
+    }) as u8)
+}
+
+/// Writes a result to stdout, adding nothing. A reader that has seen enough, such as `head`, is no fault.
+fn print(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+/// Writes a result to stdout as one line of JSON.
+fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    print(&(serde_json::to_string(value)? + "\n"))
+}
+
+/// Writes a message to stderr. Unlike `eprintln!`, it cannot end an apply because the terminal has gone.
+fn tell(message: impl AsRef<str>) {
+    let _ = writeln!(io::stderr(), "{}", message.as_ref());
+}

@@ -1,0 +1,65 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use queuewright_core::workbench::{Edit, encode};
+
+use super::options::SiteFlags;
+use super::{Answer, tell};
+use crate::files::LockedFile;
+
+const LOCK_WAIT: Duration = Duration::from_secs(30);
+
+/// Set one property in the file, with no validation and no refresh
+#[derive(clap::Args)]
+pub struct Args {
+    file: PathBuf,
+    /// A full property name, and its exact value, which may begin with `-`
+    // One argument, so that even `--help` after the key is a value.
+    #[arg(required = true, num_args = 2, value_names = ["KEY", "VALUE"], allow_hyphen_values = true)]
+    #[arg(action = clap::ArgAction::Set)]
+    property: Vec<String>,
+}
+
+pub fn run(Args { file, property }: Args) -> Result<Answer> {
+    let [key, value] = &property[..] else { bail!("Give one key and one value.") };
+    let answer = edit_file(&file, Edit::set(key, value))?;
+    if answer == Answer::Yes && value.is_empty() {
+        tell("Hadoop reads an empty value as not set, so the default applies. For an ACL, nobody is one space.");
+    }
+    Ok(answer)
+}
+
+pub fn edit_file(path: &Path, edit: Edit) -> Result<Answer> {
+    let shown = || path.display().to_string();
+    let mut file = LockedFile::open(path, LOCK_WAIT)?;
+    let old = file.read()?;
+    if let Some(hold) = file.hold(&old) {
+        bail!(hold.explanation());
+    }
+    let config = SiteFlags::default().surroundings(path).read_alone(&old).with_context(shown)?;
+    let edited = match config.edit(&[edit], None) {
+        Ok(edited) if edited.text() == config.text() => return Ok(Answer::Yes),
+        Ok(edited) => edited,
+        Err(refusal) => {
+            tell(refusal.to_string());
+            return Ok(Answer::No);
+        }
+    };
+    ensure!(
+        encode(&config.text(), &old.bytes).is_ok_and(|bytes| bytes == *old.bytes),
+        "{} cannot be written back byte for byte in its encoding. Convert it to UTF-8 first.",
+        shown()
+    );
+    let bytes = encode(&edited.text(), &old.bytes).with_context(shown)?;
+    if !file.replace(&bytes).context("Nothing was written")? {
+        let mut copy = tempfile::Builder::new().prefix("queuewright-backup-").tempfile()?;
+        copy.write_all(&old.bytes)?;
+        copy.as_file().sync_all()?;
+        if let Err(error) = file.overwrite(&bytes) {
+            bail!("{} was not written whole: {error}. Its old bytes are in {}.", shown(), copy.keep()?.1.display());
+        }
+    }
+    Ok(Answer::Yes)
+}

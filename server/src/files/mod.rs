@@ -1,0 +1,10 @@
+//! Configuration files on disk: reading them with their surroundings, and changing them with care.
+
+mod content;
+mod hold;
+mod locked;
+mod surroundings;
+
+pub use content::Content;
+pub use locked::LockedFile;
+pub use surroundings::Surroundings;

@@ -1,0 +1,102 @@
+//! The files around a capacity-scheduler.xml that decide what it means: site files and includes.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result};
+use queuewright_core::workbench::{Config, Context, Hadoop, Include, Includes, MAX_FILE_BYTES, Site, includes_named};
+use queuewright_core::{Document, ReadError};
+
+use super::Content;
+
+const YARN_SITE: &str = "yarn-site.xml";
+
+#[derive(Clone, Debug)]
+pub struct Surroundings {
+    /// Hadoop's configuration directory, where relative includes are found.
+    dir: PathBuf,
+    /// A yarn-site.xml that the admin named, which must exist.
+    named_site: Option<PathBuf>,
+    /// Rules that the admin chose.
+    pub hadoop: Option<Hadoop>,
+}
+
+impl Surroundings {
+    /// `site` is a yarn-site.xml, or a directory that holds one.
+    pub fn of(file: &Path, site: Option<&Path>, hadoop: Option<Hadoop>) -> Self {
+        let named_site = site.map(|site| if site.is_dir() { site.join(YARN_SITE) } else { site.into() });
+        Self { dir: directory_of(file), named_site, hadoop }
+    }
+
+    /// The site files as they are now.
+    pub fn site(&self) -> Result<Site> {
+        let yarn_site = self.named_site.clone().unwrap_or_else(|| self.dir.join(YARN_SITE));
+        let dir = directory_of(&yarn_site);
+        let mut site = Site::default();
+        site.has_yarn_site = self.named_site.is_some() || yarn_site.exists();
+        let optional = |name: &str| Some(dir.join(name)).filter(|path| path.exists());
+        let paths =
+            [optional("core-site.xml"), site.has_yarn_site.then_some(yarn_site), optional("resource-types.xml")];
+        for path in paths.into_iter().flatten() {
+            let text = Content::read(&path)?.text();
+            let document = text.and_then(|text| Document::read(text.as_str().into(), includes(&dir, &[&text])));
+            site.add(&document.with_context(|| path.display().to_string())?);
+        }
+        Ok(site)
+    }
+
+    /// The context with the includes and site keys that `texts` name. Never pass it a text from a browser.
+    pub fn context(&self, texts: &[&str]) -> Result<Context> {
+        let includes = includes(&self.dir, texts);
+        let included = includes.values().filter_map(|include| match include {
+            Include::Text(text) => Some(&**text),
+            Include::Missing => None,
+        });
+        let site = self.site()?.for_rules(texts.iter().copied().chain(included));
+        Ok(Context { hadoop: self.hadoop.unwrap_or_default(), site, includes, ..Context::default() })
+    }
+
+    /// Reads a file's content with its includes alone: no site file bears on what the file itself says.
+    pub fn read_alone(&self, content: &Content) -> Result<Config, ReadError> {
+        let text = content.text()?;
+        let context = Context { includes: includes(&self.dir, &[&text]), ..Context::default() };
+        Config::read(text, Arc::new(context))
+    }
+}
+
+fn directory_of(file: &Path) -> PathBuf {
+    file.parent().unwrap_or(file).into()
+}
+
+/// The local files that `texts` include, directly or not. One that is left out is reported as not read.
+fn includes(dir: &Path, texts: &[&str]) -> Arc<Includes> {
+    let mut wanted: Vec<String> = texts.iter().flat_map(|text| includes_named(text)).collect();
+    let mut found = Includes::new();
+    let mut total_bytes = 0;
+    while let Some(href) = wanted.pop().filter(|_| total_bytes <= MAX_FILE_BYTES) {
+        if found.contains_key(&href) || is_url(&href) {
+            continue;
+        }
+        let path = dir.join(&href);
+        match path.metadata() {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                found.insert(href, Include::Missing);
+            }
+            Ok(metadata) if metadata.is_file() => {
+                let Some(text) = Content::read(&path).ok().and_then(|content| content.text().ok()) else { continue };
+                total_bytes += text.len();
+                wanted.extend(includes_named(&text));
+                // Includes reach the browser. What is not XML fails all the same without its content.
+                let is_xml = text.trim_start_matches('\u{feff}').trim_start().starts_with('<');
+                found.insert(href, Include::Text(if is_xml { text.into() } else { "not XML".into() }));
+            }
+            _ => {}
+        }
+    }
+    Arc::new(found)
+}
+
+fn is_url(href: &str) -> bool {
+    href.split_once(':').is_some_and(|(scheme, _)| !scheme.contains('/'))
+}

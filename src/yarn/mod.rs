@@ -13,6 +13,7 @@ mod java;
 mod key_values;
 mod kind;
 mod live;
+mod placement;
 mod rows;
 mod site;
 mod tree;

@@ -1,10 +1,30 @@
 //! Checks of placement rules.
 
+mod engines;
+mod malformed_rules;
+#[cfg(test)]
+mod tests;
+mod unusable_target;
+
 use crate::finding::{Finding, Rule};
 use crate::yarn::Config;
+use crate::yarn::placement::{Listed, RuleSet};
 
-pub const RULES: &[Rule] = &[];
+pub const RULES: &[Rule] =
+    &[engines::RULE, engines::UNCHECKED, malformed_rules::RULE, malformed_rules::UNREAD_FILE, unusable_target::RULE];
 
-pub fn check(_config: &Config, _running: Option<&Config>) -> Vec<Finding> {
-    Vec::new()
+pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
+    let set = RuleSet::of(config);
+    let mut findings = engines::check(config, &set);
+    findings.extend(malformed_rules::check(config, &set));
+    findings.extend(unusable_target::check(config, &set, running.is_some()));
+    findings
+}
+
+/// A finding at one rule. `predicate` follows the rule's name in a sentence.
+fn about(rule: &Rule, config: &Config, (index, listed): (usize, &Listed), predicate: &str) -> Finding {
+    let spelling =
+        if listed.text.starts_with('{') { String::new() } else { format!(", {},", crate::words::quoted(&listed.text)) };
+    let finding = rule.finding(format!("Placement rule {}{spelling} {predicate}.", index + 1));
+    Finding { line: listed.line, ..finding.at(config, listed.source.key().into()) }
 }

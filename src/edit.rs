@@ -18,6 +18,15 @@ pub enum Edit {
         key: String,
         to: String,
     },
+    /// Removes the definitions of a repeated key that do not count.
+    DropRepeats {
+        key: String,
+    },
+    /// Adds a comment that hides a rule's warnings and notes, for one queue or the whole file.
+    Silence {
+        rule: String,
+        queue: Option<String>,
+    },
     AddQueue {
         parent: String,
         name: String,

@@ -1,6 +1,7 @@
 //! Hadoop's XML configuration format: read as Hadoop reads it, and edited by splices.
 
 mod anatomy;
+mod directives;
 mod document;
 mod dtd;
 mod encoding;
@@ -12,8 +13,8 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use document::{Definition, Origin, Unread};
 pub use document::{Document, Include, Includes, Property, ReadError};
-pub(crate) use document::{Origin, Unread};
 pub use encoding::{decode, encode};
 pub use reader::includes_named;
 pub(crate) use rewrite::Op;

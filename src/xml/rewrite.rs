@@ -47,6 +47,13 @@ impl Document {
         self.rewrite(&[Op::Unset { key: key.into() }])
     }
 
+    /// Removes every definition of `key` but the one whose value counts.
+    pub(crate) fn drop_repeats(&self, key: &str) -> Result<Self, EditError> {
+        let kept = self.deciding(key).map(|definition| &definition.span);
+        let spans = self.editable(key)?.into_iter().map(|definition| &definition.span);
+        self.spliced(self.deletions(spans.filter(|&span| Some(span) != kept).cloned().collect()), &Intent::new())
+    }
+
     pub(crate) fn rewrite(&self, ops: &[Op]) -> Result<Self, EditError> {
         let spelling = self.spelling();
         let anatomy = |definition: &Definition| Anatomy::of(self.text(), definition.span.clone());

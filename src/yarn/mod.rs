@@ -29,7 +29,7 @@ pub use catalogue::{
     groups,
 };
 pub use changes::{Change, changes};
-pub use checks::{check, rules, unreadable};
+pub use checks::{check, rules, silencers, unreadable};
 pub use config::{Config, PREFIX};
 pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};
 pub use edit::{Stoppage, check_queue_name};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::keys::{Parts, Template};
 use super::spec::{Inheritance, Input, Scope};
-use crate::yarn::{Config, PREFIX, QueueId, java};
+use crate::yarn::{Config, PREFIX, QueueId, amounts, java};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -49,7 +49,9 @@ pub fn in_effect(config: &Config, key: &str, parts: &Parts) -> Effect {
         (Some(0), "capacity") => Some((Some("100".into()), Source::Default)),
         (Some(0), "accessible-node-labels") => None,
         (Some(queue), "default-application-lifetime") => lookup.default_lifetime(queue),
-        (Some(queue), _) => lookup.at(key, Source::Here).or_else(|| lookup.inherited(queue)),
+        (Some(queue), _) => {
+            lookup.in_resource_list(queue).or_else(|| lookup.at(key, Source::Here)).or_else(|| lookup.inherited(queue))
+        }
         (None, _) => lookup.at(key, Source::Here).or_else(|| lookup.templated()).or_else(|| lookup.global()),
     };
     found.unwrap_or_else(|| (parts.spec.default(config.context.hadoop).map(String::from), Source::Default))
@@ -87,6 +89,13 @@ impl Lookup<'_> {
         self.at(&Config::key(path, self.parts.field), Source::Ancestor(path.to_string()))
     }
 
+    /// `maximum-allocation` overrides the keys for memory and vcores.
+    fn in_resource_list(&self, queue: QueueId) -> Option<Effect> {
+        self.parts.field.strip_prefix("maximum-allocation-")?;
+        let key = Config::key(&self.config.tree[queue].path, "maximum-allocation");
+        Some((Some(self.config.get(&key)?.into_owned()), Source::Key(key)))
+    }
+
     fn global(&self) -> Option<Effect> {
         let Inheritance::Global(field) = self.parts.spec.inheritance else { return None };
         let key = [PREFIX, field].concat();
@@ -103,7 +112,10 @@ impl Lookup<'_> {
         match spec.inheritance {
             Inheritance::None => None,
             Inheritance::Global(_) => self.global(),
-            Inheritance::Computed => Some((None, Source::Computed)),
+            Inheritance::Computed => {
+                let limits = amounts(config)[queue].applications;
+                Some((limits.map(|limits| limits.total.to_string()), Source::Computed))
+            }
             Inheritance::Union => Some((Some(if queue == 0 { "*" } else { " " }.into()), Source::Default)),
             Inheritance::Queue => {
                 let key = Config::key(self.parts.queue, spec.field);
@@ -116,15 +128,18 @@ impl Lookup<'_> {
                 let heirs = config.tree.lineage(queue).take_while(|&heir| has_parents_labels(config, heir));
                 heirs.filter_map(|heir| config.tree[heir].parent).find_map(|parent| self.at_ancestor(parent))
             }
-            Inheritance::Parent => ancestors.find_map(|ancestor| self.at_ancestor(ancestor)),
-            Inheritance::ParentIfNegative(cluster) => ancestors
-                .find_map(|ancestor| self.at_ancestor(ancestor))
-                .or_else(|| borrowed(cluster?, Source::Global(cluster?.into()))),
+            Inheritance::ParentIfNegative(Some(cluster)) => {
+                let nearest = |id: QueueId| self.in_resource_list(id).or_else(|| self.at_ancestor(id));
+                ancestors.find_map(nearest).or_else(|| borrowed(cluster, Source::Global(cluster.into())))
+            }
+            Inheritance::Parent | Inheritance::ParentIfNegative(None) => {
+                ancestors.find_map(|ancestor| self.at_ancestor(ancestor))
+            }
         }
     }
 
     fn default_lifetime(&self, queue: QueueId) -> Option<Effect> {
-        let seconds = |effect: &Effect| effect.0.as_deref().and_then(|value| java::trim(value).parse::<i64>().ok());
+        let seconds = |effect: &Effect| effect.0.as_deref().and_then(java::parse_long);
         let key = |queue: QueueId, field| Config::key(&self.config.tree[queue].path, field);
         let maximum = seconds(&effect_of(self.config, &key(queue, "maximum-application-lifetime"))?)?;
         let from_parent = || {

@@ -13,6 +13,7 @@ use crate::yarn::{Config, Hadoop, PREFIX, QueueId, java};
 
 /// What a template's form shows even when it is not set.
 const USUAL_IN_TEMPLATES: [&str; 4] = ["capacity", "maximum-capacity", "user-limit-factor", "acl_submit_applications"];
+const PLAIN_USERS_ONLY: &str = "Hadoop 3.3 reads a weight only for a user name made of letters, digits and _.";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Section {
@@ -71,13 +72,11 @@ impl Adder {
             refuse!("A name cannot be empty, or hold a space or a comma.");
         }
         let alone = |key: String| Section { title: name.into(), fields: fields(config, [key]), add: None };
-        let is_word = |extra: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c));
+        let is_label = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         Ok(match self.kind {
-            Addition::Label if !is_word("-_") => refuse!("A label is made of letters, digits, - and _."),
+            Addition::Label if !is_label => refuse!("A label is made of letters, digits, - and _."),
             Addition::Label => label_section(config, path, name),
-            Addition::UserWeight if config.context.hadoop == Hadoop::V3_3 && !is_word("_") => {
-                refuse!("Hadoop 3.3 reads a weight only for a user whose name is made of letters, digits and _.")
-            }
+            Addition::UserWeight if !reads_weight_of(name, config.context.hadoop) => refuse!("{PLAIN_USERS_ONLY}"),
             Addition::UserWeight => alone(weight_key(path, name)),
             Addition::UserLimit => alone(format!("{PREFIX}user.{name}.max-parallel-apps")),
             Addition::TemplateKey(kind) => match Parts::in_queue(path, name, kind == Template::Parent) {
@@ -153,6 +152,9 @@ pub fn why_ignored(config: &Config, parts: &Parts) -> Option<String> {
     if !parts.is_in(hadoop) {
         return Some(format!("Hadoop {hadoop} does not read it."));
     }
+    if spec.scope == Scope::User && !reads_weight_of(parts.name, hadoop) {
+        return Some(PLAIN_USERS_ONLY.into());
+    }
     let queue = config.tree.find(parts.queue);
     let is_off = |switch: &str| match queue {
         Some(_) => !is_on(config, &Config::key(parts.queue, switch)),
@@ -167,10 +169,15 @@ pub fn why_ignored(config: &Config, parts: &Parts) -> Option<String> {
         (None, 0, Scope::NonRoot) => "It does not apply to root.",
         (None, queue, Scope::Leaf) if is_parent(config, queue) => "It counts only on a leaf, and is not inherited.",
         (None, queue, Scope::Parent) if !is_parent(config, queue) => "It counts only on a parent.",
+        _ if spec.field == FLEXIBLE_SWITCH && !is_off(LEGACY_SWITCH) => "Legacy auto-creation is on, and wins.",
         _ if spec.field == AUTO_REMOVAL => "It counts only on a created queue, or in a template.",
         _ => return None,
     };
     Some(reason.into())
+}
+
+fn reads_weight_of(user: &str, hadoop: Hadoop) -> bool {
+    hadoop > Hadoop::V3_3 || user.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Those that apply, and those that are set.

@@ -6,11 +6,21 @@ use std::sync::LazyLock;
 use super::creation::{FLEXIBLE_SWITCH, LEGACY_SWITCH};
 use super::spec::{Scope, Spec};
 use super::specs;
-use crate::yarn::{Config, Hadoop, PREFIX, QueueId};
+use crate::yarn::{Config, Hadoop, PREFIX, QueueId, QueueKind};
 
 pub const LABELS: &str = "accessible-node-labels.";
 pub const USERS: &str = "user-settings.";
 const LONGEST_FIELD: usize = 100;
+const MOST_DOTS: usize = 200;
+/// The first parts of the fields that have several.
+const FAMILIES: [&str; 6] = [
+    "accessible-node-labels",
+    "user-settings",
+    "auto-queue-creation-v2",
+    "auto-create-child-queue",
+    "leaf-queue-template",
+    "ordering-policy",
+];
 
 /// Whose properties a key sets, when not the queue's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,8 +92,10 @@ impl<'k> Parts<'k> {
             return named(is_full, key).next().map(|spec| global(spec, key, ""));
         };
         if rest.starts_with("root.") {
-            let at = |dot: usize| Self::in_queue(&rest[..dot], &rest[dot + 1..], dot == "root".len());
-            return rest.match_indices('.').find_map(|(dot, _)| at(dot));
+            // Whatever follows the start of a longer field is no queue's name.
+            let in_path = |&dot: &usize| !FAMILIES.iter().any(|family| rest[..dot].rsplit('.').next() == Some(family));
+            let mut dots = rest.match_indices('.').map(|(dot, _)| dot).take(MOST_DOTS).take_while(in_path);
+            return dots.find_map(|dot| Self::in_queue(&rest[..dot], &rest[dot + 1..], dot == "root".len()));
         }
         let with_name = |spec: &'static Spec| {
             let (before, after) = spec.field.split_once("<name>")?;
@@ -96,7 +108,8 @@ impl<'k> Parts<'k> {
     /// Prefers the file's own queues, whose names may look like fields.
     pub fn in_file(config: &Config, key: &'k str) -> Option<Self> {
         let owned = config.tree.owner(key).and_then(|(queue, field)| {
-            Self::in_queue(&key[PREFIX.len()..key.len() - field.len() - 1], field, is_parent(config, queue))
+            let is_parent = field == "ordering-policy" && is_parent(config, queue);
+            Self::in_queue(&key[PREFIX.len()..key.len() - field.len() - 1], field, is_parent)
         });
         owned.or_else(|| Self::of(key))
     }
@@ -127,11 +140,7 @@ impl<'k> Parts<'k> {
 
 /// Whether the queue has children, or creates them on demand.
 pub fn is_parent(config: &Config, queue: QueueId) -> bool {
-    let creates = |switch| super::effect::is_on(config, &Config::key(&config.tree[queue].path, switch));
-    queue == 0
-        || !config.tree[queue].children.is_empty()
-        || creates(LEGACY_SWITCH)
-        || (config.context.hadoop >= Hadoop::V3_4 && creates(FLEXIBLE_SWITCH))
+    !matches!(config.kind(queue), QueueKind::Leaf | QueueKind::Reservable)
 }
 
 /// What the catalogue says of a full key.

@@ -8,13 +8,18 @@ mod keys;
 mod queue;
 mod site;
 mod spec;
+mod spelling;
 #[cfg(test)]
 mod tests;
 
 pub use effect::Source;
+pub(super) use effect::accessible_labels;
+pub(super) use form::why_ignored;
 pub use form::{Adder, Field, Section, field_of, form};
+pub(super) use keys::{Parts, Template, is_parent};
 pub use keys::{describe, field_names};
 pub use spec::{Group, Inheritance, Input, Scope, Spec, Tab};
+pub(super) use spelling::{is_near, respell_field, respell_key};
 
 pub fn groups() -> impl Iterator<Item = &'static Group> {
     [queue::GROUPS, creation::GROUPS, global::GROUPS, site::GROUPS].into_iter().flatten()

@@ -4,6 +4,10 @@ mod access;
 mod advice;
 mod placement;
 mod refusals;
+mod silence;
+
+pub(super) use silence::allowance;
+pub use silence::silencers;
 
 use super::config::Config;
 use crate::finding::{Finding, Rule, Severity};
@@ -20,12 +24,16 @@ const UNREADABLE: Rule = Rule {
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let groups = [refusals::check, placement::check, access::check, advice::check];
     let mut findings: Vec<Finding> = groups.iter().flat_map(|check| check(config, running)).collect();
+    silence::apply(config, &mut findings);
+    advice::yield_to_errors(&mut findings);
     findings.sort_by_key(|finding| (finding.severity, finding.line));
     findings
 }
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    [&[UNREADABLE], refusals::RULES, placement::RULES, access::RULES, advice::RULES].into_iter().flatten()
+    [&[UNREADABLE, silence::RULE], refusals::RULES, placement::RULES, access::RULES, advice::RULES]
+        .into_iter()
+        .flatten()
 }
 
 /// The one finding of a file that cannot be read.

@@ -14,6 +14,7 @@ pub use state::Stoppage;
 
 pub(super) use list::{with_name, without_name};
 
+use super::checks::allowance;
 use super::config::{Config, PREFIX};
 use super::tree::QueueId;
 use crate::edit::{Edit, EditError, refuse};
@@ -45,6 +46,10 @@ impl Config {
             Edit::RenameKey { key, to } => {
                 let ops = [Op::Unset { key: to.clone() }, Op::Rename { key: key.clone(), to: to.clone() }];
                 self.with(self.document.rewrite(if key == to { &[] } else { &ops })?)
+            }
+            Edit::DropRepeats { key } => self.with(self.document.drop_repeats(key)?),
+            Edit::Silence { rule, queue } => {
+                self.with(self.document.add_directive(&allowance(rule, queue.as_deref())?)?)
             }
             Edit::AddQueue { parent, name, capacity, from } => {
                 self.add_queue(self.queue(parent)?, name, capacity, from)

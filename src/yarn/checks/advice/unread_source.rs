@@ -1,7 +1,7 @@
 //! Hadoop would load a URL, an external entity or a file that we do not open.
 
+use super::survey::Survey;
 use crate::finding::{Finding, Rule, Severity};
-use crate::yarn::Config;
 
 pub const RULE: Rule = Rule {
     name: "unread-source",
@@ -10,7 +10,8 @@ pub const RULE: Rule = Rule {
     upstream: "",
 };
 
-pub fn check(config: &Config) -> Vec<Finding> {
+pub fn check(survey: &Survey) -> Vec<Finding> {
+    let config = survey.config;
     let finding = |unread: &crate::xml::Unread| {
         let message = format!(
             "Hadoop loads {}, which is not read here. What it defines cannot be shown or checked.",

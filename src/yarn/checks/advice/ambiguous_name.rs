@@ -1,0 +1,34 @@
+//! Several queues have one short name.
+
+use std::collections::BTreeMap;
+
+use super::survey::Survey;
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::listed;
+use crate::yarn::catalogue::is_parent;
+use crate::yarn::{Config, QueueId};
+
+pub const RULE: Rule = Rule {
+    name: "ambiguous-queue-name",
+    severity: Severity::Warning,
+    explanation: "A short name that several queues share names none of them, so submissions and placement rules must \
+                  give the full path. Silence the rule if they do.",
+    upstream: "",
+};
+
+pub fn check(survey: &Survey) -> Vec<Finding> {
+    let (config, tree) = (survey.config, &survey.config.tree);
+    let mut by_name: BTreeMap<&str, Vec<QueueId>> = Default::default();
+    for queue in tree.ids().skip(1) {
+        by_name.entry(tree[queue].name()).or_default().push(queue);
+    }
+    let finding = |(name, queues): (&str, Vec<QueueId>)| {
+        let second = &tree[*queues.get(1)?];
+        queues.iter().find(|&&queue| !is_parent(config, queue))?;
+        let paths = listed(queues.iter().map(|&queue| &tree[queue].path));
+        let message = format!("{paths} share a name, so a submission to {name} without the full path is refused.");
+        let finding = RULE.finding(message).at(config, Config::key(&tree[second.parent?].path, "queues"));
+        Some(Finding { queue: Some(second.path.to_string()), key: None, ..finding })
+    };
+    by_name.into_iter().filter_map(finding).collect()
+}

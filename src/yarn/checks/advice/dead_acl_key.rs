@@ -1,0 +1,65 @@
+//! An access list under a name that YARN does not read.
+
+use super::survey::Survey;
+use crate::edit::Edit;
+use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::{Acl, AclKind, Config, QueueId};
+
+pub const RULE: Rule = Rule {
+    name: "dead-acl-key",
+    severity: Severity::Warning,
+    explanation: "`acl_submit_jobs` and `acl_administer_jobs` come from old templates, and YARN reads neither. \
+                  Misspellings of the real keys are just as dead. On root, that leaves the real list open to \
+                  everyone. The fix renames the key, and the message says what that does to access.",
+    upstream: "",
+};
+
+/// The list that a field was meant to be, given the known field that it is near.
+pub fn meant(field: &str, near: Option<&str>) -> Option<AclKind> {
+    match field {
+        "acl_submit_jobs" => Some(AclKind::Submit),
+        "acl_administer_jobs" | "acl_administer_applications" => Some(AclKind::Administer),
+        _ => AclKind::BOTH.into_iter().find(|kind| near == Some(kind.field())),
+    }
+}
+
+pub fn check(survey: &Survey) -> Vec<Finding> {
+    let config = survey.config;
+    let finding = |&(key, kind): &(&str, AclKind)| {
+        let (queue, field) = config.tree.owner(key)?;
+        let (path, real) = (&config.tree[queue].path, kind.field());
+        let dead = format!("YARN does not read {field} on {path}; the key is {real}");
+        let to = Config::key(path, real);
+        let finding = if config.raw(&to).is_some() {
+            RULE.finding(format!("{dead}, which is set too.")).with_fix("Remove it", vec![Edit::unset(key)])
+        } else {
+            let effect = effect(config, queue, kind, &Acl::parse(&config.get(key)?));
+            RULE.finding(format!("{dead}. Renaming it would {effect}."))
+                .with_fix(format!("Rename to {real}"), vec![Edit::RenameKey { key: key.into(), to }])
+        };
+        Some(finding.at(config, key.into()))
+    };
+    survey.dead_acls.iter().filter_map(finding).collect()
+}
+
+fn effect(config: &Config, queue: QueueId, kind: AclKind, acl: &Acl) -> String {
+    let (verb, whom) = (kind.verb(), acl.in_words());
+    // Whoever may administer may also submit.
+    let granting = AclKind::BOTH.into_iter().filter(|&other| other >= kind);
+    let mut others = config.tree.lineage(queue).flat_map(|id| granting.clone().map(move |other| (id, other)));
+    let is_open = |&(id, other): &(QueueId, AclKind)| {
+        (id, other) != (queue, kind) && Acl::of_queue(config.field(id, other.field()).as_deref(), id == 0).everyone
+    };
+    match others.find(is_open) {
+        _ if *acl == Acl::of_queue(None, queue == 0) => "not change anyone's access".into(),
+        Some((open, other)) => format!(
+            "list {whom}, but not change anyone's access while the {} list of {} admits everyone",
+            other.verb(),
+            config.tree[open].path
+        ),
+        None if queue == 0 => {
+            format!("narrow who may {verb} in every queue from everyone to {whom}, and those that other lists admit")
+        }
+        None => format!("also let {whom} {verb} there"),
+    }
+}

@@ -1,0 +1,38 @@
+//! A queue is promised more than it may hold.
+
+use super::survey::Survey;
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::number;
+use crate::yarn::Config;
+use crate::yarn::capacity::labelled;
+
+pub const RULE: Rule = Rule {
+    name: "guarantee-above-maximum",
+    severity: Severity::Warning,
+    explanation: "The queue's guarantee is a larger part of the cluster than its maximum, so it never gets what it \
+                  is promised. Hadoop 3.3 refuses this; later versions take it.",
+    upstream: "",
+};
+
+pub fn check(survey: &Survey) -> Vec<Finding> {
+    let config = survey.config;
+    let mut findings = Vec::new();
+    for (queue, amounts) in survey.amounts.iter().enumerate() {
+        for (label, share) in &amounts.partitions {
+            let Some((guaranteed, maximum)) = share.guaranteed_share.zip(share.maximum_share) else { continue };
+            if guaranteed <= maximum + 0.0005 || guaranteed.is_nan() || maximum.is_nan() {
+                continue;
+            }
+            // Without a key of its own, the queue only follows an ancestor, which has the finding.
+            let path = &config.tree[queue].path;
+            let key = Config::key(path, &labelled(label, "maximum-capacity"));
+            if config.raw(&key).is_some() {
+                let [guaranteed, maximum] = [guaranteed, maximum].map(|share| number(f64::from(share) * 100.0, 2));
+                let whole = if label.is_empty() { "the cluster".into() } else { format!("the label {label}") };
+                let message = format!("{path} is guaranteed {guaranteed}% of {whole}, but may hold only {maximum}%.");
+                findings.push(RULE.finding(message).at(config, key));
+            }
+        }
+    }
+    findings
+}

@@ -1,0 +1,36 @@
+//! A parent lists one child more than once.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::survey::{Setting, Survey};
+use crate::edit::Edit;
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::listed;
+use crate::yarn::java;
+use crate::yarn::tree::listed_names;
+
+pub const RULE: Rule = Rule {
+    name: "queue-listed-twice",
+    severity: Severity::Warning,
+    explanation: "A name that `queues` repeats makes one queue, but its capacity is counted each time when the \
+                  siblings are added up.",
+    upstream: "",
+};
+
+pub fn check(survey: &Survey) -> Vec<Finding> {
+    let finding = |setting: &Setting| {
+        let mut seen = HashSet::new();
+        let repeated: BTreeSet<&str> =
+            listed_names(&setting.value).filter(|name| !name.is_empty() && !seen.insert(*name)).collect();
+        repeated.first()?;
+        seen.clear();
+        let once: Vec<&str> = setting.value.split(',').filter(|item| seen.insert(java::trim(item))).collect();
+        let message = format!("{} lists {} more than once.", setting.parts.queue, listed(repeated));
+        Some(
+            setting
+                .finding(&RULE, survey.config, message)
+                .with_fix("List each once", vec![Edit::set(setting.key, once.join(","))]),
+        )
+    };
+    survey.known.iter().filter(|setting| setting.parts.spec.field == "queues").filter_map(finding).collect()
+}

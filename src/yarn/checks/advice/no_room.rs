@@ -1,0 +1,57 @@
+//! A running leaf whose limits admit no application.
+
+use super::survey::Survey;
+use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::{Config, PREFIX, QueueId, QueueKind, State, java};
+
+pub const RULE: Rule = Rule {
+    name: "no-room-for-applications",
+    severity: Severity::Warning,
+    explanation: "The leaf is running, but its limit on applications, or on those of one user, comes to 0, so every \
+                  submission is refused; or its `max-parallel-apps` is 0, so none ever starts. A leaf with no \
+                  capacity gets no part of the cluster's `maximum-applications`: give it capacity or a limit of its \
+                  own, or stop it.",
+    upstream: "",
+};
+
+pub fn check(survey: &Survey) -> Vec<Finding> {
+    let config = survey.config;
+    let finding = |queue: QueueId| {
+        let (problem, fields) = problem(survey, queue)?;
+        if config.kind(queue) != QueueKind::Leaf || config.state(queue) != State::Running {
+            return None;
+        }
+        let path = &config.tree[queue].path;
+        let mut keys = fields.iter().map(|field| Config::key(path, field));
+        let key = keys.find(|key| config.raw(key).is_some()).unwrap_or_else(|| Config::key(path, fields[0]));
+        let listing = config.tree[queue].parent.map(|parent| Config::key(&config.tree[parent].path, "queues"));
+        let finding = RULE.finding(format!("{path} {problem}.")).at(config, key);
+        Some(Finding { line: finding.line.or_else(|| config.document.line_of(&listing?)), ..finding })
+    };
+    config.tree.ids().filter_map(finding).collect()
+}
+
+/// The rest of a sentence, and the fields that may be to blame.
+fn problem(survey: &Survey, queue: QueueId) -> Option<(&'static str, &'static [&'static str])> {
+    let config = survey.config;
+    let limits = survey.amounts[queue].applications?;
+    if limits.total <= 0 {
+        return Some(match config.field(queue, "maximum-applications").and_then(|own| java::parse_int(&own)) {
+            Some(0) => ("refuses every application, as its maximum-applications is 0", &["maximum-applications"]),
+            _ => {
+                ("refuses every application: its share of the cluster's maximum-applications comes to 0", &["capacity"])
+            }
+        });
+    }
+    if limits.per_user <= 0 {
+        let fields = &["user-limit-factor", "minimum-user-limit-percent", "maximum-applications", "capacity"];
+        return Some((
+            "refuses every application: its limit for one user, maximum-applications × minimum-user-limit-percent × user-limit-factor, is below 1",
+            fields,
+        ));
+    }
+    let parallel =
+        config.field(queue, "max-parallel-apps").or_else(|| config.get(&format!("{PREFIX}max-parallel-apps")))?;
+    (java::parse_int(&parallel)? <= 0)
+        .then_some(("starts no application, as its max-parallel-apps allows none", &["max-parallel-apps"]))
+}

@@ -1,8 +1,11 @@
 //! The command line: one file for each command.
 
+mod check;
+mod diagnostics;
 mod get;
 mod options;
 mod set;
+mod tree;
 mod unset;
 
 use std::io::{self, Write};
@@ -24,6 +27,8 @@ enum Command {
     Get(get::Args),
     Set(set::Args),
     Unset(unset::Args),
+    Check(check::Args),
+    Tree(tree::Args),
 }
 
 /// A command's exit status. An error also exits as [`Answer::Unanswered`].
@@ -39,6 +44,8 @@ pub fn main() -> ExitCode {
         Command::Get(args) => get::run(args),
         Command::Set(args) => set::run(args),
         Command::Unset(args) => unset::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Tree(args) => tree::run(args),
     };
     ExitCode::from(answer.unwrap_or_else(|error| {
         tell(format!("queuewright: {error:#}"));

@@ -1,13 +1,15 @@
 //! Flags that several commands share.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail, ensure};
 use clap::ValueEnum;
 use queuewright_core::ReadError;
-use queuewright_core::workbench::{Cluster, Config, Hadoop};
+use queuewright_core::workbench::{Cluster, Config, Hadoop, Resources, check, is_accepted};
 
+use super::diagnostics::printable;
 use crate::files::{Content, Surroundings};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -38,21 +40,76 @@ impl SiteFlags {
         Surroundings::of(file, self.site.as_deref(), self.hadoop)
     }
 
+    /// For one of two versions of a file: with no yarn-site.xml beside it, it takes the one beside `other`.
+    pub fn or_beside(&self, file: &Path, other: &Path) -> Self {
+        let beside = |file: &Path| Some(file.with_file_name("yarn-site.xml")).filter(|site| site.exists());
+        Self { site: self.site.clone().or_else(|| beside(file)).or_else(|| beside(other)), hadoop: self.hadoop }
+    }
+
     /// Reads `file` with its includes and site files. The inner error is a fault in the file's own text.
-    #[allow(dead_code)]
     pub fn try_load(&self, file: &Path, cluster: Cluster) -> Result<Result<Config, ReadError>> {
-        let text = match Content::read(file)?.text() {
-            Ok(text) => text,
-            Err(fault) => return Ok(Err(fault)),
-        };
-        let mut context = self.surroundings(file).context(&[&text])?;
+        match Content::read(file)?.text() {
+            Ok(text) => self.try_read(file, &text, cluster),
+            Err(fault) => Ok(Err(fault)),
+        }
+    }
+
+    /// The same, given the text of `file`.
+    pub fn try_read(&self, file: &Path, text: &str, cluster: Cluster) -> Result<Result<Config, ReadError>> {
+        let mut context = self.surroundings(file).context(&[text])?;
         context.cluster = cluster;
         Ok(Config::read(text, Arc::new(context)))
     }
 
     /// The same, for commands that have no answer for a faulty file.
-    #[allow(dead_code)]
     pub fn load(&self, file: &Path, cluster: Cluster) -> Result<Config> {
         self.try_load(file, cluster)?.with_context(|| file.display().to_string())
+    }
+
+    /// The same, for questions about a running scheduler: a file that it would not start on has no answer.
+    pub fn load_running(&self, file: &Path, cluster: Cluster) -> Result<Config> {
+        let config = self.load(file, cluster)?;
+        match check(&config, None).iter().find(|finding| !is_accepted(std::slice::from_ref(finding))) {
+            Some(refusal) => bail!(
+                "The scheduler would not start on {}: {} `queuewright check` lists every fault.",
+                file.display(),
+                printable(&refusal.message)
+            ),
+            None => Ok(config),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ClusterFlags {
+    /// The size of the nodes with no label, as memory=MB,vcores=N. Repeat with label=NAME in front for each label
+    #[arg(long = "cluster", value_name = "SIZE", value_parser = partition)]
+    partitions: Vec<(String, Resources)>,
+}
+
+fn partition(size: &str) -> Result<(String, Resources), String> {
+    const FORM: &str = "write [label=NAME,]memory=MB,vcores=N";
+    let mut entries = BTreeMap::new();
+    for entry in size.split(',') {
+        let (name, value) = entry.split_once('=').map(|(name, value)| (name.trim(), value.trim())).ok_or(FORM)?;
+        if !["label", "memory", "vcores"].contains(&name) || entries.insert(name, value).is_some() {
+            return Err(format!("{name} is unknown or given twice; {FORM}"));
+        }
+    }
+    let amount = |name: &str, most: i64| {
+        let amount = entries.get(name).ok_or(format!("{name} is missing; {FORM}"))?.parse().ok();
+        amount
+            .filter(|amount| (0..=most).contains(amount))
+            .ok_or(format!("{name} must be a whole number from 0 to {most}, with no unit"))
+    };
+    let resources = Resources { memory: amount("memory", 1 << 50)?, vcores: amount("vcores", i32::MAX.into())? };
+    Ok((entries.get("label").copied().unwrap_or_default().into(), resources))
+}
+
+impl ClusterFlags {
+    pub fn cluster(&self) -> Result<Cluster> {
+        let cluster: Cluster = self.partitions.iter().cloned().collect();
+        ensure!(cluster.len() == self.partitions.len(), "--cluster gives the size of one partition twice.");
+        Ok(cluster)
     }
 }

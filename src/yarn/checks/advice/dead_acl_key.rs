@@ -52,8 +52,13 @@ fn effect(config: &Config, queue: QueueId, kind: AclKind, acl: &Acl) -> String {
     };
     match others.find(is_open) {
         _ if *acl == Acl::of_queue(None, queue == 0) => "not change anyone's access".into(),
+        Some((open, other)) if acl.everyone => format!(
+            "let everyone {verb} there, as the {} list of {} does already",
+            other.verb(),
+            config.tree[open].path
+        ),
         Some((open, other)) => format!(
-            "list {whom}, but not change anyone's access while the {} list of {} admits everyone",
+            "name {whom} there, and change no one's access while the {} list of {} admits everyone",
             other.verb(),
             config.tree[open].path
         ),

@@ -33,10 +33,9 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
             "maximum-capacity" if value < 0.0 && value != -1.0 => {
                 ("the only negative value with a meaning is -1, for 100", None)
             }
-            "maximum-am-resource-percent" if !(0.0..=1.0).contains(&value) => (
-                "it is a fraction: 1 lets application masters fill the queue",
-                (1.0..=100.0).contains(&value).then_some(value / 100.0),
-            ),
+            "maximum-am-resource-percent" if !(0.0..=1.0).contains(&value) => {
+                ("it is a fraction of the queue, from 0 to 1", (1.0..=100.0).contains(&value).then_some(value / 100.0))
+            }
             "minimum-user-limit-percent" if !(0.0..=100.0).contains(&value) => {
                 ("it is a percentage of the queue, from 0 to 100", (value > 0.0).then_some(100.0))
             }

@@ -58,6 +58,7 @@ fn a_dead_key_says_what_its_renaming_does() {
         ("", "root.a", "ann", "while the submit list of root admits everyone"),
         (closed, "root.a", " ops", "also let group ops submit there"),
         (closed, "root.a", "*", "also let everyone submit there"),
+        ("", "root.a", "*", "as the submit list of root does already"),
         ("", "root", "*", "not change anyone's access."),
         ("", "root", "ann", "while the administer list of root admits everyone"),
         ("root.acl_administer_queue= ", "root", "ann", "from everyone to user ann"),
@@ -222,4 +223,32 @@ fn a_change_needs_a_restart_only_if_the_value_in_effect_changes() {
     assert_eq!(rules("schedule-asynchronously.enable=true"), ["needs-restart"]);
     assert_eq!(rules("root.allow-zero-capacity-sum=true"), ["needs-restart"]);
     assert!(rules("schedule-asynchronously.enable=False|node-locality-delay=3").is_empty());
+}
+
+#[test]
+fn every_fix_applies_and_changes_its_finding() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let paths = ["", "root.", "root.a.", "root.a.c.", "root.*.", "root..", "root.é.", "a.", "/", "/root.b."];
+    let templates = ["", "", "", "leaf-queue-template.", "auto-queue-creation-v2.template.", "user-settings.u."];
+    let values = ["", " ", "yes", "200", "-3", "NaN", "c,c, ", "[memory=1GB]", "[=,é=é]", "memory=1", "${x}", "true"];
+    let fields: Vec<&str> =
+        crate::yarn::catalogue::specs().map(|spec| spec.field).filter(|f| !f.contains('<')).collect();
+    let mut fixed = 0;
+    for _ in 0..300 {
+        let mut line = || {
+            let mut field: Vec<char> = random.choice(&fields).unwrap().chars().collect();
+            let at = random.usize(..field.len() * 2);
+            field.get_mut(at).into_iter().for_each(|c| *c = random.choice(['.', 'é', 'x']).unwrap());
+            let [path, template, value] = [&paths[..], &templates, &values].map(|all| *random.choice(all).unwrap());
+            format!("{path}{template}{}={value}", String::from_iter(field))
+        };
+        let config = read(&[line(), line(), line(), line()].join("|"), Context::default());
+        for finding in advice(&config, None) {
+            let Some(fix) = &finding.fix else { continue };
+            let after = advice(&config.edit(&fix.edits, None).unwrap(), None);
+            assert!(after.iter().all(|other| other.message != finding.message), "{finding:#?}");
+            fixed += 1;
+        }
+    }
+    assert!(fixed > 100, "{fixed}");
 }

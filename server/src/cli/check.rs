@@ -1,0 +1,66 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use queuewright_core::workbench::{Config, Severity, is_accepted};
+use serde_json::json;
+
+use super::diagnostics::Report;
+use super::options::{ClusterFlags, SiteFlags};
+use super::{Answer, print, print_json, tell};
+
+/// Say whether the scheduler would take each file, and what is wrong with it
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Judge a refresh from this file, not a start
+    #[arg(long, value_name = "OLD")]
+    against: Option<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    #[command(flatten)]
+    site: SiteFlags,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    /// One line for each file
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    // Read once, since it may be a pipe.
+    let read_old = |old: &PathBuf| args.site.or_beside(old, &args.files[0]).load(old, args.cluster.cluster()?);
+    let running = args.against.as_ref().map(read_old).transpose()?;
+    let answers = args.files.iter().map(|file| {
+        check_file(&args, file, running.as_ref()).unwrap_or_else(|error| {
+            tell(format!("queuewright: {error:#}"));
+            Answer::Unanswered
+        })
+    });
+    Ok(answers.max_by_key(|&answer| answer as u8).unwrap_or(Answer::Yes))
+}
+
+fn check_file(args: &Args, file: &Path, running: Option<&Config>) -> Result<Answer> {
+    let site = args.site.or_beside(file, args.against.as_deref().unwrap_or(file));
+    let report = Report::of(file, &site, running, args.cluster.cluster()?)?;
+    let findings = &report.findings;
+    match args.format {
+        Format::Text => print(&(report.for_terminal() + &report.summary()))?,
+        Format::Json => {
+            print_json(&json!({"file": report.file, "accepted": is_accepted(findings), "findings": findings}))?
+        }
+        Format::Github => print(&report.for_github())?,
+    }
+    let fails = report.total(Severity::Error) > 0 || (args.strict && report.total(Severity::Warning) > 0);
+    Ok(if fails { Answer::No } else { Answer::Yes })
+}

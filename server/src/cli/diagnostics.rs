@@ -1,0 +1,119 @@
+//! A file's findings, for a terminal and for GitHub Actions.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anyhow::Result;
+use queuewright_core::workbench::{
+    Cluster, Config, Finding, Lines, Severity, check, count, is_accepted, listed, unreadable,
+};
+
+use super::options::SiteFlags;
+use crate::files::Content;
+
+/// A longer line is not shown: a file on one line would be printed once for each finding.
+const LONGEST_SHOWN_LINE: usize = 400;
+
+pub struct Report {
+    /// The path as the admin gave it.
+    pub file: String,
+    text: String,
+    /// `None` if the text is not a configuration.
+    pub config: Option<Config>,
+    pub findings: Vec<Finding>,
+    is_refresh: bool,
+}
+
+impl Report {
+    /// Judges `file` as a start, or as a refresh from `running`.
+    pub fn of(file: &Path, site: &SiteFlags, running: Option<&Config>, cluster: Cluster) -> Result<Self> {
+        let (text, config) = match Content::read(file)?.text() {
+            Ok(text) => site.try_read(file, &text, cluster).map(|config| (text, config))?,
+            Err(fault) => (String::new(), Err(fault)),
+        };
+        let findings = config.as_ref().map_or_else(|fault| vec![unreadable(fault)], |config| check(config, running));
+        let (file, is_refresh) = (file.display().to_string(), running.is_some());
+        Ok(Self { file, text, config: config.ok(), findings, is_refresh })
+    }
+
+    pub fn total(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    /// One line: the verdict, and how many findings there are.
+    pub fn summary(&self) -> String {
+        let hadoop = self.config.as_ref().map_or("Hadoop".into(), |config| format!("Hadoop {}", config.context.hadoop));
+        let would = if is_accepted(&self.findings) { "would" } else { "would not" };
+        let take = if self.is_refresh { "refresh to it" } else { "start on it" };
+        let fails = is_accepted(&self.findings) && self.total(Severity::Error) > 0;
+        let kinds = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "note")];
+        let found = kinds.map(|(severity, noun)| (self.total(severity), noun));
+        let found = listed(found.iter().filter(|(total, _)| *total > 0).map(|&(total, noun)| count(total, noun)));
+        format!(
+            "{}: {}. {hadoop} {would} {take}{}.\n",
+            printable(&self.file),
+            if found.is_empty() { "no findings" } else { &found },
+            if fails { ", and fail later" } else { "" }
+        )
+    }
+
+    /// Each finding as a compiler would print it.
+    pub fn for_terminal(&self) -> String {
+        let has_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
+        let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
+        let lines = Lines::of(&self.text);
+        self.findings.iter().map(|finding| renderer.render(&[self.group(finding, &lines)]) + "\n\n").collect()
+    }
+
+    fn group(&self, finding: &Finding, lines: &Lines) -> Group<'static> {
+        let level = match finding.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let (title, path) = (level.primary_title(printable(&finding.message)).id(finding.rule), printable(&self.file));
+        let group = match finding.line.map(|line| (line, self.snippet(line, lines))) {
+            Some((_, Some(snippet))) => title.element(snippet.path(path)),
+            Some((line, None)) => title.element(Origin::path(path).line(line)),
+            None => title.element(Origin::path(path)),
+        };
+        group.elements(finding.fix.iter().map(|fix| Level::HELP.message(printable(&fix.label))))
+    }
+
+    /// The line, under the one with its property's name if that is just above.
+    fn snippet(&self, line: usize, lines: &Lines) -> Option<Snippet<'static, annotate_snippets::Annotation<'static>>> {
+        let shown = |line| Some(&self.text[lines.span(line)]).filter(|text| text.len() <= LONGEST_SHOWN_LINE);
+        let own = shown(line).map(str::trim_end).filter(|own| !own.is_empty())?;
+        let name = shown(line - 1).filter(|above| above.contains("<name") && !own.contains("<name"));
+        let above = name.map(|name| name.trim_end().to_owned() + "\n").unwrap_or_default();
+        let end = above.len() + own.len();
+        let marked = AnnotationKind::Primary.span(end - own.trim_start().len()..end);
+        Some(Snippet::source(above + own).line_start(line - usize::from(name.is_some())).fold(false).annotation(marked))
+    }
+
+    /// Workflow commands, which GitHub shows on the lines of a pull request.
+    pub fn for_github(&self) -> String {
+        let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        let file = data(&self.file).replace(':', "%3A").replace(',', "%2C");
+        let command = |finding: &Finding| {
+            let level = match finding.severity {
+                Severity::Error => "error",
+                Severity::Warning => "warning",
+                Severity::Note => "notice",
+            };
+            let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
+            format!("::{level} file={file}{line},title={}::{}\n", finding.rule, data(&finding.message))
+        };
+        self.findings.iter().map(command).collect()
+    }
+}
+
+/// Escapes control characters, so that a name from a file cannot start a line or drive the terminal.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
+}

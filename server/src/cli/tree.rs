@@ -1,0 +1,101 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use queuewright_core::workbench::{
+    Amounts, ApplicationLimits, Config, QueueId, QueueKind, Resources, Share, State, amounts, number,
+};
+use serde::Serialize;
+
+use super::diagnostics::printable;
+use super::options::{ClusterFlags, Format, SiteFlags};
+use super::{Answer, print, print_json};
+
+/// Print the queues with their shares, and the limits that follow from them
+#[derive(clap::Args)]
+pub struct Args {
+    file: PathBuf,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    site: SiteFlags,
+}
+
+#[derive(Serialize)]
+struct Queue<'a> {
+    path: &'a str,
+    leaf: bool,
+    state: State,
+    /// Of the nodes with no label.
+    #[serde(flatten)]
+    share: Share,
+    applications: Option<ApplicationLimits>,
+    labels: BTreeMap<&'a String, &'a Share>,
+}
+
+pub fn run(Args { file, cluster, format, site }: Args) -> Result<Answer> {
+    let config = site.load_running(&file, cluster.cluster()?)?;
+    let amounts = amounts(&config);
+    let queue = |id: QueueId| Queue {
+        path: &config.tree[id].path,
+        leaf: config.kind(id) == QueueKind::Leaf,
+        state: config.state(id),
+        share: amounts[id].share(""),
+        applications: amounts[id].applications,
+        labels: amounts[id].partitions.iter().filter(|(label, _)| !label.is_empty()).collect(),
+    };
+    match format {
+        Format::Json => print_json(&BTreeMap::from([("queues", config.tree.ids().map(queue).collect::<Vec<_>>())]))?,
+        Format::Text => {
+            let labels: BTreeSet<&String> = amounts.iter().flat_map(|amounts| amounts.partitions.keys()).collect();
+            print(&labels.iter().map(|label| partition(&config, &amounts, label)).collect::<String>())?;
+        }
+    }
+    Ok(Answer::Yes)
+}
+
+fn partition(config: &Config, amounts: &[Amounts], label: &str) -> String {
+    let percent = |share: Option<f32>| share.map(|share| number(f64::from(share) * 100.0, 2) + "%");
+    let size = |size: Option<Resources>| size.map(|size| format!("{} MB, {} vcores", size.memory, size.vcores));
+    let row = |id: QueueId| {
+        let (queue, share) = (&config.tree[id], amounts[id].share(label));
+        let applications = amounts[id].applications.filter(|_| label.is_empty());
+        [
+            Some("  ".repeat(queue.depth) + &printable(queue.name())),
+            (config.state(id) != State::Running).then(|| "stopped".into()),
+            percent(share.guaranteed_share),
+            size(share.guaranteed),
+            percent(share.maximum_share),
+            size(share.maximum),
+            size(share.application_master_limit),
+            size(share.user_limit),
+            applications.map(|limits| limits.total.to_string()),
+            applications.map(|limits| limits.per_user.to_string()),
+        ]
+    };
+    let headings =
+        ["QUEUE", "STATE", "SHARE", "GUARANTEED", "UP TO", "MAXIMUM", "APP MASTERS", "ONE USER", "APPS", "PER USER"];
+    let title = if label.is_empty() { String::new() } else { format!("\nLabel {}\n", printable(label)) };
+    title + &table(headings, &config.tree.ids().map(row).collect::<Vec<_>>())
+}
+
+/// The first column is aligned left and the others right. An empty column is left out.
+fn table<const N: usize>(headings: [&str; N], rows: &[[Option<String>; N]]) -> String {
+    const WIDEST: usize = 80;
+    let width = |column: usize| {
+        let widest = rows.iter().filter_map(|row| Some(row[column].as_ref()?.chars().count())).max()?;
+        Some((column, widest.clamp(headings[column].len(), WIDEST)))
+    };
+    let columns: Vec<(usize, usize)> = (0..N).filter_map(width).collect();
+    let line = |cells: [&str; N]| {
+        let cell = |&(column, width): &(usize, usize)| match column {
+            0 => format!("{:width$}", cells[0]),
+            _ => format!("  {:>width$}", cells[column]),
+        };
+        columns.iter().map(cell).collect::<String>().trim_end().to_owned() + "\n"
+    };
+    let body = rows.iter().map(|row| row.each_ref().map(|cell| cell.as_deref().unwrap_or_default()));
+    [headings].into_iter().chain(body).map(line).collect()
+}

@@ -1,0 +1,149 @@
+//! `check`, `tree` and `plan`, run as a user runs them.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const TWO_LEAVES: &str = "root.queues=a,b|root.a.capacity=75|root.b.capacity=25";
+
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Outcome {
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+struct Folder(TempDir);
+
+impl Folder {
+    /// Each file has `key=value` pairs between bars, one property on each line from the second.
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        for (name, pairs) in files {
+            let element = |(key, value): (&str, &str)| {
+                let prefix = if key.starts_with("yarn.") { "" } else { "yarn.scheduler.capacity." };
+                format!("<property><name>{prefix}{key}</name><value>{value}</value></property>\n")
+            };
+            let body: String = pairs.split('|').filter_map(|pair| pair.split_once('=')).map(element).collect();
+            folder.write(name, &format!("<configuration>\n{body}</configuration>\n"));
+        }
+        folder
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    fn run(&self, words: &str) -> Outcome {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_queuewright"));
+        let output = command.args(words.split(' ')).env_clear().current_dir(&self.0).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: output.status.code().unwrap(), stdout, stderr }
+    }
+}
+
+#[test]
+fn the_sample_has_no_findings() {
+    let folder = Folder::with(&[]);
+    folder.write("sample.xml", include_str!("../samples/capacity-scheduler.xml"));
+    for hadoop in ["3.3", "3.4", "3.5"] {
+        let outcome = folder.run(&format!("check sample.xml --strict --hadoop {hadoop}"));
+        assert_eq!(outcome.stdout, format!("sample.xml: no findings. Hadoop {hadoop} would start on it.\n"));
+        assert_eq!(outcome.status, 0);
+    }
+}
+
+#[test]
+fn a_warning_is_shown_at_its_line_and_fails_only_a_strict_check() {
+    let folder = Folder::with(&[("f.xml", &format!("{TWO_LEAVES}|root.a.priorty=1"))]);
+    let outcome = folder.run("check f.xml");
+    for part in ["warning[unknown-key]: YARN has no key", "--> f.xml:5:1", "5 | <property>", "help: Rename to priority"]
+    {
+        assert!(outcome.stdout.contains(part), "{}", outcome.stdout);
+    }
+    assert_eq!((outcome.status, folder.run("check f.xml --strict").status), (0, 1));
+}
+
+#[test]
+fn several_files_get_a_line_each_and_the_worst_status() {
+    let folder = Folder::with(&[("good.xml", TWO_LEAVES), ("sum.xml", &TWO_LEAVES.replace("25", "5"))]);
+    folder.write("broken.xml", "<configuration>\n<property>\n</configuration>");
+    let outcome = folder.run("check sum.xml broken.xml good.xml --format json");
+    let lines: Vec<Value> = outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let told = |line: &Value| {
+        json!([line["file"], line["accepted"], line["findings"][0]["severity"], line["findings"][0]["line"]])
+    };
+    assert_eq!(
+        json!(lines.iter().map(told).collect::<Vec<_>>()),
+        json!([["sum.xml", false, "error", 2], ["broken.xml", false, "error", 3], ["good.xml", true, null, null]])
+    );
+    assert_eq!(outcome.status, 1);
+    let outcome = folder.run("check absent.xml good.xml");
+    assert!(outcome.status == 2 && outcome.stderr.contains("absent.xml") && outcome.stdout.contains("good.xml"));
+}
+
+#[test]
+fn text_from_a_file_cannot_start_a_line_of_output() {
+    let name = "a,b:c%.xml";
+    let folder = Folder::with(&[(name, &format!("{TWO_LEAVES}|root.x%0A\n::error::y.capacity=1"))]);
+    let outcome = folder.run(&format!("check {name} --format github"));
+    assert!(outcome.stdout.starts_with("::warning file=a%2Cb%3Ac%25.xml,line=6,title=unlisted-queue::root does not"));
+    assert!(outcome.stdout.contains("x%250A%0A::error::y") && outcome.stdout.lines().count() == 1);
+    assert!(!folder.run(&format!("check {name}")).stdout.contains("\n::"));
+}
+
+#[test]
+fn the_older_file_and_the_site_file_bear_on_the_verdict() {
+    let new = format!("{TWO_LEAVES}|schedule-asynchronously.enable=true|yarn.cluster.max-application-priority=9");
+    let site = "yarn.cluster.max-application-priority=9";
+    let folder = Folder::with(&[("conf/old.xml", TWO_LEAVES), ("conf/yarn-site.xml", site), ("new.xml", &new)]);
+    let has = |words: &str, rule: &str| folder.run(words).stdout.contains(rule);
+    assert!(has("check new.xml", "ignored-key") && !has("check new.xml", "needs-restart"));
+    assert!(!has("check new.xml --site conf", "ignored-key"));
+    let refresh = "check new.xml --against conf/old.xml";
+    assert!(has(refresh, "needs-restart") && !has(refresh, "ignored-key"));
+    assert_eq!(folder.run("check new.xml --against absent.xml").status, 2);
+}
+
+#[test]
+fn tree_gives_amounts_for_each_label() {
+    let labelled = format!("{TWO_LEAVES}|root.b.accessible-node-labels.gpu.capacity=100|root.b.state=STOPPED");
+    let folder = Folder::with(&[("f.xml", &labelled)]);
+    let tree = "tree f.xml --cluster memory=4096,vcores=8 --cluster label=gpu,memory=2048,vcores=4";
+    let queues = &folder.run(&format!("{tree} --format json")).json()["queues"];
+    let b = &queues[2];
+    assert_eq!(json!([queues[0]["leaf"], b["path"], b["leaf"], b["state"]]), json!([false, "root.b", true, "STOPPED"]));
+    assert_eq!(b["guaranteed"], json!({"memory": 1024, "vcores": 2}));
+    assert_eq!(b["maximum"], json!({"memory": 4096, "vcores": 8}));
+    assert_eq!(b["labels"]["gpu"]["guaranteed"], json!({"memory": 2048, "vcores": 4}));
+    let text = folder.run(tree).stdout;
+    assert!(text.contains("75%  3072 MB, 6 vcores") && text.contains("\nLabel gpu\n"), "{text}");
+    assert_eq!(folder.run("tree f.xml --format json").json()["queues"][1]["guaranteed_share"], 0.75);
+}
+
+#[test]
+fn tree_has_no_answer_for_a_bad_size_or_a_refused_file() {
+    let folder = Folder::with(&[("f.xml", TWO_LEAVES), ("sum.xml", &TWO_LEAVES.replace("25", "5"))]);
+    for (words, cause) in [
+        ("f.xml --cluster memory=4G,vcores=1", "memory must be a whole number"),
+        ("f.xml --cluster memory=1", "vcores is missing"),
+        ("f.xml --cluster memory=1,vcores=1,gpus=1", "gpus is unknown"),
+        ("f.xml --cluster memory=1,vcores=1 --cluster memory=2,vcores=1", "twice"),
+        ("sum.xml", "80%"),
+    ] {
+        let outcome = folder.run(&format!("tree {words}"));
+        assert!(
+            outcome.status == 2 && outcome.stdout.is_empty() && outcome.stderr.contains(cause),
+            "{}",
+            outcome.stderr
+        );
+    }
+}

@@ -77,10 +77,15 @@ fn respell_own(typed: &str) -> Option<String> {
     respell_plain(typed, is_plain).map(String::from).or_else(of_label).or_else(of_user)
 }
 
-/// Hadoop shortens some words in some keys, and admins do in others.
+/// Also tries other words: Hadoop shortens some in some keys only, and old templates speak of jobs.
 fn respell_plain(typed: &str, is_kind: fn(Scope) -> bool) -> Option<&'static str> {
     const SHORTENED: [(&str, &str); 3] = [("max-", "maximum-"), ("min-", "minimum-"), ("-apps", "-applications")];
-    let swaps = SHORTENED.into_iter().flat_map(|(short, long)| [(short, long), (long, short)]);
+    const REPLACED: [(&str, &str); 3] = [
+        ("submit_jobs", "submit_applications"),
+        ("administer_jobs", "administer_queue"),
+        ("administer_applications", "administer_queue"),
+    ];
+    let swaps = SHORTENED.into_iter().flat_map(|(short, long)| [(short, long), (long, short)]).chain(REPLACED);
     let mut reworded = swaps.filter(|(from, _)| typed.contains(from)).map(|(from, to)| typed.replacen(from, to, 1));
     nearest(typed, is_kind).or_else(|| reworded.find_map(|typed| nearest(&typed, is_kind)))
 }

@@ -14,15 +14,6 @@ pub const RULE: Rule = Rule {
     upstream: "",
 };
 
-/// The list that a field was meant to be, given the known field that it is near.
-pub fn meant(field: &str, near: Option<&str>) -> Option<AclKind> {
-    match field {
-        "acl_submit_jobs" => Some(AclKind::Submit),
-        "acl_administer_jobs" | "acl_administer_applications" => Some(AclKind::Administer),
-        _ => AclKind::BOTH.into_iter().find(|kind| near == Some(kind.field())),
-    }
-}
-
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let config = survey.config;
     let finding = |&(key, kind): &(&str, AclKind)| {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::dead_acl_key;
 use crate::finding::{Finding, Rule};
 use crate::yarn::catalogue::{Parts, Template, respell_field, respell_key};
 use crate::yarn::{AclKind, Amounts, Config, PREFIX, QueueId, QueueKind, amounts, java};
@@ -74,7 +73,7 @@ impl<'c> Survey<'c> {
             let near =
                 respelled.entry(field).or_insert_with(|| respell_field(field)).as_deref().filter(|&near| near != field);
             let top = field.find('.').map(|dot| &key[PREFIX.len()..key.len() - field.len() + dot]);
-            match (dead_acl_key::meant(field, near), near, top) {
+            match (AclKind::BOTH.into_iter().find(|kind| near == Some(kind.field())), near, top) {
                 (Some(kind), ..) => self.dead_acls.extend(config.raw(key).map(|_| (key, kind))),
                 _ if is_for_own_policy(config, queue, field) => {}
                 (_, Some(near), _) => self.add_unknown(key, Some(Config::key(&config.tree[queue].path, near))),

@@ -81,6 +81,11 @@ fn a_near_miss_is_renamed() {
         ("root.a.user-setting.j.doe.weight", "root.a.user-settings.j.doe.weight", "1"),
         ("root.accessible-node-label.x.maximum-capacity", "root.accessible-node-labels.x.maximum-capacity", "100"),
         ("root.*.auto-queue-creation-v2.template.capacty", "root.*.auto-queue-creation-v2.template.capacity", "1w"),
+        (
+            "root.*.auto-queue-creation-v2.template.acl_submit_jobs",
+            "root.*.auto-queue-creation-v2.template.acl_submit_applications",
+            "*",
+        ),
         ("a.user-limit-factor", "root.a.user-limit-factor", "2"),
         ("Root.a.user-limit-factor", "root.a.user-limit-factor", "2"),
         ("queue-mapping-override.enabled", "queue-mappings-override.enable", "false"),

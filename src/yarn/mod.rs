@@ -3,6 +3,7 @@
 mod acl;
 mod amounts;
 mod capacity;
+mod carry;
 mod catalogue;
 mod changes;
 mod checks;
@@ -24,6 +25,7 @@ mod fixtures;
 pub use acl::{Acl, AclKind, Principal};
 pub use amounts::{Amounts, ApplicationLimits, Share, amounts};
 pub use capacity::{Capacity, Total};
+pub use carry::{Carried, carry_over};
 pub use catalogue::{
     Adder, Field, Group, Inheritance, Input, Scope, Section, Source, Spec, Tab, describe, field_names, field_of, form,
     groups,

@@ -1,0 +1,4 @@
+mod editing;
+mod encodings;
+mod laws;
+mod reading;

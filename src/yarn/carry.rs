@@ -1,0 +1,56 @@
+//! Carries a draft over onto a file that changed under it.
+
+use similar::TextMerge;
+
+use super::changes::changed_keys;
+use super::config::Config;
+use crate::edit::{Edit, EditError};
+
+#[derive(Clone, Debug)]
+pub struct Carried {
+    pub config: Config,
+    /// Keys that both sides changed, each to another value. The draft's value is kept.
+    pub overridden: Vec<String>,
+    /// False if only values could be carried, and the draft's other edits (comments, layout) could not.
+    pub whole: bool,
+}
+
+/// `disk` with the changes that turn `base` into `draft`.
+pub fn carry_over(base: &Config, draft: &Config, disk: &Config) -> Result<Carried, EditError> {
+    let edit = |key: &str| draft.document.get(key).map_or(Edit::unset(key), |value| Edit::set(key, value));
+    let by_key = disk.edit(&changed_keys(base, draft).map(edit).collect::<Vec<_>>(), None)?;
+    let clashes = |key: &&str| [base, draft].iter().all(|side| side.document.get(key) != disk.document.get(key));
+    let overridden = changed_keys(base, draft).filter(clashes).map(String::from).collect();
+
+    let merge = TextMerge::from_lines(base.document.text(), draft.document.text(), disk.document.text());
+    let by_line =
+        (!merge.is_conflicted()).then(|| Config::read(merge.to_string(), disk.context.clone()).ok()).flatten();
+    Ok(match by_line.filter(|by_line| changed_keys(by_line, &by_key).next().is_none()) {
+        Some(config) => Carried { config, overridden, whole: true },
+        None => Carried { config: by_key, overridden, whole: false },
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yarn::fixtures::config;
+
+    #[test]
+    fn both_sides_changes_are_kept_and_clashes_are_named() {
+        let base = config(&[("a", "1"), ("b", "1"), ("c", "1")]);
+        let draft = config(&[("a", "2"), ("b", "2"), ("c", "1")]);
+        let carried = carry_over(&base, &draft, &config(&[("a", "1"), ("b", "3"), ("c", "3")])).unwrap();
+        assert_eq!(carried.config.text(), config(&[("a", "2"), ("b", "2"), ("c", "3")]).text());
+        assert_eq!(carried.overridden, ["yarn.scheduler.capacity.b"]);
+    }
+
+    #[test]
+    fn a_comment_in_the_draft_comes_along() {
+        let base = config(&[("a", "1"), ("b", "1"), ("c", "1")]);
+        let commented = |config: &Config| config.text().replacen('\n', "\n<!-- why -->\n", 1);
+        let draft = Config::read(commented(&base), Default::default()).unwrap();
+        let disk = config(&[("a", "1"), ("b", "1"), ("c", "3")]);
+        assert_eq!(*carry_over(&base, &draft, &disk).unwrap().config.text(), commented(&disk));
+    }
+}

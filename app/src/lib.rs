@@ -3,14 +3,30 @@
 //! Internal: nothing here is a supported interface.
 
 pub mod api;
+mod banners;
+mod browser;
 pub mod protocol;
+mod queues;
+mod review;
+mod settings;
+mod shell;
+mod source;
+mod state;
+mod topbar;
+mod widgets;
+
+#[cfg(feature = "ssr")]
+pub use shell::shell;
 
 /// Every page's path, after the prefix.
 pub const PAGES: &[&str] = &["/", "/source", "/settings", "/review"];
 
-/// The whole HTML document. `assets` is the URL of the directory that holds this build's assets.
-#[cfg(feature = "ssr")]
-pub fn shell(boot: protocol::Boot, assets: String) -> leptos::prelude::AnyView {
-    use leptos::prelude::*;
-    view! { <p data-assets=assets>{boot.status.cluster}</p> }.into_any()
+#[cfg(feature = "hydrate")]
+#[wasm_bindgen::prelude::wasm_bindgen(start)]
+pub fn hydrate() {
+    std::panic::set_hook(Box::new(|panic| leptos::logging::error!("{panic}")));
+    let boot = leptos::prelude::document().body().and_then(|body| body.get_attribute("data-boot"));
+    let boot: protocol::Boot = serde_json::from_str(&boot.unwrap_or_default()).expect("the server wrote data-boot");
+    leptos::server_fn::client::set_server_url(boot.prefix.clone().leak());
+    leptos::mount::hydrate_body(|| shell::app(boot));
 }

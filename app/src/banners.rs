@@ -1,0 +1,86 @@
+//! What the admin must know whatever the page. Each stays until it is resolved.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::state::{Draft, Page, Place, Session};
+use crate::widgets::{button, icon};
+use crate::{api, browser};
+
+pub fn banners() -> AnyView {
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
+    let trouble = Memo::new(move |_| session.status.read().trouble.clone());
+    let read_only = Memo::new(move |_| session.status.read().read_only.clone());
+    let dismiss_trouble = move || {
+        spawn_local(async move {
+            draft.refusal.set(api::dismiss_trouble().await.err().map(|refusal| refusal.0));
+            session.poll().await;
+        });
+    };
+    let trouble = move || {
+        trouble.get().map(|trouble| {
+            let backup = trouble.backup.map(|path| format!(" The old file is kept at {path}.")).unwrap_or_default();
+            banner(
+                "danger",
+                trouble.headline,
+                trouble.detail + &backup,
+                button("small", "I have dealt with it", dismiss_trouble),
+            )
+        })
+    };
+    let outage = move || {
+        session
+            .outage
+            .get()
+            .map(|reason| banner("danger", reason, "Your draft is kept in this browser.", ().into_any()))
+    };
+    let outside_edit = move || {
+        (session.outside_edit.read().is_some() && place.page() != Page::Review).then(|| {
+            let link =
+                view! { <a class="button button-small" href=place.url(Page::Review, &[])>"See what changed"</a> };
+            banner("warn", "The file changed since your draft began.", "Your draft is kept.", link.into_any())
+        })
+    };
+    let orphan = move || {
+        session.orphan.get().map(|orphan| {
+            let save = move || {
+                let lines = serde_json::to_string_pretty(&orphan).unwrap_or_default();
+                browser::download("draft-changes.json", &browser::text_blob(&lines));
+                session.orphan.set(None);
+            };
+            let detail = "The file has changed, and the server no longer has the version that the draft began from.";
+            banner(
+                "warn",
+                "An earlier draft cannot be opened.",
+                detail,
+                button("small", "Download its changed lines", save),
+            )
+        })
+    };
+    let unsaved = move || {
+        let detail = "Download it from Source before you close this page.";
+        session
+            .unsaved
+            .get()
+            .then(|| banner("warn", "This browser has no room to keep the draft.", detail, ().into_any()))
+    };
+    let refusal = move || {
+        draft.refusal.get().map(|reason| {
+            banner("danger", "Not done.", reason, button("small", "Dismiss", move || draft.refusal.set(None)))
+        })
+    };
+    let read_only = move || read_only.get().map(|reason| banner("warn", "Read-only.", reason, ().into_any()));
+    view! { <div class="banners">{trouble} {outage} {read_only} {outside_edit} {orphan} {unsaved} {refusal}</div> }
+        .into_any()
+}
+
+fn banner(tone: &'static str, headline: impl Into<String>, detail: impl Into<String>, action: AnyView) -> AnyView {
+    view! {
+        <div class=format!("banner notice-{tone}") role="alert">
+            {icon(if tone == "danger" { "error danger" } else { "warn warn" })}
+            <p><b>{headline.into()}</b>" "{detail.into()}</p>
+            {action}
+        </div>
+    }
+    .into_any()
+}

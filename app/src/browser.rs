@@ -1,0 +1,66 @@
+//! The few things that pages ask of the browser itself.
+
+use leptos::prelude::*;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, HtmlAnchorElement, HtmlElement, RequestInit, Response, Url};
+
+/// Focuses an element once the pending changes are on screen.
+pub fn focus(id: impl Into<String>) {
+    let id = id.into();
+    let attempt = move || {
+        let element = document().get_element_by_id(&id).and_then(|element| element.dyn_into::<HtmlElement>().ok());
+        element.is_some_and(|element| element.focus().is_ok())
+    };
+    set_timeout(
+        move || {
+            if !attempt() {
+                request_animation_frame(move || _ = attempt());
+            }
+        },
+        std::time::Duration::ZERO,
+    );
+}
+
+/// The element that an event happened in, or its nearest ancestor, that matches `selector`.
+pub fn closest(event: &web_sys::Event, selector: &str) -> Option<web_sys::Element> {
+    event.target()?.dyn_into::<web_sys::Element>().ok()?.closest(selector).ok()?
+}
+
+pub fn text_blob(text: &str) -> Blob {
+    Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into())).expect("a string makes a blob")
+}
+
+pub fn download(name: &str, content: &Blob) {
+    let link = document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>);
+    if let (Ok(link), Ok(url)) = (link, Url::create_object_url_with_blob(content)) {
+        link.set_href(&url);
+        link.set_download(name);
+        link.click();
+        set_timeout(move || _ = Url::revoke_object_url(&url), std::time::Duration::from_secs(60));
+    }
+}
+
+/// Posts bytes and returns the reply's bytes, or the server's sentence.
+pub async fn post(url: &str, body: &Blob) -> Result<Vec<u8>, String> {
+    let request = RequestInit::new();
+    request.set_method("POST");
+    request.set_body(body);
+    let exchange = async {
+        let reply: Response = JsFuture::from(window().fetch_with_str_and_init(url, &request)).await?.unchecked_into();
+        let bytes = js_sys::Uint8Array::new(&JsFuture::from(reply.array_buffer()?).await?).to_vec();
+        Ok::<_, JsValue>(if reply.ok() { Ok(bytes) } else { Err(String::from_utf8_lossy(&bytes).into_owned()) })
+    };
+    exchange.await.unwrap_or_else(|_| Err("The Queuewright server does not answer.".into()))
+}
+
+pub fn bytes_blob(bytes: &[u8]) -> Blob {
+    Blob::new_with_u8_array_sequence(&js_sys::Array::of1(&js_sys::Uint8Array::from(bytes))).expect("bytes make a blob")
+}
+
+pub async fn sleep(millis: i32) {
+    let timer = js_sys::Promise::new(&mut |wake, _| {
+        _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&wake, millis);
+    });
+    _ = JsFuture::from(timer).await;
+}

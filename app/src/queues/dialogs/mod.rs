@@ -1,0 +1,172 @@
+//! Adding, renaming, moving and deleting a queue.
+
+mod parts;
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Config, Edit, QueueId, count, listed};
+
+use super::TREE_ID;
+use crate::browser;
+use crate::state::{Draft, Place};
+use crate::widgets::{dialog, labelled, notice, text_field};
+use parts::{Arrival, Departure, parent_picker, stop_first};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    Add,
+    Rename,
+    Move,
+    Delete,
+}
+
+/// The dialog that is open, with its queue: for `Add`, the parent.
+#[derive(Clone, Copy, Default)]
+pub struct Dialogs(RwSignal<Option<(Task, String)>>);
+
+/// What one dialog shows and does.
+struct Form {
+    title: String,
+    body: AnyView,
+    action: &'static str,
+    blocked: Signal<bool>,
+    /// The edits, and the queue to select afterwards.
+    outcome: Callback<(), (Vec<Edit>, String)>,
+}
+
+impl Dialogs {
+    pub fn open(self, task: Task, queue: String) {
+        self.0.set(Some((task, queue)));
+    }
+
+    fn close(self) {
+        self.0.set(None);
+    }
+
+    pub fn view(self) -> AnyView {
+        let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+        let show = move |(task, queue): (Task, String)| {
+            let form = match task {
+                Task::Add => add(queue, draft, self),
+                Task::Rename => rename(queue, draft, self),
+                Task::Move => move_queue(queue, draft, self),
+                Task::Delete => delete(queue, draft, self),
+            };
+            let submit = Callback::new(move |()| {
+                let (edits, selected) = form.outcome.run(());
+                draft.try_edit(&edits)?;
+                place.replace(&place.queue_url(&selected));
+                browser::focus(TREE_ID);
+                Ok(())
+            });
+            dialog(form.title, form.body, form.action, form.blocked, submit, Callback::new(move |()| self.close()))
+        };
+        (move || self.0.get().map(|open| untrack(|| show(open)))).into_any()
+    }
+}
+
+fn name_and_parent(draft: Draft, queue: &str) -> (String, String) {
+    let split = |config: &Config, id: QueueId| {
+        (config.tree[id].name().into(), config.tree[config.tree[id].parent.unwrap_or(id)].path.to_string())
+    };
+    draft.with_queue(queue, split).unwrap_or_default()
+}
+
+fn add(parent: String, draft: Draft, dialogs: Dialogs) -> Form {
+    let (name, parent) = (RwSignal::new(String::new()), RwSignal::new(parent));
+    let path = move || format!("{}.{}", parent.read(), name.read().trim());
+    let arrival = Arrival::under(parent.into(), None, dialogs);
+    let leftovers = move || {
+        let start = Config::key(&path(), "").len();
+        let fields = draft.with_config(|config| {
+            let keys = config.leftover_keys(&path()).into_iter().filter(|_| config.tree.find(&path()).is_none());
+            keys.map(|key| key[start..].to_owned()).collect::<Vec<_>>()
+        })?;
+        let sentence =
+            format!("The file still has keys for {}, which the new queue takes up: {}.", path(), listed(&fields));
+        (!fields.is_empty()).then(|| notice("warn", view! { <p>{sentence}</p> }.into_any()))
+    };
+    Form {
+        title: "Add a queue".into(),
+        body: view! { {labelled("Name", text_field(name, ""))} {parent_picker("Under", parent, None)} {arrival.view()} {leftovers} }.into_any(),
+        action: "Add queue",
+        blocked: arrival.blocked,
+        outcome: Callback::new(move |()| {
+            let (capacity, from) = arrival.chosen();
+            (vec![Edit::AddQueue { parent: parent.get(), name: name.read().trim().into(), capacity, from }], path())
+        }),
+    }
+}
+
+fn rename(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
+    let (name, parent) = name_and_parent(draft, &queue);
+    let name = RwSignal::new(name);
+    let (warning, blocked) = stop_first(Signal::stored(Some(queue.clone())), "be renamed", dialogs);
+    let remark =
+        "Its properties, comments and children keep their place in the file. Applications must ask for the new name.";
+    Form {
+        title: format!("Rename {queue}"),
+        body: view! { {labelled("New name", text_field(name, ""))} <p class="muted">{remark}</p> {warning} }.into_any(),
+        action: "Rename",
+        blocked,
+        outcome: Callback::new(move |()| {
+            let name = name.read().trim().to_owned();
+            let path = format!("{parent}.{name}");
+            (vec![Edit::RenameQueue { queue: queue.clone(), name }], path)
+        }),
+    }
+}
+
+fn move_queue(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
+    let (name, old_parent) = name_and_parent(draft, &queue);
+    let elsewhere = |config: &Config, id: QueueId| {
+        let others = config
+            .tree
+            .ids()
+            .filter(|other| !config.tree.subtree(id).contains(other) && *config.tree[*other].path != old_parent);
+        others
+            .min_by_key(|&other| config.tree[other].children.is_empty())
+            .map(|other| config.tree[other].path.to_string())
+    };
+    let parent = RwSignal::new(draft.with_queue(&queue, elsewhere).flatten().unwrap_or_default());
+    let departure = Departure::of(&queue);
+    let arrival = Arrival::under(parent.into(), Some(&queue), dialogs);
+    let (warning, must_stop) = stop_first(Signal::stored(Some(queue.clone())), "be moved", dialogs);
+    Form {
+        title: format!("Move {queue}"),
+        body:
+            view! { {parent_picker("New parent", parent, Some(&queue))} {departure.view()} {arrival.view()} {warning} }
+                .into_any(),
+        action: "Move",
+        blocked: Signal::derive(move || must_stop.get() || arrival.blocked.get()),
+        outcome: Callback::new(move |()| {
+            let (capacity, from) = arrival.chosen();
+            let edit = Edit::MoveQueue {
+                queue: queue.clone(),
+                parent: parent.get(),
+                to: departure.chosen(),
+                capacity: Some(capacity),
+                from,
+            };
+            (vec![edit], format!("{}.{name}", parent.read()))
+        }),
+    }
+}
+
+fn delete(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
+    let (_, parent) = name_and_parent(draft, &queue);
+    let departure = Departure::of(&queue);
+    let (warning, blocked) = stop_first(Signal::stored(Some(queue.clone())), "be deleted", dialogs);
+    let remark = match draft.with_queue(&queue, |config, id| config.tree.subtree(id).len() - 1).unwrap_or(0) {
+        0 => "Its properties and their comments leave the file.".into(),
+        beneath => format!("Its properties, their comments and {} beneath it leave the file.", count(beneath, "queue")),
+    };
+    Form {
+        title: format!("Delete {queue}"),
+        body: view! { <p>{remark}</p> {departure.view()} {warning} }.into_any(),
+        action: "Delete",
+        blocked,
+        outcome: Callback::new(move |()| {
+            (vec![Edit::DeleteQueue { queue: queue.clone(), to: departure.chosen() }], parent.clone())
+        }),
+    }
+}

@@ -1,0 +1,189 @@
+//! The questions that the queue dialogs share: where, with whose capacity, and whether it must stop first.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Capacity, Config, Edit, Funding, QueueId, State, Stoppage, number};
+
+use super::Dialogs;
+use crate::state::{Draft, Page, Place};
+use crate::widgets::{button, labelled, notice, select, text_field};
+
+const ALL_SIBLINGS: &str = "*";
+const NOBODY: &str = "";
+
+fn funding(choice: String) -> Funding {
+    match choice.as_str() {
+        ALL_SIBLINGS => Funding::AllSiblings,
+        NOBODY => Funding::Nobody,
+        _ => Funding::Sibling(choice),
+    }
+}
+
+/// The children of `parent` that can give or take a percentage, other than `except`. Empty where the mode has no total.
+fn funders(config: &Config, parent: QueueId, except: &str) -> Vec<(String, String)> {
+    let others = config.tree[parent].children.iter().filter(|&&child| *config.tree[child].path != *except);
+    let option = |&child: &QueueId| {
+        let percent = number(config.capacity(child, "").percent()?, 4);
+        Some((config.tree[child].path.to_string(), format!("{} (has {percent}%)", config.tree[child].name())))
+    };
+    let siblings: Vec<_> = others.map(option).collect::<Option<_>>().unwrap_or_default();
+    if siblings.is_empty() {
+        return siblings;
+    }
+    let all = (ALL_SIBLINGS.into(), "All siblings, in proportion".into());
+    [vec![all], siblings, vec![(NOBODY.into(), "Nobody: I will balance them myself".into())]].concat()
+}
+
+fn funding_select(label: String, options: Vec<(String, String)>, chosen: RwSignal<String>) -> Option<AnyView> {
+    (!options.is_empty())
+        .then(|| labelled(label, select(options, chosen.into(), Callback::new(move |choice| chosen.set(choice)))))
+}
+
+/// Any queue, but for `moved` and those beneath it.
+pub fn parent_picker(label: &'static str, parent: RwSignal<String>, moved: Option<&str>) -> AnyView {
+    let draft: Draft = expect_context();
+    let paths = |config: &Config| {
+        let moved = moved.and_then(|moved| config.tree.find(moved));
+        let is_open = |&id: &QueueId| {
+            moved.is_none_or(|moved| !config.tree.subtree(moved).contains(&id) && config.tree[moved].parent != Some(id))
+        };
+        config
+            .tree
+            .ids()
+            .filter(is_open)
+            .map(|id| (config.tree[id].path.to_string(), config.tree[id].path.to_string()))
+            .collect()
+    };
+    labelled(
+        label,
+        select(
+            draft.with_config(paths).unwrap_or_default(),
+            parent.into(),
+            Callback::new(move |path| parent.set(path)),
+        ),
+    )
+}
+
+/// Where the capacity of a queue that leaves its parent goes.
+#[derive(Clone, Copy)]
+pub struct Departure {
+    queue: StoredValue<String>,
+    to: RwSignal<String>,
+}
+
+impl Departure {
+    pub fn of(queue: &str) -> Self {
+        Self { queue: StoredValue::new(queue.into()), to: RwSignal::new(NOBODY.into()) }
+    }
+
+    pub fn view(self) -> AnyView {
+        let draft: Draft = expect_context();
+        let ask = |config: &Config, id: QueueId| {
+            let percent = config.capacity(id, "").percent()?;
+            let options = funders(config, config.tree[id].parent?, &config.tree[id].path);
+            self.to.set(options.first()?.0.clone());
+            funding_select(format!("Give its {}% to", number(percent, 4)), options, self.to)
+        };
+        draft.with_queue(&self.queue.read_value(), ask).into_any()
+    }
+
+    pub fn chosen(self) -> Funding {
+        funding(self.to.get())
+    }
+}
+
+/// The capacity of a queue that joins a parent, and where it comes from.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    capacity: RwSignal<String>,
+    from: RwSignal<String>,
+    options: Memo<Vec<(String, String)>>,
+    /// The parent, while it is a leaf in the file on disk.
+    leaf_parent: Signal<Option<String>>,
+    dialogs: Dialogs,
+    pub blocked: Signal<bool>,
+}
+
+impl Arrival {
+    pub fn under(parent: Signal<String>, moved: Option<&str>, dialogs: Dialogs) -> Self {
+        let draft: Draft = expect_context();
+        let moved = moved.unwrap_or_default().to_owned();
+        let options = Memo::new(move |_| {
+            draft.with_queue(&parent.read(), |config, id| funders(config, id, &moved)).unwrap_or_default()
+        });
+        let leaf_parent = Signal::derive(move || {
+            let is_leaf = |base: &Config| {
+                base.tree.find(&parent.read()).is_some_and(|id| id != 0 && base.tree[id].children.is_empty())
+            };
+            draft.with_base(is_leaf)?.then(|| parent.get())
+        });
+        let (capacity, from) = (RwSignal::new(String::new()), RwSignal::new(ALL_SIBLINGS.to_owned()));
+        Effect::new(move || {
+            let path = parent.get();
+            capacity.set(untrack(|| draft.with_queue(&path, first_guess)).unwrap_or_default());
+            from.set(ALL_SIBLINGS.into());
+        });
+        Self { capacity, from, options, leaf_parent, dialogs, blocked: must_wait(stoppage(leaf_parent)) }
+    }
+
+    pub fn view(self) -> AnyView {
+        view! {
+            {labelled("Capacity", text_field(self.capacity, ""))}
+            {move || funding_select("Take it from".into(), self.options.get(), self.from)}
+            {stop_first(self.leaf_parent, "be given a first child", self.dialogs).0}
+        }
+        .into_any()
+    }
+
+    pub fn chosen(self) -> (String, Funding) {
+        let from = if self.options.read().is_empty() { Funding::Nobody } else { funding(self.from.get()) };
+        (self.capacity.read().trim().trim_end_matches('%').into(), from)
+    }
+}
+
+/// A capacity in the mode that the parent's children use.
+fn first_guess(config: &Config, parent: QueueId) -> String {
+    let sibling = config.tree[parent].children.first().copied();
+    match (sibling, config.capacity(sibling.unwrap_or(parent), "")) {
+        (Some(_), Capacity::Weight(_)) => "1w".into(),
+        (Some(_), Capacity::Resources) => "[memory=1024,vcores=1]".into(),
+        (None, Capacity::Resources) => config.field(parent, "capacity").unwrap_or_default().into(),
+        (Some(_), _) => "10".into(),
+        (None, _) => "100".into(),
+    }
+}
+
+fn stoppage(queue: Signal<Option<String>>) -> Memo<Option<Stoppage>> {
+    let draft: Draft = expect_context();
+    Memo::new(move |_| draft.with_base(|base| base.stoppage(queue.read().as_ref()?))?)
+}
+
+/// Only a ResourceManager's own word holds the admin back.
+fn must_wait(stoppage: Memo<Option<Stoppage>>) -> Signal<bool> {
+    Signal::derive(move || stoppage.read().as_ref().is_some_and(|stoppage| stoppage.is_live))
+}
+
+/// Says that `queue` must be stopped before it can `action`, and offers to stop it. Also gives whether that blocks.
+pub fn stop_first(queue: Signal<Option<String>>, action: &'static str, dialogs: Dialogs) -> (AnyView, Signal<bool>) {
+    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    let stoppage = stoppage(queue);
+    let stop = move || {
+        draft.edit(&queue.get().map(|queue| Edit::Stop { queue }).into_iter().collect::<Vec<_>>());
+        place.go(&place.url(Page::Review, &[]));
+        dialogs.close();
+    };
+    let warning = move || {
+        let Stoppage { queue: running, state, is_live } = stoppage.get()?;
+        let advice = match (state, is_live) {
+            (State::Draining, _) => format!("{running} is still draining. Wait for its applications to finish."),
+            (_, true) => format!("{running} is running. Stop it and apply that first, then come back."),
+            (_, false) => format!(
+                "The file has {running} running. If a ResourceManager runs this file, stop it and apply that first."
+            ),
+        };
+        let offer = (state != State::Draining)
+            .then(|| button("small", format!("Stop {} first", queue.get().unwrap_or_default()), stop));
+        let rule = format!("The ResourceManager lets a queue {action} only once it is stopped. ");
+        Some(notice("warn", view! { <p><b>{rule}</b>{advice}</p> <div class="row">{offer}</div> }.into_any()))
+    };
+    (warning.into_any(), must_wait(stoppage))
+}

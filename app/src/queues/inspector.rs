@@ -1,0 +1,151 @@
+//! The selected queue: its heading, its actions and its tabs.
+
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use queuewright_core::workbench::{AclKind, Config, Edit, State, count};
+
+use super::dialogs::{Dialogs, Task};
+use super::{TREE_ID, acl, capacity};
+use crate::browser;
+use crate::state::{Draft, Page, Place};
+use crate::widgets::{button, focus_named_field, icon, property_list};
+
+pub const CURRENT_TAB_ID: &str = "inspector-tab";
+const ACTIONS_ID: &str = "queue-actions";
+
+/// Each tab's name in the URL, and its title.
+const TABS: [(&str, &str); 3] = [("capacity", "Capacity"), ("access", "Access"), ("all", "All properties")];
+
+/// The tab that has the field for one of a queue's keys.
+pub fn tab_of(queue: &str, key: &str) -> &'static str {
+    match key.strip_prefix(&Config::key(queue, "")).unwrap_or_default() {
+        "capacity" | "maximum-capacity" | "state" | "queues" => "capacity",
+        field if AclKind::BOTH.iter().any(|kind| kind.field() == field) => "access",
+        _ => "all",
+    }
+}
+
+pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
+    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    focus_named_field();
+    let name = untrack(|| draft.with_queue(&path, |config, id| config.tree[id].name().to_owned())).unwrap_or_default();
+    let above = path[..path.len() - name.len()].to_owned();
+    let path = StoredValue::new(path);
+    let current = Memo::new(move |_| {
+        let wanted = place.param("tab").unwrap_or_default();
+        TABS.into_iter().map(|(tab, _)| tab).find(|tab| *tab == wanted).unwrap_or("capacity")
+    });
+    let tab = move |(tab, title): (&'static str, &'static str)| {
+        let is_current = move || current.get() == tab;
+        view! {
+            <a
+                id=move || is_current().then_some(CURRENT_TAB_ID)
+                href=place.url(Page::Queues, &[("queue", &path.read_value()), ("tab", tab)])
+                aria-current=move || is_current().then_some("page")
+            >
+                {title}
+            </a>
+        }
+    };
+    let content = move || {
+        let (tab, path) = (current.get(), path.get_value());
+        untrack(|| match tab {
+            "access" => AclKind::BOTH.map(|kind| acl::editor(&path, kind)).into_iter().collect_view().into_any(),
+            "all" => property_list(Some(path)),
+            _ => capacity::tab(path, dialogs),
+        })
+    };
+    let on_key = |event: KeyboardEvent| {
+        if event.key() == "Escape" {
+            browser::focus(TREE_ID);
+        }
+    };
+    view! {
+        <div class="inspector" on:keydown=on_key>
+            <div class="pane-head">
+                <h2 class="cut" title=path.get_value()><span class="muted">{above}</span>{name}</h2>
+                <span class="muted small push nowrap">{move || draft.with_queue(&path.read_value(), summary)}</span>
+                {actions(path, dialogs)}
+            </div>
+            <nav class="tabs" aria-label="Inspector">{TABS.map(tab).to_vec()}</nav>
+            <div class="pane-scroll">{content}</div>
+        </div>
+    }
+    .into_any()
+}
+
+/// What the ResourceManager says of the queue, or with none what the file says.
+fn summary(config: &Config, id: usize) -> String {
+    let live = config.context.live.as_ref().map(|live| live.queues.get(&*config.tree[id].path));
+    let mut facts = vec![match live.map_or(Some(config.state(id)), |queue| Some(queue?.state)) {
+        Some(State::Running) => "Running".to_owned(),
+        Some(State::Draining) => "Draining".into(),
+        Some(State::Stopped) => "Stopped".into(),
+        None => "Not yet applied".into(),
+    }];
+    facts.extend(
+        Some(config.tree[id].children.len()).filter(|&children| children > 0).map(|children| count(children, "child")),
+    );
+    facts.extend(live.flatten().filter(|_| id != 0).map(|queue| count(queue.applications, "application")));
+    facts.join(", ")
+}
+
+fn actions(path: StoredValue<String>, dialogs: Dialogs) -> AnyView {
+    let draft: Draft = expect_context();
+    let is_open = RwSignal::new(false);
+    let close = move || {
+        is_open.set(false);
+        _ = document()
+            .get_element_by_id(ACTIONS_ID)
+            .map(|opener| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(opener).focus());
+    };
+    let item = move |label: &'static str, task: Task| {
+        button("quiet", label, move || {
+            close();
+            dialogs.open(task, path.get_value());
+        })
+    };
+    let menu = move || {
+        let queue = path.get_value();
+        let is_root = queue == "root";
+        let (label, edit) = match draft.with_queue(&queue, Config::state) {
+            Some(State::Running) => ("Stop", Edit::Stop { queue }),
+            _ => ("Start", Edit::Start { queue, all: false }),
+        };
+        let switch = button("quiet", label, move || {
+            close();
+            draft.edit(std::slice::from_ref(&edit));
+        });
+        let others = (!is_root)
+            .then(|| vec![item("Rename…", Task::Rename), item("Move…", Task::Move), item("Delete…", Task::Delete)]);
+        view! { <div class="menu" tabindex="-1">{item("Add child…", Task::Add)} {switch} {others}</div> }
+    };
+    let on_key = move |event: KeyboardEvent| {
+        if event.key() == "Escape" && is_open.get_untracked() {
+            event.stop_propagation();
+            close();
+        }
+    };
+    let on_focus_out = move |event: leptos::ev::FocusEvent| {
+        let next = event.related_target().map(wasm_bindgen::JsCast::unchecked_into::<web_sys::Element>);
+        if next.and_then(|next| next.closest(".menu-anchor").ok()?).is_none() {
+            is_open.try_set(false);
+        }
+    };
+    view! {
+        <div class="menu-anchor" on:keydown=on_key on:focusout=on_focus_out>
+            <button
+                id=ACTIONS_ID
+                class="button button-quiet button-icon"
+                aria-label="More actions"
+                title="More actions: stop, rename, move, delete"
+                aria-expanded=move || is_open.get().to_string()
+                on:click=move |_| is_open.set(!is_open.get_untracked())
+            >
+                {icon("more")}
+            </button>
+            {move || is_open.get().then(|| untrack(menu))}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,72 @@
+//! The Queues page: the tree, its problems, and the inspector of the selected queue.
+
+mod acl;
+mod capacity;
+mod chips;
+mod dialogs;
+mod inspector;
+mod listing;
+mod problems;
+mod tree;
+
+pub use inspector::tab_of;
+pub use problems::problems;
+pub use tree::TREE_ID;
+
+use leptos::prelude::*;
+use queuewright_core::workbench::count;
+
+use crate::state::{Draft, Place};
+use crate::widgets::{icon, when_readable};
+use dialogs::{Dialogs, Task};
+
+pub fn page() -> AnyView {
+    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    let dialogs = Dialogs::default();
+    // A queue that is gone gives way to its nearest ancestor.
+    let selected = Memo::new(move |_| {
+        let wanted = place.param("queue").unwrap_or_default();
+        let mut lineage = std::iter::successors(Some(&*wanted), |path| Some(path.rsplit_once('.')?.0));
+        let exists =
+            |path: &&str| draft.with_config(|config| config.tree.find(path).is_some()).unwrap_or(!path.is_empty());
+        lineage.find(exists).unwrap_or("root").to_owned()
+    });
+    let fault_line = Memo::new(move |_| Some(draft.current.read().as_ref()?.error()?.line));
+    Effect::new(move |_| fault_line.get().map(|line| place.replace(&place.line_url(line))));
+    let is_loaded = move || draft.current.read().is_some();
+    view! {
+        <main class="split">
+            <div class="pane">
+                <div class="pane-head">
+                    <h1>"Queues"</h1>
+                    <span class="muted">{move || is_loaded().then(|| count(draft.rows.read().len(), "queue"))}</span>
+                    <ul class="legend push">
+                        <li><span class="bar-guarantee"></span>"Guarantee"</li>
+                        <li><span class="bar-maximum"></span>"Maximum"</li>
+                    </ul>
+                    <button class="button" disabled=move || !is_loaded() on:click=move |_| dialogs.open(Task::Add, untrack(|| default_parent(draft, selected.get())))>
+                        {icon("plus")}"Add queue"
+                    </button>
+                </div>
+                {tree::tree(selected)}
+                {problems()}
+            </div>
+            <aside class="pane" aria-label="Selected queue">
+                {when_readable(move || (move || inspector::inspector(selected.get(), dialogs)).into_any())}
+            </aside>
+            {dialogs.view()}
+        </main>
+    }
+    .into_any()
+}
+
+/// A new queue goes under the selected one if that has children, and otherwise beside it.
+fn default_parent(draft: Draft, selected: String) -> String {
+    let parent = draft.with_queue(&selected, |config, id| {
+        config.tree[id]
+            .parent
+            .filter(|_| config.tree[id].children.is_empty())
+            .map(|parent| config.tree[parent].path.to_string())
+    });
+    parent.flatten().unwrap_or(selected)
+}

@@ -1,0 +1,253 @@
+//! The tree-table. It is one tab stop, and renders only the rows in view.
+
+use std::collections::HashSet;
+
+use leptos::ev::KeyboardEvent;
+use leptos::html::Div;
+use leptos::prelude::*;
+use queuewright_core::workbench::{QueueId, Row, State, number};
+
+use super::{inspector, listing};
+use crate::browser;
+use crate::state::{Draft, Place};
+use crate::widgets::{button, icon, severity_icon};
+
+pub const TREE_ID: &str = "tree";
+/// In pixels, as in the stylesheet.
+const ROW_HEIGHT: usize = 36;
+const HEADER_HEIGHT: usize = 32;
+/// Enough for a tall screen, with some to spare above and below.
+const RENDERED_ROWS: usize = 80;
+const SPARE_ROWS: usize = 10;
+
+#[derive(Clone, Copy)]
+struct TreeState {
+    draft: Draft,
+    place: Place,
+    selected: Memo<String>,
+    folded: RwSignal<HashSet<String>>,
+    /// By queue, while there is a search.
+    matches: Memo<Option<Vec<bool>>>,
+    listed: Memo<Vec<QueueId>>,
+    /// The selected queue's index in `listed`.
+    position: Memo<Option<usize>>,
+}
+
+pub fn tree(selected: Memo<String>) -> AnyView {
+    let state = TreeState::new(selected);
+    let TreeState { place, listed, position, .. } = state;
+    let scroller = NodeRef::<Div>::new();
+    let first = RwSignal::new(0);
+    let window = Memo::new(move |_| {
+        let total = listed.read().len();
+        let start = first.get().min(total.saturating_sub(RENDERED_ROWS));
+        start..total.min(start + RENDERED_ROWS)
+    });
+    let on_scroll = move |_| {
+        let top = scroller.get_untracked().map_or(0, |scroller| scroller.scroll_top().max(0) as usize);
+        first.set((top / ROW_HEIGHT).saturating_sub(SPARE_ROWS));
+    };
+    Effect::new(move || {
+        let path = selected.get();
+        let hides = |folded: &String| path.strip_prefix(folded).is_some_and(|rest| rest.starts_with('.'));
+        state.folded.write().retain(|folded| !hides(folded));
+    });
+    // After the frame, so that the rows have their height.
+    Effect::new(move |_| {
+        Some((position.get()?, scroller.get()?))
+            .map(|(at, scroller)| request_animation_frame(move || reveal(&scroller, at)))
+    });
+    let spacer = |rows: usize| {
+        (rows > 0).then(|| view! { <tr aria-hidden="true" style=format!("height: {}px", rows * ROW_HEIGHT)></tr> })
+    };
+    let no_match = move || {
+        (listed.read().is_empty() && !place.search.read().is_empty()).then(|| {
+            let clear = button("small", "Clear", move || place.search.set(String::new()));
+            view! { <p class="section row muted">{format!("No queue matches “{}”.", place.search.get())} {clear}</p> }
+        })
+    };
+    view! {
+        <div class="pane-scroll tree-scroll" node_ref=scroller on:scroll=on_scroll>
+            <table
+                id=TREE_ID
+                class="table tree"
+                role="treegrid"
+                tabindex="0"
+                aria-label="Queues"
+                aria-rowcount=move || listed.read().len() + 1
+                aria-activedescendant=move || position.get().filter(|at| window.read().contains(at)).map(|at| format!("row-{at}"))
+                on:keydown=move |event| untrack(|| state.on_key(&event))
+                on:focus=move |_| untrack(|| state.select_first_match())
+            >
+                <thead>
+                    <tr>
+                        <th>"Name"</th>
+                        <th class="number tree-capacity" title="Of the parent's guarantee">"Capacity"</th>
+                        <th class="number is-optional tree-maximum" title="Of the parent's maximum">"Max"</th>
+                        <th class="gap tree-chart">"Share of cluster"</th>
+                        <th class="number tree-guarantee" title="Guaranteed share of the cluster">"Guarantee"</th>
+                        <th class="gap tree-state">"State"</th>
+                    </tr>
+                </thead>
+                <tbody>
+                    {move || spacer(window.read().start)}
+                    <For each=move || window.get() key=|at| *at children=move |at| state.row(at) />
+                    {move || spacer(listed.read().len() - window.read().end)}
+                </tbody>
+            </table>
+            {no_match}
+        </div>
+    }
+    .into_any()
+}
+
+fn reveal(scroller: &web_sys::HtmlElement, position: usize) {
+    let top = (position * ROW_HEIGHT) as i32;
+    let lowest = top + (ROW_HEIGHT + HEADER_HEIGHT) as i32 - scroller.client_height();
+    scroller.set_scroll_top(scroller.scroll_top().max(lowest).min(top));
+}
+
+impl TreeState {
+    fn new(selected: Memo<String>) -> Self {
+        let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+        let folded = RwSignal::new(HashSet::new());
+        let matches = Memo::new(move |_| {
+            let search = Some(place.search.read().trim().to_owned()).filter(|search| !search.is_empty())?;
+            draft.with_config(|config| listing::matches(config, &search))
+        });
+        let listed = Memo::new(move |_| match matches.get() {
+            Some(found) => draft.with_config(|config| listing::with_ancestors(config, found)).unwrap_or_default(),
+            None => listing::unfolded(&draft.rows.read(), &folded.read()),
+        });
+        let position = Memo::new(move |_| {
+            let (path, listed) = (selected.get(), listed.get());
+            let rows = draft.rows.read();
+            listed.iter().position(|&id| rows.get(id).is_some_and(|row| row.path == path))
+        });
+        Self { draft, place, selected, folded, matches, listed, position }
+    }
+
+    fn row_at(self, position: usize) -> Option<Row> {
+        let id = *self.listed.read().get(position)?;
+        self.draft.rows.read().get(id).cloned()
+    }
+
+    fn select(self, position: usize) {
+        if let Some(row) = self.row_at(position) {
+            self.place.replace(&self.place.queue_url(&row.path));
+        }
+    }
+
+    fn select_first_match(self) {
+        let Some(matches) = self.matches.get() else { return };
+        let listed = self.listed.get();
+        if !self.position.get().is_some_and(|at| matches[listed[at]]) {
+            listed.iter().position(|&id| matches[id]).into_iter().for_each(|first| self.select(first));
+        }
+    }
+
+    fn is_open(self, row: &Row) -> bool {
+        row.has_children && (self.matches.read().is_some() || !self.folded.read().contains(&row.path))
+    }
+
+    fn toggle(self, path: String) {
+        let mut folded = self.folded.write();
+        if !folded.remove(&path) {
+            folded.insert(path);
+        }
+    }
+
+    fn on_key(self, event: &KeyboardEvent) {
+        let at = self.position.get().unwrap_or(0);
+        let Some(row) = self.row_at(at).filter(|_| !event.alt_key() && !event.meta_key()) else { return };
+        let last = self.listed.read().len() - 1;
+        match event.key().as_str() {
+            "ArrowDown" => self.select(at + 1),
+            "ArrowUp" => self.select(at.saturating_sub(1)),
+            "PageDown" => self.select(last.min(at + 15)),
+            "PageUp" => self.select(at.saturating_sub(15)),
+            "Home" => self.select(0),
+            "End" => self.select(last),
+            "ArrowRight" if self.is_open(&row) => self.select(at + 1),
+            "ArrowRight" if row.has_children => self.toggle(row.path),
+            "ArrowLeft" if self.is_open(&row) && self.matches.read().is_none() => self.toggle(row.path),
+            "ArrowLeft" => {
+                let is_parent = |&above: &usize| self.row_at(above).is_some_and(|other| other.depth < row.depth);
+                self.select((0..at).rfind(is_parent).unwrap_or(0));
+            }
+            "Enter" => browser::focus(inspector::CURRENT_TAB_ID),
+            _ => return,
+        }
+        event.prevent_default();
+    }
+
+    fn row(self, at: usize) -> AnyView {
+        let row = Memo::new(move |_| self.row_at(at).unwrap_or_default());
+        let on_click = move |event: leptos::ev::MouseEvent| {
+            untrack(|| self.select(at));
+            if browser::closest(&event, ".icon-down").is_some() {
+                self.toggle(row.get_untracked().path);
+            }
+        };
+        view! {
+            <tr
+                id=format!("row-{at}")
+                data-queue=move || row.read().path.clone()
+                aria-rowindex=at + 2
+                {..leptos::attr::custom::custom_attribute("aria-level", move || row.read().depth + 1)}
+                aria-expanded=move || row.with(|row| row.has_children.then(|| self.is_open(row).to_string()))
+                aria-selected=move || (row.read().path == *self.selected.read()).to_string()
+                on:click=on_click
+            >
+                {move || cells(row.get())}
+            </tr>
+        }
+        .into_any()
+    }
+}
+
+pub fn percent(share: Option<f32>) -> String {
+    share.map_or("–".into(), |share| number(f64::from(share) * 100.0, 2) + "%")
+}
+
+fn cells(row: Row) -> AnyView {
+    let width = |share: Option<f32>| percent(Some(share.unwrap_or(0.0).clamp(0.0, 1.0)));
+    let (guarantee, maximum) = (percent(row.guaranteed_share), percent(row.maximum_share));
+    let changed = row
+        .changed
+        .then(|| view! { <span class="icon icon-edit accent" role="img" aria-label="Changed" title="Changed"></span> });
+    let capacity = match row.old_capacity {
+        Some(old) => view! { <s class="was">{old.trim_end_matches('%').to_owned()}</s> <b class="accent">{row.capacity.clone()}</b> }.into_any(),
+        None => row.capacity.clone().into_any(),
+    };
+    view! {
+        <th scope="row">
+            <span class="tree-name" style=format!("--depth: {}", row.depth)>
+                {row.has_children.then(|| icon("down"))}
+                <span class="cut" title=row.path>{row.name}</span>
+                <span class="tree-marks">{row.worst_finding.map(severity_icon)} {changed}</span>
+            </span>
+        </th>
+        <td class="number cut" title=row.capacity>{capacity}</td>
+        <td class="number muted is-optional cut" title=row.maximum.clone()>{row.maximum.clone()}</td>
+        <td class="gap">
+            <span
+                class="bar"
+                role="img"
+                aria-label=format!("Of the cluster: {guarantee} guaranteed, {maximum} at most")
+                style=format!("--guarantee: {}; --maximum: {}", width(row.guaranteed_share), width(row.maximum_share))
+            >
+                <span class="bar-maximum"></span>
+                <span class="bar-guarantee"></span>
+            </span>
+        </td>
+        <td class="number">{guarantee.clone()}</td>
+        <td class="gap">
+            {match row.state {
+                State::Running => view! { <span class="muted">"Running"</span> }.into_any(),
+                _ => view! { <b>"Stopped"</b> }.into_any(),
+            }}
+        </td>
+    }
+    .into_any()
+}

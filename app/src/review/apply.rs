@@ -1,0 +1,208 @@
+//! The side panel of the review: checks, steps, the note, and the Apply button.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Severity, count};
+
+use super::steps::{refresh_title, steps};
+use crate::protocol::{ApplyRequest, Link, Refresh, Status, Step, StepState};
+use crate::state::{Draft, Session};
+use crate::widgets::{icon, labelled, text_field, value_chip};
+
+/// What the admin decides in this panel.
+#[derive(Clone, Copy)]
+struct Choices {
+    refreshes: RwSignal<Vec<Refresh>>,
+    force_reason: RwSignal<String>,
+}
+
+pub fn panel() -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    let choices = Choices {
+        refreshes: RwSignal::new(session.status.read_untracked().refreshes.clone()),
+        force_reason: RwSignal::default(),
+    };
+    let has_errors = Memo::new(move |_| draft.count(Severity::Error) > 0 && draft.is_dirty.get());
+    let obstacle = Memo::new(move |_| {
+        let status = session.status.read();
+        match () {
+            () if session.is_applying() => Some("An apply is running."),
+            () if !draft.is_dirty.get() => Some(""),
+            () if status.read_only.is_some() => Some("The file is read-only here."),
+            () if status.trouble.as_ref().is_some_and(|trouble| trouble.holds_applies) => {
+                Some("An earlier apply is not settled yet.")
+            }
+            () if session.outside_edit.read().is_some() => Some("The file changed since your draft began."),
+            () if has_errors.get() && choices.force_reason.read().trim().is_empty() => Some("Errors block Apply."),
+            () => None,
+        }
+    });
+    let label = move || {
+        let what = match draft.changes.read().len() {
+            0 => "the draft".into(),
+            changes => count(changes, "change"),
+        };
+        match choices.refreshes.read().contains(&Refresh::Queues) {
+            true => format!("Apply {what} to {}", session.status.read().cluster),
+            false => format!("Write {what} to the file"),
+        }
+    };
+    let apply = move |_| {
+        draft.settle();
+        let (Some(base), Some(current)) = (draft.base.get_untracked(), draft.current.get_untracked()) else { return };
+        session.apply(ApplyRequest {
+            base: base.version,
+            text: current.text.to_string(),
+            note: session.note.get_untracked(),
+            refreshes: choices.refreshes.get_untracked(),
+            force: has_errors.get_untracked().then(|| choices.force_reason.get_untracked()),
+        });
+    };
+    let force = move || {
+        has_errors.get().then(|| {
+            view! {
+                <details class="force">
+                    <summary>"Apply in spite of the errors"</summary>
+                    {labelled("Reason, kept with the revision", text_field(choices.force_reason, ""))}
+                </details>
+            }
+        })
+    };
+    let step_list = move || match session.run.read().as_ref() {
+        Some(run) => steps(&run.steps),
+        None => steps(&planned(&session.status.read(), &choices.refreshes.read())),
+    };
+    let promise = move || {
+        choices
+            .refreshes
+            .read()
+            .contains(&Refresh::Queues)
+            .then_some("If the refresh is refused, the old file is put back")
+    };
+    view! {
+        <aside class="pane pane-subtle" aria-label="Apply">
+            <div class="pane-scroll">
+                <section class="section" hidden=move || !draft.is_dirty.get()>
+                    <div class="section-head"><h2>"Checks"</h2></div>
+                    <ul class="list list-plain">{move || checks(draft, &session.status.read())}</ul>
+                    {force}
+                </section>
+                <section class="section stack">
+                    <div class="section-head"><h2>"Steps"</h2><span class="muted small push">{promise}</span></div>
+                    {step_list}
+                    {switches(session, choices)}
+                </section>
+                <section class="section stack">
+                    <div class="section-head"><h2>"Note"</h2><span class="muted small push">"Kept with the revision"</span></div>
+                    <textarea
+                        class="field"
+                        data-own-undo=""
+                        rows="2"
+                        aria-label="Note"
+                        placeholder="Why this change?"
+                        prop:value=session.note
+                        on:input=move |event| session.note.set(event_target_value(&event))
+                    ></textarea>
+                </section>
+            </div>
+            <div class="pane-foot">
+                <button class="button button-quiet button-large" disabled=move || !draft.is_dirty.get() || session.is_applying() on:click=move |_| draft.discard()>
+                    "Discard draft"
+                </button>
+                <button class="button button-primary button-large push" disabled=move || obstacle.read().is_some() title=obstacle on:click=apply>
+                    <span class="cut">{label}</span>
+                </button>
+            </div>
+        </aside>
+    }
+    .into_any()
+}
+
+fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
+    let hadoop = draft.current.read().as_ref().map(|current| current.context.hadoop).unwrap_or_default();
+    let mut checks = vec![match draft.count(Severity::Error) {
+        0 => ("check ok", format!("No errors under the rules of Hadoop {hadoop}")),
+        errors => (
+            "error danger",
+            format!("{} under the rules of Hadoop {hadoop}. Errors block Apply", count(errors, "error")),
+        ),
+    }];
+    for (severity, mark, noun, remark) in [
+        (Severity::Warning, "warn warn", "warning", "which the ResourceManager accepts"),
+        (Severity::Note, "info muted", "note", "on what cannot be checked from here"),
+    ] {
+        checks.extend(
+            Some(draft.count(severity))
+                .filter(|&found| found > 0)
+                .map(|found| (mark, format!("{}, {remark}", count(found, noun)))),
+        );
+    }
+    checks.push(match &status.link {
+        Link::FileOnly => ("info muted", "No ResourceManager is configured: this only writes the file".into()),
+        Link::Connecting => ("info muted", "The ResourceManager has not answered yet".into()),
+        Link::Unreachable { reason } => ("error danger", format!("The ResourceManager is unreachable. {reason}")),
+        Link::Standby => ("error danger", "No ResourceManager is active".into()),
+        Link::Active { differences, .. } if differences.is_empty() => {
+            ("check ok", "The ResourceManager is active and in sync with the file".into())
+        }
+        Link::Active { differences, .. } => (
+            "warn warn",
+            format!(
+                "The file already differs from the ResourceManager, and a refresh puts that into force too. {}",
+                differences.join(" ")
+            ),
+        ),
+    });
+    checks
+        .into_iter()
+        .map(|(mark, text)| view! { <li>{icon(mark)}<p class="list-body">{text}</p></li> }.into_any())
+        .collect()
+}
+
+fn planned(status: &Status, refreshes: &[Refresh]) -> Vec<Step> {
+    let step = |name: &str, output: &[&str], on: bool| Step {
+        name: name.into(),
+        state: if on { StepState::Waiting } else { StepState::Skipped },
+        output: output.iter().map(|&line| line.into()).collect(),
+        millis: None,
+    };
+    let mut steps = vec![
+        step("Confirm the starting point", &[], true),
+        step("Back up", &[], true),
+        step("Write", &[&status.path], true),
+    ];
+    for refresh in &status.refreshes {
+        steps.push(step(refresh_title(*refresh), &[], refreshes.contains(refresh)));
+        steps.extend((*refresh == Refresh::Queues).then(|| step("Read back", &[], refreshes.contains(refresh))));
+    }
+    steps
+}
+
+/// The two ACL refreshes can each be switched off.
+fn switches(session: Session, choices: Choices) -> AnyView {
+    let admin_acl = Memo::new(move |_| session.status.read().admin_acl.clone());
+    let switch = move |refresh: Refresh| {
+        let toggle = move |event| {
+            let mut chosen = choices.refreshes.write();
+            chosen.retain(|other| *other != refresh);
+            chosen.extend(event_target_checked(&event).then_some(refresh));
+            chosen.sort();
+        };
+        let loads = (refresh == Refresh::AdminAcls).then(|| {
+            view! { <span class="muted small">"loads "<code>"yarn.admin.acl"</code>" as "{move || value_chip(Some(&admin_acl.read()), false)}</span> }
+        });
+        view! {
+            <div class="row wrap">
+                <label class="row"><input type="checkbox" checked disabled=move || session.is_applying() on:change=toggle />{refresh_title(refresh)}</label>
+                {loads}
+            </div>
+        }
+    };
+    choices
+        .refreshes
+        .get_untracked()
+        .into_iter()
+        .filter(|refresh| *refresh != Refresh::Queues)
+        .map(switch)
+        .collect_view()
+        .into_any()
+}

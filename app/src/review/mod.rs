@@ -1,0 +1,62 @@
+//! The Review page: the changes in words, the exact difference, and Apply.
+
+mod apply;
+mod changes;
+mod diff;
+mod outcome;
+mod outside_edit;
+mod steps;
+
+pub use steps::{refresh_title, steps};
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{count, unified_patch};
+
+use crate::browser;
+use crate::state::{Draft, Session};
+use crate::widgets::{button, finding_list};
+
+pub fn page() -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    let ending = Memo::new(move |_| session.run.read().as_ref()?.ending.clone());
+    let texts = Memo::new(move |_| {
+        Some((draft.base.get()?.reading.text, draft.current.get()?.text)).filter(|(old, new)| old != new)
+    });
+    let has_findings = Memo::new(move |_| draft.is_dirty.get() && !draft.findings.read().is_empty());
+    let heading = move || {
+        let (title, remark) = match (draft.is_dirty.get(), draft.changes.read().len()) {
+            _ if draft.current.read().is_none() => ("Review".into(), "Loading the file…"),
+            _ if session.is_applying() => ("Applying".into(), "This goes on to its end, even if you close the page."),
+            (false, _) => ("No changes".into(), "The draft equals the file."),
+            (_, 0) => ("Review text changes".into(), "Nothing has been written yet."),
+            (_, changes) => (
+                format!("Review {}", count(changes, "change")),
+                "Nothing has been written yet. If the file changes before you apply, you review it again.",
+            ),
+        };
+        view! { <div><h1>{title}</h1><p class="muted">{remark}</p></div> }
+    };
+    let exact = move || {
+        let (old, new) = texts.get()?;
+        let card = diff::diff_card(session.file_name(), &old, &new, {
+            let (old, new, name) = (old.clone(), new.clone(), session.file_name());
+            button("small", "Download patch", move || {
+                browser::download(&format!("{name}.patch"), &browser::text_blob(&unified_patch(&name, &old, &new)))
+            })
+        });
+        Some(card)
+    };
+    view! {
+        <main class="split split-narrow">
+            <div class="page" tabindex="0" role="region" aria-label="The change">
+                {move || ending.get().map_or_else(|| heading.into_any(), outcome::outcome)}
+                {outside_edit::outside_edit()}
+                {move || has_findings.get().then(|| view! { <section class="card problems"><div class="card-head"><h2>"Problems"</h2></div>{finding_list()}</section> })}
+                {move || draft.is_dirty.get().then(|| untrack(changes::draft_changes))}
+                {exact}
+            </div>
+            {apply::panel()}
+        </main>
+    }
+    .into_any()
+}

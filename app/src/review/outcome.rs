@@ -1,0 +1,40 @@
+//! How an apply ended.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Observation, Verdict};
+
+use crate::browser;
+use crate::protocol::{Ending, Outcome};
+use crate::widgets::{icon, notice, paged};
+
+pub fn outcome(ending: Ending) -> AnyView {
+    browser::focus("outcome");
+    let tone = match ending.outcome {
+        Outcome::Applied | Outcome::Written | Outcome::Unchanged | Outcome::Refreshed => "ok",
+        Outcome::Conflict | Outcome::Unknown => "warn",
+        _ => "danger",
+    };
+    let body = view! { <h1 id="outcome" tabindex="-1">{ending.headline}</h1> <p class="lines">{ending.detail}</p> };
+    view! { {notice(tone, body.into_any())} {(!ending.observations.is_empty()).then(|| observations(ending.observations))} }.into_any()
+}
+
+fn observations(mut observations: Vec<Observation>) -> AnyView {
+    observations.sort_by_key(|observation| observation.verdict != Verdict::Contradicted);
+    let (shown, more) = paged(Signal::stored(observations.len()));
+    let item = |observation: &Observation| {
+        let (tone, mark, word) = match observation.verdict {
+            Verdict::Confirmed => ("ok", "check", "Confirmed"),
+            Verdict::Contradicted => ("danger", "error", "Contradicted"),
+            Verdict::NotObservable => ("note", "info", "Not observable"),
+        };
+        view! { <li><p class="list-body lines">{observation.detail.clone()}</p><span class=format!("badge badge-{tone}")>{icon(mark)}{word}</span></li> }
+    };
+    view! {
+        <section class="card">
+            <div class="card-head"><h2>"What the ResourceManager shows"</h2></div>
+            <ul class="list">{move || observations.iter().take(shown.get()).map(item).collect_view()}</ul>
+            {more}
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,78 @@
+//! The Settings page: the keys that belong to no queue, and the link to the ResourceManager.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::protocol::{Refresh, Refusal, Run};
+use crate::review::{refresh_title, steps};
+use crate::state::{Draft, Session};
+use crate::topbar::link_in_words;
+use crate::widgets::{button, focus_named_field, icon, property_list, value_chip, when_readable};
+use crate::{api, browser};
+
+pub fn page() -> AnyView {
+    let settings = || {
+        focus_named_field();
+        view! {
+            <div class="section"><h2>"Global keys"</h2><p class="muted">"Every property that belongs to no listed queue."</p></div>
+            {property_list(None)}
+        }
+        .into_any()
+    };
+    view! {
+        <main class="split split-narrow">
+            <div class="pane">
+                <div class="pane-head"><h1>"Settings"</h1><span class="muted">"Changes here go into the draft"</span></div>
+                <div class="pane-scroll settings">{when_readable(settings)}</div>
+            </div>
+            <aside class="pane pane-subtle" aria-label="ResourceManager">{resource_manager()}</aside>
+        </main>
+    }
+    .into_any()
+}
+
+fn resource_manager() -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    let link = Memo::new(move |_| link_in_words(&session.status.read()));
+    let run = RwSignal::new(None::<Run>);
+    let follow = async move |refresh: Refresh| -> Result<(), Refusal> {
+        let mut latest = api::refresh(vec![refresh]).await?;
+        while run.try_set(Some(latest.clone())).is_none() && latest.ending.is_none() {
+            browser::sleep(200).await;
+            latest = api::run(latest.id).await?;
+        }
+        session.poll().await;
+        Ok(())
+    };
+    let alone = move |refresh: Refresh| {
+        button("", refresh_title(refresh), move || {
+            spawn_local(async move { draft.refusal.set(follow(refresh).await.err().map(|refusal| refusal.0)) })
+        })
+    };
+    let status = session.status.get_untracked();
+    let admin_acl = Memo::new(move |_| session.status.read().admin_acl.clone());
+    let refreshes = (!status.refreshes.is_empty()).then(|| {
+        view! {
+            <section class="section stack">
+                <h2>"Refresh alone"</h2>
+                <p class="muted">"Makes the ResourceManager read what is on disk now. Your draft plays no part."</p>
+                <div class="row wrap">{status.refreshes.iter().copied().map(alone).collect_view()}</div>
+                <p class="small muted">"The admin ACL on disk is "{move || value_chip(Some(&admin_acl.read()), false)}". We are "{status.rm_user.clone()}" there."</p>
+                {move || run.get().map(|run| view! {
+                    {steps(&run.steps)}
+                    {run.ending.map(|ending| view! { <p role="status"><b>{ending.headline}</b>" "{ending.detail}</p> })}
+                })}
+            </section>
+        }
+    });
+    view! {
+        <section class="section stack">
+            <h2>"ResourceManager"</h2>
+            <p>{move || icon(link.get().0)}" "{move || link.get().1}</p>
+            <p class="muted lines">{move || link.get().2}</p>
+            <p class="muted small wrap">"File: "<code>{status.path.clone()}</code></p>
+        </section>
+        {refreshes}
+    }
+    .into_any()
+}

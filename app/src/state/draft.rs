@@ -1,0 +1,248 @@
+//! The text being edited, its history, and what is derived from it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{
+    Change, Config, Context, Edit, Finding, Patch, QueueId, Row, Severity, changes, check, rows, unreadable,
+};
+
+use super::Reading;
+
+/// Past this size a typed character is painted before the file is read again.
+const LARGE_TEXT: usize = 200_000;
+
+/// The file as it was when the draft began.
+#[derive(Clone, PartialEq)]
+pub struct Base {
+    pub version: String,
+    pub reading: Reading,
+}
+
+/// Keystrokes in one field, which undo together.
+struct Typing {
+    field: String,
+    text_before: Arc<str>,
+}
+
+type Keystroke = Box<dyn FnOnce() + Send + Sync>;
+
+#[derive(Clone, Copy)]
+pub struct Draft {
+    /// `None` until the file has been fetched, as is `current`.
+    pub base: RwSignal<Option<Base>>,
+    pub current: RwSignal<Option<Reading>>,
+    /// Why the last thing that the admin tried was not done.
+    pub refusal: RwSignal<Option<String>>,
+    pub findings: Memo<Vec<Finding>>,
+    pub changes: Memo<Vec<Change>>,
+    pub rows: Memo<Vec<Row>>,
+    /// Whether any byte differs from the base.
+    pub is_dirty: Memo<bool>,
+    /// Counts the admin's edits, undos and redos.
+    pub edit_count: RwSignal<u64>,
+    undo: RwSignal<Vec<Patch>>,
+    redo: RwSignal<Vec<Patch>>,
+    typing: StoredValue<Option<Typing>>,
+    waiting: StoredValue<Option<(String, Keystroke)>>,
+}
+
+impl Draft {
+    pub fn new(first_rows: Vec<Row>) -> Self {
+        let (base, current) = (RwSignal::new(None::<Base>), RwSignal::new(None::<Reading>));
+        let both = move || Some((base.read().as_ref()?.reading.clone(), current.get()?));
+        let findings = Memo::new(move |_| match both() {
+            Some((base, current)) => match current.config() {
+                Some(config) => check(config, base.config()),
+                None => current.error().map(unreadable).into_iter().collect(),
+            },
+            None => Vec::new(),
+        });
+        let rows = Memo::new(move |_| match both() {
+            Some((base, current)) => {
+                current.config().map(|config| rows(config, base.config(), &findings.read())).unwrap_or_default()
+            }
+            None => first_rows.clone(),
+        });
+        let changes = Memo::new(move |_| {
+            both().and_then(|(base, current)| Some(changes(base.config()?, current.config()?))).unwrap_or_default()
+        });
+        Self {
+            base,
+            current,
+            refusal: RwSignal::new(None),
+            findings,
+            changes,
+            rows,
+            is_dirty: Memo::new(move |_| both().is_some_and(|(base, current)| base.text != current.text)),
+            edit_count: RwSignal::new(0),
+            undo: RwSignal::default(),
+            redo: RwSignal::default(),
+            typing: StoredValue::new(None),
+            waiting: StoredValue::new(None),
+        }
+    }
+
+    /// `None` while the draft is not loaded or does not parse.
+    pub fn with_config<T>(self, read: impl FnOnce(&Config) -> T) -> Option<T> {
+        self.current.get()?.config().map(read)
+    }
+
+    pub fn with_base<T>(self, read: impl FnOnce(&Config) -> T) -> Option<T> {
+        self.base.read().as_ref().map(|base| base.reading.clone())?.config().map(read)
+    }
+
+    pub fn with_queue<T>(self, path: &str, read: impl FnOnce(&Config, QueueId) -> T) -> Option<T> {
+        self.with_config(|config| Some(read(config, config.tree.find(path)?)))?
+    }
+
+    /// The file's own, unexpanded value.
+    pub fn value(self, key: &str) -> Option<String> {
+        self.with_config(|config| config.document.get(key).map(String::from))?
+    }
+
+    pub fn base_value(self, key: &str) -> Option<String> {
+        self.with_base(|config| config.document.get(key).map(String::from))?
+    }
+
+    pub fn count(self, severity: Severity) -> usize {
+        self.findings.read().iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    /// One undoable step. A refusal is returned, and nothing has changed.
+    pub fn try_edit(self, edits: &[Edit]) -> Result<(), String> {
+        self.settle();
+        self.edit_as(None, edits)
+    }
+
+    /// One undoable step. A refusal is shown at the top of the page.
+    pub fn edit(self, edits: &[Edit]) {
+        self.refusal.set(self.try_edit(edits).err());
+    }
+
+    /// A keystroke in `field`.
+    pub fn type_edit(self, field: &str, edit: Edit) {
+        let name = field.to_owned();
+        self.after_paint(field, move || self.refusal.set(self.edit_as(Some(name), &[edit]).err()));
+    }
+
+    /// A keystroke that gives the whole new text.
+    pub fn type_text(self, text: String) {
+        self.after_paint("", move || self.commit(Some(String::new()), Reading::of(text, self.context())));
+    }
+
+    pub fn replace(self, text: impl Into<Arc<str>>) {
+        self.settle();
+        self.commit(None, Reading::of(text, self.context()));
+    }
+
+    pub fn discard(self) {
+        if let Some(base) = self.base.get_untracked() {
+            self.replace(base.reading.text);
+        }
+    }
+
+    /// Starts afresh from `base`, with `text` as the draft if there is one.
+    pub fn begin(self, base: Base, text: Option<Arc<str>>) {
+        self.settle();
+        let current =
+            text.filter(|text| *text != base.reading.text).map(|text| Reading::of(text, base.reading.context.clone()));
+        self.current.set(Some(current.unwrap_or_else(|| base.reading.clone())));
+        self.base.set(Some(base));
+        self.undo.write().clear();
+        self.redo.write().clear();
+        self.typing.set_value(None);
+    }
+
+    /// Reads both texts again, when what they depend on has changed.
+    pub fn set_context(self, context: Context) {
+        self.settle();
+        let (Some(base), Some(current)) = (self.base.get_untracked(), self.current.get_untracked()) else { return };
+        if *current.context != context {
+            let reading = Reading::of(base.reading.text, Arc::new(context));
+            let same = current.text == reading.text;
+            self.current.set(Some(if same {
+                reading.clone()
+            } else {
+                Reading::of(current.text, reading.context.clone())
+            }));
+            self.base.set(Some(Base { reading, ..base }));
+        }
+    }
+
+    pub fn context(self) -> Arc<Context> {
+        self.current.read_untracked().as_ref().map(|current| current.context.clone()).unwrap_or_default()
+    }
+
+    pub fn can_undo(self) -> bool {
+        !self.undo.read().is_empty()
+    }
+
+    pub fn can_redo(self) -> bool {
+        !self.redo.read().is_empty()
+    }
+
+    pub fn undo(self) {
+        self.travel(self.undo, self.redo);
+    }
+
+    pub fn redo(self) {
+        self.travel(self.redo, self.undo);
+    }
+
+    /// Takes in a keystroke that is still waiting for its paint.
+    pub fn settle(self) {
+        let waiting = self.waiting.write_value().take();
+        if let Some((_, keystroke)) = waiting {
+            keystroke();
+        }
+    }
+
+    fn after_paint(self, field: &str, keystroke: impl FnOnce() + Send + Sync + 'static) {
+        if self.waiting.read_value().as_ref().is_some_and(|(waiting, _)| waiting != field) {
+            self.settle();
+        }
+        self.waiting.set_value(Some((field.into(), Box::new(keystroke))));
+        if self.current.read_untracked().as_ref().is_some_and(|current| current.text.len() > LARGE_TEXT) {
+            request_animation_frame(move || set_timeout(move || self.settle(), Duration::ZERO));
+        } else {
+            self.settle();
+        }
+    }
+
+    fn edit_as(self, field: Option<String>, edits: &[Edit]) -> Result<(), String> {
+        let (base, current) = (self.base.get_untracked(), self.current.get_untracked());
+        let config = current.as_ref().and_then(Reading::config).ok_or("Mend the XML in Source first.")?;
+        let edited = config.edit(edits, base.as_ref().and_then(|base| base.reading.config()));
+        self.commit(field, edited.map_err(|error| error.to_string())?.into());
+        Ok(())
+    }
+
+    fn commit(self, field: Option<String>, next: Reading) {
+        let Some(current) = self.current.get_untracked().filter(|current| current.text != next.text) else { return };
+        let continued = self.typing.write_value().take().filter(|typing| Some(&typing.field) == field.as_ref());
+        if continued.is_some() {
+            self.undo.write().pop();
+        }
+        let text_before = continued.map_or(current.text, |typing| typing.text_before);
+        self.undo.write().push(Patch::between(&next.text, &text_before));
+        self.redo.write().clear();
+        self.typing.set_value(field.map(|field| Typing { field, text_before }));
+        self.show(next);
+    }
+
+    fn travel(self, from: RwSignal<Vec<Patch>>, to: RwSignal<Vec<Patch>>) {
+        self.settle();
+        let Some(current) = self.current.get_untracked() else { return };
+        let Some(text) = from.write().pop().and_then(|patch| patch.apply(&current.text)) else { return };
+        to.write().push(Patch::between(&text, &current.text));
+        self.typing.set_value(None);
+        self.show(Reading::of(text, current.context));
+    }
+
+    fn show(self, next: Reading) {
+        self.current.set(Some(next));
+        *self.edit_count.write() += 1;
+    }
+}

@@ -1,0 +1,126 @@
+//! Where the admin is. Page, queue, tab and line live in the URL.
+
+use leptos::prelude::*;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::{use_location, use_navigate};
+use leptos_router::location::Url;
+use leptos_router::params::ParamsMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Page {
+    Queues,
+    Source,
+    Settings,
+    Review,
+}
+
+impl Page {
+    pub const TABS: [Self; 3] = [Self::Queues, Self::Source, Self::Settings];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Queues => "Queues",
+            Self::Source => "Source",
+            Self::Settings => "Settings",
+            Self::Review => "Review",
+        }
+    }
+
+    fn path(self) -> String {
+        if self == Self::Queues { "/".into() } else { format!("/{}", self.title().to_lowercase()) }
+    }
+}
+
+type Navigate = Box<dyn Fn(&str, NavigateOptions) + Send + Sync>;
+
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// What the search field holds.
+    pub search: RwSignal<String>,
+    prefix: StoredValue<String>,
+    page: Memo<Page>,
+    query: Memo<ParamsMap>,
+    /// The Queues page as it was last seen, for links that lead back to it.
+    last_queues: RwSignal<Vec<(&'static str, String)>>,
+    navigate: StoredValue<Navigate>,
+}
+
+impl Place {
+    pub fn new(prefix: String) -> Self {
+        let (location, prefix_length) = (use_location(), prefix.len());
+        let page = Memo::new(move |_| {
+            let path = location.pathname.read();
+            let is_here =
+                |page: &Page| path.get(prefix_length..).is_some_and(|rest| rest.trim_end_matches('/') == page.path());
+            Page::TABS.into_iter().chain([Page::Review]).find(is_here).unwrap_or(Page::Queues)
+        });
+        let place = Self {
+            search: RwSignal::default(),
+            prefix: StoredValue::new(prefix),
+            page,
+            query: location.query,
+            last_queues: RwSignal::default(),
+            navigate: StoredValue::new(Box::new(use_navigate())),
+        };
+        Effect::new(move || {
+            if page.get() == Page::Queues {
+                place
+                    .last_queues
+                    .set(["queue", "tab"].into_iter().filter_map(|name| Some((name, place.param(name)?))).collect());
+            }
+        });
+        place
+    }
+
+    pub fn page(self) -> Page {
+        self.page.get()
+    }
+
+    pub fn param(self, name: &str) -> Option<String> {
+        self.query.read().get(name)
+    }
+
+    /// The URL of something on the server that is not a page.
+    pub fn resource(self, path: &str) -> String {
+        self.prefix.get_value() + path
+    }
+
+    pub fn url(self, page: Page, params: &[(&str, &str)]) -> String {
+        let pairs: Vec<String> = params.iter().map(|(name, value)| format!("{name}={}", Url::escape(value))).collect();
+        self.resource(&page.path()) + if pairs.is_empty() { "" } else { "?" } + &pairs.join("&")
+    }
+
+    /// A page's own link. That of Queues leads back to the queue last seen.
+    pub fn page_url(self, page: Page) -> String {
+        let kept = if page == Page::Queues { self.last_queues.get() } else { Vec::new() };
+        self.url(page, &kept.iter().map(|(name, value)| (*name, value.as_str())).collect::<Vec<_>>())
+    }
+
+    /// Another queue, on the same tab of the inspector.
+    pub fn queue_url(self, queue: &str) -> String {
+        match self.param("tab").filter(|_| self.page() == Page::Queues) {
+            Some(tab) => self.url(Page::Queues, &[("queue", queue), ("tab", &tab)]),
+            None => self.url(Page::Queues, &[("queue", queue)]),
+        }
+    }
+
+    pub fn line_url(self, line: usize) -> String {
+        self.url(Page::Source, &[("line", &line.to_string())])
+    }
+
+    pub fn go(self, url: &str) {
+        self.navigate_to(url, false);
+    }
+
+    /// Goes there without a new entry in the browser's history.
+    pub fn replace(self, url: &str) {
+        self.navigate_to(url, true);
+    }
+
+    fn navigate_to(self, url: &str, replace: bool) {
+        self.navigate.read_value()(
+            url,
+            NavigateOptions { resolve: false, replace, scroll: false, ..Default::default() },
+        );
+    }
+}

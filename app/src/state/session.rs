@@ -1,0 +1,269 @@
+//! Keeps the draft in touch with the server, and with this browser's storage.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use queuewright_core::workbench::{Cluster, Context, Patch};
+
+use super::draft::Base;
+use super::stored::{self, StoredDraft};
+use super::{Draft, Reading};
+use crate::protocol::{ApplyRequest, Boot, Link, Outcome, Refusal, Run, Snapshot, Status};
+use crate::{api, browser};
+
+const POLL_MILLIS: i32 = 2000;
+const RUN_POLL_MILLIS: i32 = 200;
+
+#[derive(Clone, Copy)]
+pub struct Session {
+    pub status: RwSignal<Status>,
+    /// Why the server's last answer was not usable.
+    pub outage: RwSignal<Option<String>>,
+    /// The file as it is now, when it changed under a draft.
+    pub outside_edit: RwSignal<Option<Base>>,
+    /// This browser's apply, until the admin edits again.
+    pub run: RwSignal<Option<Run>>,
+    pub note: RwSignal<String>,
+    /// A cluster size that the admin typed, for when the ResourceManager gives none.
+    pub typed_cluster: RwSignal<Cluster>,
+    /// Whether the browser refused to keep the draft.
+    pub unsaved: RwSignal<bool>,
+    /// A kept draft whose base the server no longer has.
+    pub orphan: RwSignal<Option<StoredDraft>>,
+    /// The text that was sent to be applied.
+    submitted: StoredValue<Option<Arc<str>>>,
+    /// What storage is known to hold, so that two tabs do not echo each other.
+    saved: StoredValue<StoredDraft>,
+    storage_key: StoredValue<String>,
+    draft: Draft,
+}
+
+impl Session {
+    pub fn start(boot: Boot, draft: Draft) -> Self {
+        let session = Self {
+            status: RwSignal::new(boot.status),
+            outage: RwSignal::new(None),
+            outside_edit: RwSignal::new(None),
+            run: RwSignal::new(None),
+            note: RwSignal::default(),
+            typed_cluster: RwSignal::default(),
+            unsaved: RwSignal::new(false),
+            orphan: RwSignal::new(None),
+            submitted: StoredValue::new(None),
+            saved: StoredValue::default(),
+            storage_key: StoredValue::new(stored::key(&boot.file_id)),
+            draft,
+        };
+        // Effects run only in the browser.
+        Effect::new(move || untrack(|| session.connect()));
+        Effect::new(move || session.save());
+        Effect::watch(move || draft.edit_count.get(), move |_, _, _| session.forget_ended_run(), false);
+        Effect::watch(move || session.typed_cluster.get(), move |_, _, _| session.refresh_context(None), false);
+        session
+    }
+
+    pub fn file_name(self) -> String {
+        self.status.read_untracked().path.rsplit('/').next().unwrap_or_default().into()
+    }
+
+    pub fn is_applying(self) -> bool {
+        self.run.read().as_ref().is_some_and(|run| run.ending.is_none())
+    }
+
+    pub fn apply(self, request: ApplyRequest) {
+        self.submitted.set_value(Some(request.text.as_str().into()));
+        spawn_local(async move {
+            match api::apply(request).await {
+                Ok(run) => self.follow(run).await,
+                Err(Refusal(reason)) => self.draft.refusal.set(Some(reason)),
+            }
+        });
+    }
+
+    /// Makes the file as it is now the base, with `text` as the draft.
+    pub fn rebase(self, disk: Base, text: Option<Arc<str>>) {
+        self.outside_edit.set(None);
+        self.draft.begin(disk, text);
+        self.refresh_context(None);
+    }
+
+    pub async fn poll(self) {
+        let outcome = async {
+            let status = api::status().await?;
+            let link_changed = version_of(&status.link) != version_of(&self.status.read_untracked().link);
+            if *self.status.read_untracked() != status {
+                self.status.set(status);
+            }
+            self.notice_outside_edit().await?;
+            let base = self.draft.base.read_untracked().as_ref().map(|base| base.version.clone());
+            // The rules' version follows the ResourceManager's.
+            self.refresh_context(if link_changed { Some(api::snapshot(base).await?.context) } else { None });
+            Ok(())
+        };
+        self.report(outcome.await);
+    }
+
+    fn connect(self) {
+        spawn_local(async move {
+            while self.draft.base.read_untracked().is_none() {
+                self.report(self.load().await);
+                browser::sleep(if self.outage.read_untracked().is_some() { POLL_MILLIS } else { 0 }).await;
+                _ = document().body().map(|body| body.set_attribute("data-ready", ""));
+            }
+            loop {
+                self.poll().await;
+                browser::sleep(POLL_MILLIS).await;
+            }
+        });
+        window_event_listener(leptos::ev::storage, move |event| {
+            if event.key() == Some(self.storage_key.get_value()) {
+                spawn_local(async move { self.report(self.load().await) });
+            }
+        });
+        window_event_listener(leptos::ev::beforeunload, move |event| {
+            self.draft.settle();
+            untrack(|| self.save());
+            if self.unsaved.get_untracked() {
+                event.prevent_default();
+            }
+        });
+    }
+
+    fn report(self, outcome: Result<(), Refusal>) {
+        let outage = outcome.err().map(|Refusal(reason)| reason);
+        if *self.outage.read_untracked() != outage {
+            self.outage.set(outage);
+        }
+    }
+
+    /// Opens the kept draft, or else the file.
+    async fn load(self) -> Result<(), Refusal> {
+        let kept = StoredDraft::load(&self.storage_key.get_value());
+        let mut base = match self.draft.base.get_untracked().filter(|base| base.version == kept.base) {
+            Some(base) => base,
+            None => self.base_of(api::snapshot(None).await?),
+        };
+        let mut text = None;
+        if kept.patch != Patch::default() {
+            if base.version != kept.base {
+                match api::snapshot(Some(kept.base.clone())).await {
+                    Ok(old) => base = self.base_of(old),
+                    // Only a server that answers can say that it no longer has that version.
+                    Err(_) => _ = api::status().await?,
+                }
+            }
+            text = kept.patch.apply(&base.reading.text).filter(|_| base.version == kept.base).map(Arc::from);
+            self.orphan.set(text.is_none().then(|| kept.clone()));
+        }
+        self.draft.begin(base, text);
+        self.note.set(kept.note.clone());
+        self.saved.set_value(kept.clone());
+        if let Some(id) = kept.run.filter(|id| self.run.read_untracked().as_ref().is_none_or(|run| run.id != *id))
+            && let Ok(run) = api::run(id).await
+        {
+            spawn_local(self.follow(run));
+        }
+        self.notice_outside_edit().await
+    }
+
+    fn save(self) {
+        let (Some(base), Some(current)) = (self.draft.base.get(), self.draft.current.get()) else { return };
+        let kept = StoredDraft {
+            base: base.version,
+            patch: Patch::between(&base.reading.text, &current.text),
+            note: self.note.get(),
+            run: self.run.read().as_ref().map(|run| run.id.clone()),
+        };
+        let spares_orphan = self.orphan.read().is_some() && kept.patch == Patch::default();
+        if !spares_orphan && *self.saved.read_value() != kept {
+            self.unsaved.set(!kept.save(&self.storage_key.get_value()));
+            self.saved.set_value(kept);
+        }
+    }
+
+    async fn follow(self, mut run: Run) {
+        loop {
+            let outcome = run.ending.as_ref().map(|ending| ending.outcome);
+            let settled = outcome.is_some_and(|outcome| outcome != Outcome::Unknown);
+            if settled {
+                self.poll().await;
+            }
+            if matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && !self.draft.is_dirty.get_untracked() {
+                self.note.set(String::new());
+            }
+            if self.run.read_untracked().as_ref() != Some(&run) {
+                self.run.set(Some(run.clone()));
+            }
+            if settled {
+                return;
+            }
+            browser::sleep(if outcome.is_some() { POLL_MILLIS } else { RUN_POLL_MILLIS }).await;
+            match api::run(run.id.clone()).await {
+                Ok(newer) => run = newer,
+                // A restarted server has forgotten the run; its status tells of anything left unsettled.
+                Err(_) if api::status().await.is_ok() => return self.run.set(None),
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn forget_ended_run(self) {
+        let ended = |run: &Run| run.ending.as_ref().is_some_and(|ending| ending.outcome != Outcome::Unknown);
+        if self.run.read_untracked().as_ref().is_some_and(ended) {
+            self.run.set(None);
+        }
+    }
+
+    /// Follows the file if nothing of the draft is lost by that, and otherwise keeps both.
+    async fn notice_outside_edit(self) -> Result<(), Refusal> {
+        let (on_disk, in_flux) = self.status.with_untracked(|status| {
+            let running = status.run.as_ref().is_some_and(|run| run.ending.is_none());
+            (status.version.clone(), running || status.trouble.as_ref().is_some_and(|trouble| trouble.holds_applies))
+        });
+        let is_base =
+            |version: &String| self.draft.base.read_untracked().as_ref().is_some_and(|base| base.version == *version);
+        let Some(version) = on_disk.filter(|_| !in_flux) else { return Ok(()) };
+        let disk = match self.outside_edit.get_untracked().filter(|known| known.version == version) {
+            _ if is_base(&version) => None,
+            Some(known) => Some(known),
+            None => Some(self.base_of(api::snapshot(None).await?)).filter(|disk| !is_base(&disk.version)),
+        };
+        self.draft.settle();
+        let text = self.draft.current.get_untracked().map(|current| current.text);
+        let is_ours =
+            |disk: &Base| [text.as_ref(), self.submitted.read_value().as_ref()].contains(&Some(&disk.reading.text));
+        match disk {
+            Some(disk) if !self.draft.is_dirty.get_untracked() => self.rebase(disk, None),
+            Some(disk) if is_ours(&disk) => self.rebase(disk, text.clone()),
+            disk if disk != self.outside_edit.get_untracked() => self.outside_edit.set(disk),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn base_of(self, snapshot: Snapshot) -> Base {
+        Base {
+            version: snapshot.version,
+            reading: Reading::of(snapshot.text, Arc::new(self.with_live(snapshot.context))),
+        }
+    }
+
+    fn refresh_context(self, fresh: Option<Context>) {
+        self.draft.set_context(self.with_live(fresh.unwrap_or_else(|| Context::clone(&self.draft.context()))));
+    }
+
+    fn with_live(self, context: Context) -> Context {
+        let live = self.status.read_untracked().live.clone();
+        let typed = Some(self.typed_cluster.get_untracked()).filter(|typed| !typed.is_empty());
+        let cluster = typed.or_else(|| Some(live.as_ref()?.cluster.clone())).unwrap_or_default();
+        Context { live, cluster, ..context }
+    }
+}
+
+fn version_of(link: &Link) -> Option<&str> {
+    match link {
+        Link::Active { version, .. } => Some(version),
+        _ => None,
+    }
+}

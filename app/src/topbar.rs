@@ -1,0 +1,130 @@
+//! The bar on every page, and the keyboard shortcuts that go with it.
+
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use queuewright_core::workbench::count;
+
+use crate::protocol::{Link, Status};
+use crate::state::{Draft, Page, Place, Session};
+use crate::widgets::{icon, icon_button};
+use crate::{browser, queues};
+
+pub fn topbar() -> AnyView {
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
+    Effect::new(move || {
+        _ = window_event_listener(leptos::ev::keydown, move |event| untrack(|| shortcut(&event, draft, place)))
+    });
+    let tab = move |page: Page| {
+        view! { <a href=move || place.page_url(page) aria-current=move || (place.page() == page).then_some("page")>{page.title()}</a> }
+    };
+    let link = Memo::new(move |_| match session.outage.read().is_some() {
+        true => ("error danger", "No answer from the server".into(), String::new()),
+        false => link_in_words(&session.status.read()),
+    });
+    view! {
+        <div class="topbar">
+            <a class="brand" href=place.url(Page::Queues, &[])>"Queuewright"</a>
+            <span class="muted" aria-hidden="true">"/"</span>
+            <b class="cluster">{session.status.read_untracked().cluster.clone()}</b>
+            <span class="status" role="status" title=move || link.get().2>
+                {move || icon(link.get().0)}
+                {move || link.get().1}
+            </span>
+            <nav class="tabs" aria-label="Main">{Page::TABS.map(tab).to_vec()}</nav>
+            {search(place)}
+            <div>
+                {icon_button("undo", "Undo", move || !draft.can_undo(), move || draft.undo())}
+                {icon_button("redo", "Redo", move || !draft.can_redo(), move || draft.redo())}
+            </div>
+            {review_button(draft, place)}
+        </div>
+    }
+    .into_any()
+}
+
+/// An icon, a few words, and more for the tooltip.
+pub fn link_in_words(status: &Status) -> (&'static str, String, String) {
+    match &status.link {
+        Link::FileOnly => {
+            ("edit", "File only".into(), "No ResourceManager is configured, so an apply only writes the file.".into())
+        }
+        Link::Connecting => ("more", "Asking the ResourceManager".into(), String::new()),
+        Link::Unreachable { reason } => ("error danger", "ResourceManager unreachable".into(), reason.clone()),
+        Link::Standby => ("lock warn", "ResourceManager on standby".into(), "No ResourceManager is active.".into()),
+        Link::Active { version, differences } if differences.is_empty() => {
+            ("ok ok", format!("ResourceManager {version}, active, in sync"), String::new())
+        }
+        Link::Active { version, differences } => {
+            ("warn warn", format!("File differs from ResourceManager {version}"), differences.join("\n"))
+        }
+    }
+}
+
+fn search(place: Place) -> AnyView {
+    let on_input = move |event| {
+        place.search.set(event_target_value(&event));
+        if place.page() != Page::Queues {
+            place.go(&place.page_url(Page::Queues));
+        }
+    };
+    let on_key = move |event: KeyboardEvent| match event.key().as_str() {
+        "Escape" => place.search.set(String::new()),
+        "Enter" | "ArrowDown" => {
+            event.prevent_default();
+            browser::focus(queues::TREE_ID);
+        }
+        _ => {}
+    };
+    view! {
+        <label class="field push">
+            {icon("search muted")}
+            <input
+                id="search"
+                data-own-undo=""
+                autocomplete="off"
+                aria-label="Search queues, users, groups and properties"
+                placeholder="Search"
+                prop:value=place.search
+                on:input=on_input
+                on:keydown=on_key
+            />
+            <kbd>"/"</kbd>
+        </label>
+    }
+    .into_any()
+}
+
+fn review_button(draft: Draft, place: Place) -> AnyView {
+    let look = Memo::new(move |_| (place.page() == Page::Review, draft.is_dirty.get()));
+    let label = move || match draft.changes.read().len() {
+        0 => "Review text changes".into(),
+        changes => format!("Review {}", count(changes, "change")),
+    };
+    (move || match look.get() {
+        (true, _) => {
+            view! { <a class="button" href=move || place.page_url(Page::Queues)>"Back to editing"</a> }.into_any()
+        }
+        (_, true) => {
+            view! { <a class="button button-primary" href=place.url(Page::Review, &[])>{label}</a> }.into_any()
+        }
+        (_, false) => view! { <button class="button" disabled>"No changes"</button> }.into_any(),
+    })
+    .into_any()
+}
+
+fn shortcut(event: &KeyboardEvent, draft: Draft, place: Place) {
+    let within = |selector| browser::closest(event, selector).is_some();
+    let command = (event.ctrl_key() || event.meta_key()) && !event.alt_key();
+    match event.key().to_lowercase().as_str() {
+        _ if within("dialog") => return,
+        "/" if !command && !within("input:not([type=radio], [type=checkbox]), textarea, select") => {
+            browser::focus("search")
+        }
+        "s" if command => place.go(&place.url(Page::Review, &[])),
+        "z" | "y" if within("[data-own-undo]:not(:placeholder-shown)") => return,
+        "z" if command && !event.shift_key() => draft.undo(),
+        "z" | "y" if command => draft.redo(),
+        _ => return,
+    }
+    event.prevent_default();
+}

@@ -1,0 +1,108 @@
+//! Buttons, fields and notices.
+
+use leptos::prelude::*;
+
+/// `name` is an icon's name, and may go on with a colour: `"warn warn"`.
+pub fn icon(name: &str) -> AnyView {
+    view! { <span class=format!("icon icon-{name}")></span> }.into_any()
+}
+
+/// `looks` are words such as `"small quiet"`.
+pub fn button(looks: &str, label: impl Into<String>, press: impl Fn() + 'static) -> AnyView {
+    let class = looks.split_whitespace().fold("button".to_owned(), |class, look| class + " button-" + look);
+    let press: Box<dyn Fn()> = Box::new(press);
+    view! { <button type="button" class=class on:click=move |_| untrack(&press)>{label.into()}</button> }.into_any()
+}
+
+pub fn icon_button(
+    name: &str,
+    label: impl Into<String>,
+    disabled: impl Fn() -> bool + Send + Sync + 'static,
+    press: impl Fn() + 'static,
+) -> AnyView {
+    let (label, disabled, press): (String, _, Box<dyn Fn()>) =
+        (label.into(), Signal::derive(disabled), Box::new(press));
+    view! {
+        <button type="button" class="button button-quiet button-icon" aria-label=label.clone() title=label disabled=disabled on:click=move |_| untrack(&press)>
+            {icon(name)}
+        </button>
+    }
+    .into_any()
+}
+
+/// `tone` is `info`, `ok`, `warn` or `danger`.
+pub fn notice(tone: &str, body: AnyView) -> AnyView {
+    let mark = match tone {
+        "danger" => "error danger",
+        "warn" => "warn warn",
+        "ok" => "ok ok",
+        _ => "info muted",
+    };
+    view! { <div class=format!("notice notice-{tone}")>{icon(mark)} <div>{body}</div></div> }.into_any()
+}
+
+pub fn labelled(label: impl Into<String>, control: AnyView) -> AnyView {
+    view! { <label class="labelled"><span>{label.into()}</span>{control}</label> }.into_any()
+}
+
+/// A field whose text is not part of the draft.
+pub fn text_field(text: RwSignal<String>, placeholder: &'static str) -> AnyView {
+    view! {
+        <span class="field">
+            <input
+                data-own-undo=""
+                autocomplete="off"
+                spellcheck="false"
+                placeholder=placeholder
+                prop:value=text
+                on:input=move |event| text.set(event_target_value(&event))
+            />
+        </span>
+    }
+    .into_any()
+}
+
+/// `options` are values with their labels.
+pub fn select(options: Vec<(String, String)>, chosen: Signal<String>, choose: Callback<String>) -> AnyView {
+    let option = move |(value, label): (String, String)| {
+        let own = value.clone();
+        view! { <option value=value prop:selected=move || *chosen.read() == own>{label}</option> }
+    };
+    view! {
+        <span class="field">
+            <select on:change=move |event| choose.run(event_target_value(&event))>{options.into_iter().map(option).collect_view()}</select>
+            {icon("down muted")}
+        </span>
+    }
+    .into_any()
+}
+
+/// A choice of one among a few, by index.
+pub fn segmented(label: String, options: &[&'static str], chosen: Signal<usize>, choose: Callback<usize>) -> AnyView {
+    // A refused choice leaves `chosen` as it was, and the radios must go back too.
+    let tried = Trigger::new();
+    let option = |(index, &text): (usize, &&'static str)| {
+        let is_chosen = move || {
+            tried.track();
+            chosen.get() == index
+        };
+        let on_change = move |_| {
+            choose.run(index);
+            tried.notify();
+        };
+        view! { <label><input type="radio" name=label.clone() prop:checked=is_chosen on:change=on_change />{text}</label> }
+    };
+    let options = options.iter().enumerate().map(option).collect_view();
+    view! { <div class="segmented" role="radiogroup" aria-label=label>{options}</div> }.into_any()
+}
+
+/// How many of `total` items to show, and a button that shows more.
+pub fn paged(total: Signal<usize>) -> (Signal<usize>, AnyView) {
+    const PAGE: usize = 200;
+    let shown = RwSignal::new(PAGE);
+    let more = move || {
+        let hidden = total.get().saturating_sub(shown.get());
+        (hidden > 0).then(|| button("small more", format!("Show more ({hidden} left)"), move || *shown.write() += PAGE))
+    };
+    (shown.into(), more.into_any())
+}

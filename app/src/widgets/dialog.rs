@@ -1,0 +1,42 @@
+//! A modal form.
+
+use leptos::html::Dialog;
+use leptos::prelude::*;
+
+use super::{button, notice};
+
+/// Open for as long as it is rendered. It closes when `submit` succeeds, and otherwise shows why not.
+pub fn dialog(
+    title: String,
+    body: AnyView,
+    action: &'static str,
+    blocked: Signal<bool>,
+    submit: Callback<(), Result<(), String>>,
+    closed: Callback<()>,
+) -> AnyView {
+    let element = NodeRef::<Dialog>::new();
+    let refusal = RwSignal::new(None::<String>);
+    Effect::new(move |_| element.get().map(|dialog| dialog.show_modal()));
+    let close = move || _ = element.try_get_untracked().flatten().map(|dialog| dialog.close());
+    let on_submit = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        match untrack(|| submit.run(())) {
+            Ok(()) => close(),
+            Err(reason) => refusal.set(Some(reason)),
+        }
+    };
+    view! {
+        <dialog class="dialog" node_ref=element aria-labelledby="dialog-title" on:close=move |_| closed.run(())>
+            <form class="stack" on:submit=on_submit on:input=move |_| refusal.set(None)>
+                <h2 id="dialog-title">{title}</h2>
+                {body}
+                {move || refusal.get().map(|reason| notice("danger", view! { <p role="alert">{reason}</p> }.into_any()))}
+                <div class="row dialog-actions">
+                    {button("", "Cancel", close)}
+                    <button class="button button-primary" disabled=blocked>{action}</button>
+                </div>
+            </form>
+        </dialog>
+    }
+    .into_any()
+}

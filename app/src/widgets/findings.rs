@@ -1,0 +1,81 @@
+//! Problems: in a list, and at the field that they are about.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Finding, PREFIX, Severity};
+
+use super::{button, field_id, notice, paged};
+use crate::state::{Draft, Page, Place};
+use crate::{browser, queues};
+
+pub fn severity_icon(severity: Severity) -> AnyView {
+    let (class, label) = match severity {
+        Severity::Error => ("icon icon-error danger", "Error"),
+        Severity::Warning => ("icon icon-warn warn", "Warning"),
+        Severity::Note => ("icon icon-info muted", "Note"),
+    };
+    view! { <span class=class role="img" aria-label=label title=label></span> }.into_any()
+}
+
+/// Every finding of the draft, each with a link to its field and its fix.
+pub fn finding_list() -> AnyView {
+    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    let (shown, more) = paged(Signal::derive(move || draft.findings.read().len()));
+    let item = move |finding: &Finding| {
+        let (label, url) = target(finding, place);
+        let field = finding.key.as_deref().map(field_id);
+        view! {
+            <li>
+                {severity_icon(finding.severity)}
+                <a class="list-label" href=url title=label.clone() on:click=move |_| _ = field.clone().map(browser::focus)>{label.clone()}</a>
+                <div class="list-body">
+                    <p>{finding.message.clone()}</p>
+                    <p class="muted small">
+                        {finding.line.map(|line| view! { <a href=place.line_url(line)>{format!("Line {line}")}</a>" · " })}
+                        {finding.rule}
+                    </p>
+                </div>
+                {actions(finding, draft)}
+            </li>
+        }
+    };
+    view! { <ul class="list">{move || draft.findings.read().iter().take(shown.get()).map(item).collect_view()}</ul> {more} }.into_any()
+}
+
+fn target(finding: &Finding, place: Place) -> (String, String) {
+    match (&finding.queue, &finding.key, finding.line) {
+        (Some(queue), Some(key), _) => (
+            queue.clone(),
+            place.url(Page::Queues, &[("queue", queue), ("tab", queues::tab_of(queue, key)), ("key", key)]),
+        ),
+        (Some(queue), None, _) => (queue.clone(), place.url(Page::Queues, &[("queue", queue)])),
+        (None, Some(key), _) => {
+            (key.strip_prefix(PREFIX).unwrap_or(key).into(), place.url(Page::Settings, &[("key", key)]))
+        }
+        (None, None, line) => ("Source".into(), place.line_url(line.unwrap_or(1))),
+    }
+}
+
+fn actions(finding: &Finding, draft: Draft) -> AnyView {
+    finding.fix.clone().map(|fix| button("small", fix.label, move || draft.edit(&fix.edits))).into_any()
+}
+
+/// The findings about these properties.
+pub fn findings_at(keys: Vec<String>) -> AnyView {
+    let draft: Draft = expect_context();
+    let here = Memo::new(move |_| {
+        let is_here = |finding: &&Finding| finding.key.as_ref().is_some_and(|key| keys.contains(key));
+        draft.findings.read().iter().filter(is_here).cloned().collect::<Vec<_>>()
+    });
+    let shown = move |finding: &Finding| {
+        let tone = match finding.severity {
+            Severity::Error => "danger",
+            Severity::Warning => "warn",
+            Severity::Note => "info",
+        };
+        notice(
+            tone,
+            view! { <p>{finding.message.clone()}</p> <div class="row">{actions(finding, draft)}</div> }.into_any(),
+        )
+    };
+    view! { <div class="findings">{move || here.read().iter().map(shown).collect_view()}</div> }.into_any()
+}

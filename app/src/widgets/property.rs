@@ -1,0 +1,163 @@
+//! Controls that are bound to one property of the draft.
+
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use queuewright_core::workbench::{Capacity, Edit, Severity, number};
+
+use super::{button, exact_input, icon};
+use crate::browser;
+use crate::state::{Draft, Place};
+
+/// One property, as the draft and its base have it.
+#[derive(Clone, Copy)]
+pub struct Stored {
+    pub key: StoredValue<String>,
+    pub value: Memo<Option<String>>,
+    pub old_value: Memo<Option<String>>,
+    /// The file has the key, with no value.
+    pub is_empty_element: Memo<bool>,
+    /// The included file or entity that defines it.
+    pub defined_in: Memo<Option<String>>,
+    pub draft: Draft,
+}
+
+impl Stored {
+    pub fn of(key: String) -> Self {
+        let (draft, key): (Draft, _) = (expect_context(), StoredValue::new(key));
+        let facts = move || {
+            draft.with_config(|config| {
+                let property = config.document.property(&key.read_value())?;
+                Some((property.value.is_none(), property.defined_in.map(String::from)))
+            })?
+        };
+        Self {
+            key,
+            value: Memo::new(move |_| draft.value(&key.read_value())),
+            old_value: Memo::new(move |_| draft.base_value(&key.read_value())),
+            is_empty_element: Memo::new(move |_| facts().is_some_and(|(is_empty, _)| is_empty)),
+            defined_in: Memo::new(move |_| facts()?.1),
+            draft,
+        }
+    }
+
+    pub fn text(self) -> Signal<String> {
+        Signal::derive(move || self.value.get().unwrap_or_default())
+    }
+
+    pub fn is_changed(self) -> bool {
+        self.value.get() != self.old_value.get()
+    }
+
+    pub fn is_read_only(self) -> Signal<bool> {
+        Signal::derive(move || self.defined_in.read().is_some())
+    }
+
+    /// One undoable step. `None` removes the property.
+    pub fn set(self, value: Option<&str>) {
+        let key = self.key.get_value();
+        self.draft.edit(&[value.map_or(Edit::unset(&key), |value| Edit::set(&key, value))]);
+    }
+
+    /// A keystroke in a form field, where no text means not set.
+    fn type_or_unset(self, text: String) {
+        let key = self.key.get_value();
+        let was_empty_element = untrack(|| {
+            self.draft.with_base(|base| base.document.property(&key).is_some_and(|old| old.value.is_none()))
+        });
+        let removes = text.is_empty() && was_empty_element != Some(true);
+        self.draft.type_edit(&key, if removes { Edit::unset(&key) } else { Edit::set(&key, text) });
+    }
+
+    fn has_error(self) -> bool {
+        let key = Some(self.key.get_value());
+        self.draft.findings.read().iter().any(|finding| finding.key == key && finding.severity == Severity::Error)
+    }
+}
+
+pub fn field_id(key: &str) -> String {
+    format!("field-{key}")
+}
+
+/// Focuses the field that the URL's `key` names, which is how a problem's link leads to it.
+pub fn focus_named_field() {
+    let place: Place = expect_context();
+    let key = Memo::new(move |_| place.param("key"));
+    Effect::new(move |_| key.get().map(|key| browser::focus(field_id(&key))));
+}
+
+/// The exact value. Clearing it leaves an empty element.
+pub fn value_input(stored: Stored, label: String) -> AnyView {
+    let placeholder = Signal::derive(move || match (stored.is_empty_element.get(), stored.value.read().is_some()) {
+        (true, _) => "<value></value>".into(),
+        (_, true) => "value=\"\"".into(),
+        _ => "not set".to_owned(),
+    });
+    let key = stored.key.get_value();
+    let id = Some(field_id(&key));
+    let typed = Callback::new(move |text| stored.draft.type_edit(&key, Edit::set(&key, text)));
+    exact_input(id, label, stored.text(), placeholder, stored.is_read_only(), typed)
+}
+
+/// A number or a short word. Up and Down step a number by 1, and clearing it removes the property.
+pub fn short_input(stored: Stored, label: String, placeholder: Signal<String>, unit: Signal<&'static str>) -> AnyView {
+    let on_key = move |event: KeyboardEvent| {
+        let step = match event.key().as_str() {
+            "ArrowUp" => 1.0,
+            "ArrowDown" => -1.0,
+            _ => return,
+        };
+        let text = Some(event_target_value(&event))
+            .filter(|text| !text.is_empty())
+            .unwrap_or_else(|| placeholder.get_untracked());
+        let (digits, suffix) = text.strip_suffix('w').map_or((&*text, ""), |digits| (digits, "w"));
+        if let Some(value) = Capacity::parse(Some(digits)).percent().filter(|value| value + step >= 0.0 || *value < 0.0)
+        {
+            event.prevent_default();
+            stored.type_or_unset(number(digits.trim().parse().unwrap_or(value) + step, 6) + suffix);
+        }
+    };
+    view! {
+        <span class="field field-number" class:is-locked=stored.is_read_only() class:is-changed=move || stored.is_changed()>
+            <input
+                id=field_id(&stored.key.read_value())
+                aria-label=label
+                aria-invalid=move || stored.has_error().then_some("true")
+                autocomplete="off"
+                spellcheck="false"
+                placeholder=placeholder
+                readonly=stored.is_read_only()
+                prop:value=stored.text()
+                on:input=move |event| stored.type_or_unset(event_target_value(&event))
+                on:keydown=on_key
+            />
+            <span class="muted">{unit}</span>
+        </span>
+    }
+    .into_any()
+}
+
+/// "Changed" and "Revert", while the draft has changed the value.
+pub fn change_marks(stored: Stored) -> AnyView {
+    let is_changed = Memo::new(move |_| stored.is_changed());
+    let revert = move || {
+        stored.draft.edit(&[Edit::Revert { keys: vec![stored.key.get_value()] }]);
+        browser::focus(field_id(&stored.key.read_value()));
+    };
+    let marks = move || view! { <span class="badge badge-changed">{icon("edit")}"Changed"</span> {button("quiet small", "Revert", revert)} };
+    view! { <span class="change-marks push">{move || is_changed.get().then(marks)}</span> }.into_any()
+}
+
+/// Where the value stands in Source, or the included file that holds it.
+pub fn line_link(stored: Stored) -> AnyView {
+    let place: Place = expect_context();
+    let line =
+        Memo::new(move |_| stored.draft.with_config(|config| config.document.line_of(&stored.key.read_value()))?);
+    (move || match (stored.defined_in.get(), line.get()) {
+        (Some(source), _) => view! { <span class="push">"Read-only: from "{source}</span> }.into_any(),
+        (_, Some(line)) => {
+            view! { <a class="push nowrap" href=place.line_url(line)>{format!("Line {line}")}</a> }.into_any()
+        }
+        _ => ().into_any(),
+    })
+    .into_any()
+}

@@ -1,0 +1,110 @@
+//! Every property of one queue, or of none, where any key can be added, changed or removed.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Config, Edit, PREFIX};
+
+use super::{
+    Stored, change_marks, exact_input, field_id, findings_at, icon_button, labelled, line_link, notice, paged,
+    text_field, value_input,
+};
+use crate::browser;
+use crate::state::Draft;
+
+pub fn property_list(queue: Option<String>) -> AnyView {
+    let draft: Draft = expect_context();
+    let queue = StoredValue::new(queue);
+    let properties = Memo::new(move |_| {
+        let list = |config: &Config| {
+            let owner = queue.read_value().as_ref().and_then(|path| config.tree.find(path));
+            config
+                .properties_of(owner)
+                .map(|(name, property)| (name.to_owned(), property.key.to_owned()))
+                .collect::<Vec<_>>()
+        };
+        draft.with_config(list).unwrap_or_default()
+    });
+    let (shown, more) = paged(Signal::derive(move || properties.read().len()));
+    view! {
+        <section class="section stack">
+            {move || properties.read().is_empty().then(|| view! { <p class="muted">"The file sets nothing here."</p> })}
+            <For each=move || { properties.read().iter().take(shown.get()).cloned().collect::<Vec<_>>() } key=|(_, key)| key.clone() children=|(name, key)| row(name, key) />
+            {more}
+        </section>
+        {new_property(queue.get_value())}
+    }
+    .into_any()
+}
+
+fn row(name: String, key: String) -> AnyView {
+    let stored = Stored::of(key.clone());
+    let is_final = move || {
+        stored
+            .draft
+            .with_config(|config| config.document.property(&stored.key.read_value()).is_some_and(|p| p.is_final))
+    };
+    let remove = move || {
+        stored.set(None);
+        browser::focus("add-property");
+    };
+    view! {
+        <div class="property">
+            <div class="section-head">
+                <code class="property-name">{name.clone()}</code>
+                {move || (is_final() == Some(true)).then(|| view! { <span class="badge" title="Later definitions are ignored">"final"</span> })}
+                {change_marks(stored)}
+            </div>
+            <div class="row">
+                {value_input(stored, name.clone())}
+                {icon_button("close", format!("Remove {name}"), move || stored.is_read_only().get(), remove)}
+            </div>
+            <p class="acl-hint">
+                {move || stored.is_empty_element.get().then_some("Hadoop reads an empty element as not set.")}
+                {line_link(stored)}
+            </p>
+            {findings_at(vec![key])}
+        </div>
+    }
+    .into_any()
+}
+
+fn new_property(queue: Option<String>) -> AnyView {
+    let draft: Draft = expect_context();
+    let (name, value, refusal) = (RwSignal::new(String::new()), RwSignal::new(String::new()), RwSignal::new(None));
+    let start = queue.map_or(PREFIX.to_owned(), |queue| Config::key(&queue, ""));
+    let hint = format!("The key is put after {start}, unless it starts with yarn.");
+    let add = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        let typed = name.get_untracked().trim().to_owned();
+        let key = if typed.starts_with("yarn.") { typed.clone() } else { start.clone() + &typed };
+        let outcome = match typed.is_empty() {
+            true => Err("A property needs a key.".to_owned()),
+            false => draft.try_edit(&[Edit::set(&key, value.get_untracked())]),
+        };
+        if outcome.is_ok() {
+            name.set(String::new());
+            value.set(String::new());
+            browser::focus(field_id(&key));
+        }
+        refusal.set(outcome.err());
+    };
+    let value_field = exact_input(
+        None,
+        "Value".into(),
+        value.into(),
+        Signal::stored(String::new()),
+        false.into(),
+        Callback::new(move |text| value.set(text)),
+    );
+    view! {
+        <form class="section stack" data-own-undo="" aria-label="Add a property" on:submit=add>
+            <h3>"Add a property"</h3>
+            <div class="columns">{labelled("Key", text_field(name, ""))} {labelled("Value", value_field)}</div>
+            {move || refusal.get().map(|reason| notice("danger", view! { <p role="alert">{reason}</p> }.into_any()))}
+            <div class="row">
+                <button id="add-property" class="button">"Add property"</button>
+                <span class="muted small wrap">{hint}</span>
+            </div>
+        </form>
+    }
+    .into_any()
+}

@@ -63,6 +63,7 @@ fn browser_code(root: &Path, out: &Path) -> Result<Vec<Asset>> {
         .out_name("app")
         .web(true)?
         .typescript(false)
+        .remove_name_section(true)
         .generate(&bound)?;
     ["app.js", "app_bg.wasm"].into_iter().map(|name| Ok((name.into(), fs::read(bound.join(name))?))).collect()
 }

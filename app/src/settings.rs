@@ -2,27 +2,39 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use queuewright_core::workbench::Tab;
 
 use crate::protocol::{Refresh, Refusal, Run};
 use crate::review::{refresh_title, steps};
-use crate::state::{Draft, Session};
+use crate::state::{Draft, Page, Place, Session};
 use crate::topbar::link_in_words;
-use crate::widgets::{button, focus_named_field, icon, property_list, value_chip, when_readable};
+use crate::widgets::{
+    button, catalogue_form, focus_named_field, has_field, icon, property_list, value_chip, when_readable,
+};
 use crate::{api, browser};
 
 pub fn page() -> AnyView {
-    let settings = || {
-        focus_named_field();
-        view! {
-            <div class="section"><h2>"Global keys"</h2><p class="muted">"Every property that belongs to no listed queue."</p></div>
-            {property_list(None)}
+    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    // A problem's link may name a key that only All properties has.
+    let shows_all = Memo::new(move |_| match place.param("key") {
+        Some(key) if draft.is_readable.get() => {
+            untrack(|| draft.with_config(|config| has_field(config, None, Tab::Settings, &key))) == Some(false)
         }
-        .into_any()
+        _ => place.param("tab").as_deref() == Some("all"),
+    });
+    let settings = move || {
+        focus_named_field();
+        let content = move |all| if all { property_list(None) } else { catalogue_form(None, Tab::Settings) };
+        (move || shows_all.with(|&all| untrack(|| content(all)))).into_any()
     };
     view! {
         <main class="split split-narrow">
             <div class="pane">
-                <div class="pane-head"><h1>"Settings"</h1><span class="muted">"Changes here go into the draft"</span></div>
+                <div class="pane-head"><h1>"Settings"</h1><span class="muted">"The keys that belong to no listed queue. Changes go into the draft."</span></div>
+                <nav class="tabs" aria-label="Form">
+                    <a href=place.url(Page::Settings, &[]) aria-current=move || (!shows_all.get()).then_some("page")>"Scheduler"</a>
+                    <a href=place.url(Page::Settings, &[("tab", "all")]) aria-current=move || shows_all.get().then_some("page")>"All properties"</a>
+                </nav>
                 <div class="pane-scroll settings">{when_readable(settings)}</div>
             </div>
             <aside class="pane pane-subtle" aria-label="ResourceManager">{resource_manager()}</aside>

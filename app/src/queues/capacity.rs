@@ -3,14 +3,14 @@
 use leptos::prelude::*;
 use queuewright_core::workbench::{Capacity, Config, Edit, QueueId, Row, State, count, number};
 
+use super::amounts::{amounts_section, percent};
 use super::dialogs::{Dialogs, Task};
-use super::tree::percent;
 use crate::state::{Draft, Page, Place};
 use crate::widgets::{Stored, button, field_id, findings_at, icon, paged, segmented, short_input};
 
 pub fn tab(path: String, dialogs: Dialogs) -> AnyView {
     let path = StoredValue::new(path);
-    view! { {own_share(path)} {children(path, dialogs)} }.into_any()
+    view! { {own_share(path)} {children(path, dialogs)} {amounts_section(path)} }.into_any()
 }
 
 fn row_of(draft: Draft, path: StoredValue<String>) -> Memo<Row> {
@@ -29,7 +29,7 @@ fn share_input(queue: &str, field: &str, label: String) -> AnyView {
         Signal::derive(
             move || if Capacity::parse(stored.value.read().as_deref()).percent().is_some() { "%" } else { "" },
         );
-    short_input(stored, label, Signal::stored(if field == "capacity" { "0" } else { "100" }.to_owned()), unit)
+    short_input(stored, label, Signal::stored(if field == "capacity" { "0" } else { "100" }.to_owned()), unit, &[])
 }
 
 fn own_share(path: StoredValue<String>) -> AnyView {

@@ -2,26 +2,46 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use queuewright_core::workbench::{AclKind, Config, Edit, State, count};
+use queuewright_core::workbench::{AclKind, Config, Edit, State, Tab, count};
 
 use super::dialogs::{Dialogs, Task};
 use super::{TREE_ID, acl, capacity};
 use crate::browser;
 use crate::state::{Draft, Page, Place};
-use crate::widgets::{button, focus_named_field, icon, property_list};
+use crate::widgets::{button, catalogue_form, focus_named_field, has_field, icon, property_list};
 
 pub const CURRENT_TAB_ID: &str = "inspector-tab";
 const ACTIONS_ID: &str = "queue-actions";
 
-/// Each tab's name in the URL, and its title.
-const TABS: [(&str, &str); 3] = [("capacity", "Capacity"), ("access", "Access"), ("all", "All properties")];
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pane {
+    Capacity,
+    Access,
+    Catalogue(Tab),
+    All,
+}
 
-/// The tab that has the field for one of a queue's keys.
-pub fn tab_of(queue: &str, key: &str) -> &'static str {
-    match key.strip_prefix(&Config::key(queue, "")).unwrap_or_default() {
-        "capacity" | "maximum-capacity" | "state" | "queues" => "capacity",
-        field if AclKind::BOTH.iter().any(|kind| kind.field() == field) => "access",
-        _ => "all",
+/// Each tab's name in the URL, its title and its content.
+const TABS: [(&str, &str, Pane); 8] = [
+    ("capacity", "Capacity", Pane::Capacity),
+    ("access", "Access", Pane::Access),
+    ("limits", "Limits", Pane::Catalogue(Tab::Limits)),
+    ("scheduling", "Scheduling", Pane::Catalogue(Tab::Scheduling)),
+    ("labels", "Labels", Pane::Catalogue(Tab::Labels)),
+    ("auto-creation", "Auto-creation", Pane::Catalogue(Tab::AutoCreation)),
+    ("users", "Users", Pane::Catalogue(Tab::Users)),
+    ("all", "All properties", Pane::All),
+];
+
+impl Pane {
+    fn has_field(self, config: &Config, queue: &str, key: &str) -> bool {
+        let field = key.strip_prefix(&Config::key(queue, "")).unwrap_or_default();
+        match self {
+            Self::Capacity => ["capacity", "maximum-capacity", "state", "queues"].contains(&field),
+            Self::Access => AclKind::BOTH.iter().any(|kind| kind.field() == field),
+            Self::Catalogue(tab) => has_field(config, Some(queue), tab, key),
+            Self::All => true,
+        }
     }
 }
 
@@ -31,12 +51,19 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
     let name = untrack(|| draft.with_queue(&path, |config, id| config.tree[id].name().to_owned())).unwrap_or_default();
     let above = path[..path.len() - name.len()].to_owned();
     let path = StoredValue::new(path);
+    // A problem's link names a key in place of a tab.
     let current = Memo::new(move |_| {
-        let wanted = place.param("tab").unwrap_or_default();
-        TABS.into_iter().map(|(tab, _)| tab).find(|tab| *tab == wanted).unwrap_or("capacity")
+        let (tab, key) = (place.param("tab"), place.param("key"));
+        let shows =
+            |pane: Pane, key| untrack(|| draft.with_config(|config| pane.has_field(config, &path.read_value(), key)));
+        let wanted = TABS.into_iter().find(|(name, _, pane)| match (&tab, &key) {
+            (None, Some(key)) => shows(*pane, key) == Some(true),
+            _ => tab.as_deref() == Some(name),
+        });
+        wanted.map_or(Pane::Capacity, |(.., pane)| pane)
     });
-    let tab = move |(tab, title): (&'static str, &'static str)| {
-        let is_current = move || current.get() == tab;
+    let tab = move |(tab, title, pane): (&'static str, &'static str, Pane)| {
+        let is_current = move || current.get() == pane;
         view! {
             <a
                 id=move || is_current().then_some(CURRENT_TAB_ID)
@@ -50,9 +77,10 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
     let content = move || {
         let (tab, path) = (current.get(), path.get_value());
         untrack(|| match tab {
-            "access" => AclKind::BOTH.map(|kind| acl::editor(&path, kind)).into_iter().collect_view().into_any(),
-            "all" => property_list(Some(path)),
-            _ => capacity::tab(path, dialogs),
+            Pane::Access => AclKind::BOTH.map(|kind| acl::editor(&path, kind)).into_iter().collect_view().into_any(),
+            Pane::Catalogue(tab) => catalogue_form(Some(path), tab),
+            Pane::All => property_list(Some(path)),
+            Pane::Capacity => capacity::tab(path, dialogs),
         })
     };
     let on_key = |event: KeyboardEvent| {

@@ -1,6 +1,7 @@
 //! The Queues page: the tree, its problems, and the inspector of the selected queue.
 
 mod acl;
+mod amounts;
 mod capacity;
 mod chips;
 mod dialogs;
@@ -9,7 +10,6 @@ mod listing;
 mod problems;
 mod tree;
 
-pub use inspector::tab_of;
 pub use problems::problems;
 pub use tree::TREE_ID;
 
@@ -40,6 +40,7 @@ pub fn page() -> AnyView {
                 <div class="pane-head">
                     <h1>"Queues"</h1>
                     <span class="muted">{move || is_loaded().then(|| count(draft.rows.read().len(), "queue"))}</span>
+                    {amounts::cluster_size()}
                     <ul class="legend push">
                         <li><span class="bar-guarantee"></span>"Guarantee"</li>
                         <li><span class="bar-maximum"></span>"Maximum"</li>

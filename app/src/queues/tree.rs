@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use leptos::ev::KeyboardEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
-use queuewright_core::workbench::{QueueId, Row, State, number};
+use queuewright_core::workbench::{QueueId, Row, State};
 
+use super::amounts::percent;
 use super::{inspector, listing};
 use crate::browser;
 use crate::state::{Draft, Place};
@@ -204,10 +205,6 @@ impl TreeState {
         }
         .into_any()
     }
-}
-
-pub fn percent(share: Option<f32>) -> String {
-    share.map_or("–".into(), |share| number(f64::from(share) * 100.0, 2) + "%")
 }
 
 fn cells(row: Row) -> AnyView {

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use queuewright_core::workbench::{
-    Change, Config, Context, Edit, Finding, Patch, QueueId, Row, Severity, changes, check, rows, unreadable,
+    Amounts, Change, Config, Context, Edit, Finding, Patch, QueueId, Row, Severity, amounts, changes, check, rows,
+    unreadable,
 };
 
 use super::Reading;
@@ -38,6 +39,8 @@ pub struct Draft {
     pub findings: Memo<Vec<Finding>>,
     pub changes: Memo<Vec<Change>>,
     pub rows: Memo<Vec<Row>>,
+    pub amounts: Memo<Vec<Amounts>>,
+    pub is_readable: Memo<bool>,
     /// Whether any byte differs from the base.
     pub is_dirty: Memo<bool>,
     /// Counts the admin's edits, undos and redos.
@@ -75,6 +78,10 @@ impl Draft {
             findings,
             changes,
             rows,
+            amounts: Memo::new(move |_| {
+                current.read().as_ref().and_then(Reading::config).map(amounts).unwrap_or_default()
+            }),
+            is_readable: Memo::new(move |_| current.read().as_ref().is_some_and(|current| current.config().is_some())),
             is_dirty: Memo::new(move |_| both().is_some_and(|(base, current)| base.text != current.text)),
             edit_count: RwSignal::new(0),
             undo: RwSignal::default(),

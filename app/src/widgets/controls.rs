@@ -1,5 +1,7 @@
 //! Buttons, fields and notices.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use leptos::prelude::*;
 
 /// `name` is an icon's name, and may go on with a colour: `"warn warn"`.
@@ -60,6 +62,35 @@ pub fn text_field(text: RwSignal<String>, placeholder: &'static str) -> AnyView 
         </span>
     }
     .into_any()
+}
+
+/// The same, with its own label and a list to pick from.
+pub fn suggesting_field(text: RwSignal<String>, label: &'static str, suggestions: Vec<String>) -> AnyView {
+    let (id, list) = suggestions_list(suggestions);
+    view! {
+        <span class="field">
+            <input
+                data-own-undo=""
+                autocomplete="off"
+                spellcheck="false"
+                aria-label=label
+                placeholder=label
+                list=id
+                prop:value=text
+                on:input=move |event| text.set(event_target_value(&event))
+            />
+            {list}
+        </span>
+    }
+    .into_any()
+}
+
+/// A `<datalist>` and its id, unless there is nothing to suggest.
+pub fn suggestions_list(suggestions: Vec<String>) -> (Option<String>, AnyView) {
+    static LISTS: AtomicUsize = AtomicUsize::new(0);
+    let id = (!suggestions.is_empty()).then(|| format!("suggestions-{}", LISTS.fetch_add(1, Ordering::Relaxed)));
+    let options = suggestions.into_iter().map(|value| view! { <option value=value></option> }).collect_view();
+    (id.clone(), id.map(|id| view! { <datalist id=id>{options}</datalist> }).into_any())
 }
 
 /// `options` are values with their labels.

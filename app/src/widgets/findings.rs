@@ -1,11 +1,11 @@
 //! Problems: in a list, and at the field that they are about.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Finding, PREFIX, Severity};
+use queuewright_core::workbench::{Finding, Fix, PREFIX, Severity, silencers};
 
 use super::{button, field_id, notice, paged};
+use crate::browser;
 use crate::state::{Draft, Page, Place};
-use crate::{browser, queues};
 
 pub fn severity_icon(severity: Severity) -> AnyView {
     let (class, label) = match severity {
@@ -32,9 +32,10 @@ pub fn finding_list() -> AnyView {
                     <p class="muted small">
                         {finding.line.map(|line| view! { <a href=place.line_url(line)>{format!("Line {line}")}</a>" · " })}
                         {finding.rule}
+                        {silencers(finding).into_iter().map(|fix| (" · ", fix_button("link", fix, draft))).collect_view()}
                     </p>
                 </div>
-                {actions(finding, draft)}
+                {finding.fix.clone().map(|fix| fix_button("small", fix, draft))}
             </li>
         }
     };
@@ -43,10 +44,7 @@ pub fn finding_list() -> AnyView {
 
 fn target(finding: &Finding, place: Place) -> (String, String) {
     match (&finding.queue, &finding.key, finding.line) {
-        (Some(queue), Some(key), _) => (
-            queue.clone(),
-            place.url(Page::Queues, &[("queue", queue), ("tab", queues::tab_of(queue, key)), ("key", key)]),
-        ),
+        (Some(queue), Some(key), _) => (queue.clone(), place.url(Page::Queues, &[("queue", queue), ("key", key)])),
         (Some(queue), None, _) => (queue.clone(), place.url(Page::Queues, &[("queue", queue)])),
         (None, Some(key), _) => {
             (key.strip_prefix(PREFIX).unwrap_or(key).into(), place.url(Page::Settings, &[("key", key)]))
@@ -55,8 +53,8 @@ fn target(finding: &Finding, place: Place) -> (String, String) {
     }
 }
 
-fn actions(finding: &Finding, draft: Draft) -> AnyView {
-    finding.fix.clone().map(|fix| button("small", fix.label, move || draft.edit(&fix.edits))).into_any()
+fn fix_button(looks: &str, fix: Fix, draft: Draft) -> AnyView {
+    button(looks, fix.label, move || draft.edit(&fix.edits))
 }
 
 /// The findings about these properties.
@@ -74,7 +72,7 @@ pub fn findings_at(keys: Vec<String>) -> AnyView {
         };
         notice(
             tone,
-            view! { <p>{finding.message.clone()}</p> <div class="row">{actions(finding, draft)}</div> }.into_any(),
+            view! { <p>{finding.message.clone()}</p> <div class="row">{finding.fix.clone().map(|fix| fix_button("small", fix, draft))}</div> }.into_any(),
         )
     };
     view! { <div class="findings">{move || here.read().iter().map(shown).collect_view()}</div> }.into_any()

@@ -4,13 +4,17 @@ mod controls;
 mod dialog;
 mod exact;
 mod findings;
+mod form;
 mod property;
 mod property_list;
 
-pub use controls::{button, icon, icon_button, labelled, notice, paged, segmented, select, text_field};
+pub use controls::{
+    button, icon, icon_button, labelled, notice, paged, segmented, select, suggesting_field, text_field,
+};
 pub use dialog::dialog;
 pub use exact::{exact_input, spaced, value_chip};
 pub use findings::{finding_list, findings_at, severity_icon};
+pub use form::{catalogue_form, has_field};
 pub use property::{Stored, change_marks, field_id, focus_named_field, line_link, short_input, value_input};
 pub use property_list::property_list;
 

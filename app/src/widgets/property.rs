@@ -4,6 +4,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use queuewright_core::workbench::{Capacity, Edit, Severity, number};
 
+use super::controls::suggestions_list;
 use super::{button, exact_input, icon};
 use crate::browser;
 use crate::state::{Draft, Place};
@@ -99,7 +100,14 @@ pub fn value_input(stored: Stored, label: String) -> AnyView {
 }
 
 /// A number or a short word. Up and Down step a number by 1, and clearing it removes the property.
-pub fn short_input(stored: Stored, label: String, placeholder: Signal<String>, unit: Signal<&'static str>) -> AnyView {
+pub fn short_input(
+    stored: Stored,
+    label: String,
+    placeholder: Signal<String>,
+    unit: Signal<&'static str>,
+    suggestions: &[&str],
+) -> AnyView {
+    let (list_id, list) = suggestions_list(suggestions.iter().map(|&name| name.into()).collect());
     let on_key = move |event: KeyboardEvent| {
         let step = match event.key().as_str() {
             "ArrowUp" => 1.0,
@@ -124,13 +132,15 @@ pub fn short_input(stored: Stored, label: String, placeholder: Signal<String>, u
                 aria-invalid=move || stored.has_error().then_some("true")
                 autocomplete="off"
                 spellcheck="false"
+                list=list_id
                 placeholder=placeholder
                 readonly=stored.is_read_only()
                 prop:value=stored.text()
                 on:input=move |event| stored.type_or_unset(event_target_value(&event))
                 on:keydown=on_key
             />
-            <span class="muted">{unit}</span>
+            <span class="muted nowrap">{unit}</span>
+            {list}
         </span>
     }
     .into_any()

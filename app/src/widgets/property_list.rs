@@ -1,11 +1,11 @@
 //! Every property of one queue, or of none, where any key can be added, changed or removed.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Config, Edit, PREFIX};
+use queuewright_core::workbench::{Config, Edit, PREFIX, describe, field_names};
 
 use super::{
     Stored, change_marks, exact_input, field_id, findings_at, icon_button, labelled, line_link, notice, paged,
-    text_field, value_input,
+    suggesting_field, value_input,
 };
 use crate::browser;
 use crate::state::Draft;
@@ -49,7 +49,7 @@ fn row(name: String, key: String) -> AnyView {
     view! {
         <div class="property">
             <div class="section-head">
-                <code class="property-name">{name.clone()}</code>
+                <code class="property-name" title=describe(&key).map(|spec| spec.explanation)>{name.clone()}</code>
                 {move || (is_final() == Some(true)).then(|| view! { <span class="badge" title="Later definitions are ignored">"final"</span> })}
                 {change_marks(stored)}
             </div>
@@ -70,6 +70,7 @@ fn row(name: String, key: String) -> AnyView {
 fn new_property(queue: Option<String>) -> AnyView {
     let draft: Draft = expect_context();
     let (name, value, refusal) = (RwSignal::new(String::new()), RwSignal::new(String::new()), RwSignal::new(None));
+    let known = field_names(queue.is_some(), draft.context().hadoop).into_iter().map(String::from).collect();
     let start = queue.map_or(PREFIX.to_owned(), |queue| Config::key(&queue, ""));
     let hint = format!("The key is put after {start}, unless it starts with yarn.");
     let add = move |event: leptos::ev::SubmitEvent| {
@@ -98,7 +99,7 @@ fn new_property(queue: Option<String>) -> AnyView {
     view! {
         <form class="section stack" data-own-undo="" aria-label="Add a property" on:submit=add>
             <h3>"Add a property"</h3>
-            <div class="columns">{labelled("Key", text_field(name, ""))} {labelled("Value", value_field)}</div>
+            <div class="columns">{labelled("Key", suggesting_field(name, "Key", known))} {labelled("Value", value_field)}</div>
             {move || refusal.get().map(|reason| notice("danger", view! { <p role="alert">{reason}</p> }.into_any()))}
             <div class="row">
                 <button id="add-property" class="button">"Add property"</button>

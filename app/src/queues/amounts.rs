@@ -1,0 +1,128 @@
+//! What a queue really gets in memory and vcores, and the cluster size that this is worked out for.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Amounts, Cluster, Resources, Share, number};
+
+use crate::state::{Draft, Session};
+use crate::widgets::{button, dialog, labelled, text_field};
+
+fn resources_in_words(resources: Resources) -> String {
+    format!("{} GiB, {} vcores", number(resources.memory as f64 / 1024.0, 2), resources.vcores)
+}
+
+fn or_dash(resources: Option<Resources>) -> String {
+    resources.map_or("–".into(), resources_in_words)
+}
+
+pub fn percent(share: Option<f32>) -> String {
+    share.map_or("–".into(), |share| number(f64::from(share) * 100.0, 2) + "%")
+}
+
+/// The cluster's size, as a button that lets the admin try another.
+pub fn cluster_size() -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    let cluster = Memo::new(move |_| draft.current.read().as_ref().map(|current| current.context.cluster.clone()));
+    let is_open = RwSignal::new(false);
+    let opener = move || {
+        let cluster = cluster.get()?;
+        let add = |sum: Resources, part: &Resources| Resources {
+            memory: sum.memory + part.memory,
+            vcores: sum.vcores + part.vcores,
+        };
+        let label = match cluster.values().fold(Resources::default(), add) {
+            total if total.memory == 0 => "Set a cluster size".into(),
+            total if session.typed_cluster.read().is_empty() => resources_in_words(total),
+            total => resources_in_words(total) + " (typed in)",
+        };
+        Some(button("link", label, move || is_open.set(true)))
+    };
+    view! { {opener} {move || is_open.get().then(|| untrack(|| size_dialog(draft, session, is_open)))} }.into_any()
+}
+
+fn size_dialog(draft: Draft, session: Session, is_open: RwSignal<bool>) -> AnyView {
+    let typed = session.typed_cluster.get();
+    let labels = draft
+        .amounts
+        .read()
+        .first()
+        .map(|root| root.partitions.keys().cloned().collect())
+        .unwrap_or(vec![String::new()]);
+    let fields_of = |label: String| {
+        let text = |amount: fn(&Resources) -> f64| {
+            RwSignal::new(typed.get(&label).map(|known| number(amount(known), 3)).unwrap_or_default())
+        };
+        (text(|known| known.memory as f64 / 1024.0), text(|known| known.vcores as f64), label)
+    };
+    let fields: Vec<_> = labels.into_iter().map(fields_of).collect();
+    let row = |(memory, vcores, label): &(RwSignal<String>, RwSignal<String>, String)| {
+        let of = if label.is_empty() { String::new() } else { format!(" of {label}") };
+        view! { <div class="columns">{labelled(format!("Memory{of}, GiB"), text_field(*memory, ""))} {labelled(format!("Vcores{of}"), text_field(*vcores, ""))}</div> }
+    };
+    let remark = "Used only to work out amounts in this browser. Leave all empty to use the ResourceManager's size.";
+    let body = view! { <p class="muted">{remark}</p> {fields.iter().map(row).collect_view()} }.into_any();
+    let submit = Callback::new(move |()| {
+        let amount = |text: &RwSignal<String>| {
+            let amount = text.read().trim().parse::<f64>().ok().filter(|amount| (0.0..=1e9).contains(amount));
+            amount.ok_or_else(|| format!("“{}” is not a number from 0 to 1,000,000,000.", text.read()))
+        };
+        let filled = fields
+            .iter()
+            .filter(|(memory, vcores, _)| !memory.read().trim().is_empty() || !vcores.read().trim().is_empty());
+        let sizes = filled.map(|(memory, vcores, label)| {
+            Ok((label.clone(), Resources { memory: (amount(memory)? * 1024.0) as i64, vcores: amount(vcores)? as i64 }))
+        });
+        session.typed_cluster.set(sizes.collect::<Result<Cluster, String>>()?);
+        Ok(())
+    });
+    dialog(
+        "Cluster size".into(),
+        body,
+        "Use this size",
+        false.into(),
+        submit,
+        Callback::new(move |()| is_open.set(false)),
+    )
+}
+
+/// The guarantee, the maximum and the limits that follow, for each partition in which the queue has any.
+pub fn amounts_section(path: StoredValue<String>) -> AnyView {
+    let draft: Draft = expect_context();
+    let own = Memo::new(move |_| {
+        draft.with_queue(&path.read_value(), |_, id| id).and_then(|id| draft.amounts.read().get(id).cloned())
+    });
+    let line = |name: &'static str, share: String, amount: String| {
+        view! { <tr><th scope="row">{name}</th><td class="number">{share}</td><td class="number">{amount}</td></tr> }
+            .into_any()
+    };
+    let partition = move |(label, share): (&String, &Share)| {
+        let limits = [("Application masters", share.application_master_limit), ("One user", share.user_limit)];
+        let limits = limits
+            .into_iter()
+            .filter(|(_, limit)| limit.is_some())
+            .map(|(name, limit)| line(name, String::new(), or_dash(limit)));
+        view! {
+            <table class="table table-compact table-flush">
+                <thead>
+                    <tr>
+                        <th>{if label.is_empty() { "Default partition".into() } else { format!("Label {label}") }}</th>
+                        <th class="number amounts-share">"Share"</th>
+                        <th class="number">"Amount"</th>
+                    </tr>
+                </thead>
+                <tbody>
+                    {line("Guarantee", percent(share.guaranteed_share), or_dash(share.guaranteed))}
+                    {line("Maximum", percent(share.maximum_share), or_dash(share.maximum))}
+                    {limits.collect_view()}
+                </tbody>
+            </table>
+        }
+    };
+    let tables = move |Amounts { partitions, applications, .. }: Amounts| {
+        let has_any = |(label, share): &(&String, &Share)| label.is_empty() || share.maximum_share != Some(0.0);
+        let applications = applications.map(|limits| {
+            format!("It takes at most {} applications, and {} from one user.", limits.total, limits.per_user)
+        });
+        view! { {partitions.iter().filter(has_any).map(partition).collect_view()} {applications.map(|text| view! { <p class="muted small">{text}</p> })} }
+    };
+    view! { <section class="section stack" aria-label="What it gets"><h3>"What it gets"</h3>{move || own.get().map(tables)}</section> }.into_any()
+}

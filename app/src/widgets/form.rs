@@ -1,0 +1,183 @@
+//! One tab of the property catalogue: each field with the value in effect and where that comes from.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Adder, Config, Field, Input, Section, Source, Tab, field_of, form};
+
+use super::{
+    Stored, change_marks, field_id, findings_at, icon, line_link, notice, short_input, value_chip, value_input,
+};
+use crate::browser;
+use crate::state::{Draft, Place};
+
+/// A section's title and its fields' keys. Values are left out, so that typing rebuilds nothing.
+#[derive(Clone, PartialEq)]
+struct Outline {
+    title: String,
+    keys: Vec<String>,
+    add: Option<Adder>,
+}
+
+impl From<Section> for Outline {
+    fn from(section: Section) -> Self {
+        Self {
+            title: section.title,
+            keys: section.fields.into_iter().map(|field| field.key).collect(),
+            add: section.add,
+        }
+    }
+}
+
+/// The sections of one tab of a queue, or with `None` of the global settings.
+fn sections(config: &Config, queue: Option<&str>, tab: Tab) -> Vec<Section> {
+    match queue.map(|path| config.tree.find(path)) {
+        Some(None) => Vec::new(),
+        queue => form(config, queue.flatten(), tab),
+    }
+}
+
+pub fn has_field(config: &Config, queue: Option<&str>, tab: Tab, key: &str) -> bool {
+    sections(config, queue, tab).iter().flat_map(|section| &section.fields).any(|field| field.key == key)
+}
+
+pub fn catalogue_form(queue: Option<String>, tab: Tab) -> AnyView {
+    let draft: Draft = expect_context();
+    // Fields that the admin asked for or is typing in stay, even while nothing is set in them.
+    let kept = RwSignal::new(Vec::<Outline>::new());
+    let outlines = Memo::new(move |_| {
+        let offered = draft.with_config(|config| sections(config, queue.as_deref(), tab)).unwrap_or_default();
+        let mut outlines: Vec<Outline> = offered.into_iter().map(Outline::from).collect();
+        for mut extra in kept.get() {
+            extra.keys.retain(|key| !outlines.iter().any(|outline| outline.keys.contains(key)));
+            match outlines.iter_mut().find(|outline| outline.title == extra.title) {
+                Some(outline) => outline.keys.extend(extra.keys),
+                None if extra.keys.is_empty() => {}
+                None => outlines.push(extra),
+            }
+        }
+        outlines
+    });
+    let titles = move || outlines.read().iter().map(|outline| outline.title.clone()).collect::<Vec<_>>();
+    let section = move |title: String| {
+        let title = StoredValue::new(title);
+        let outline =
+            Memo::new(move |_| outlines.read().iter().find(|outline| outline.title == *title.read_value()).cloned());
+        let add = Memo::new(move |_| outline.get()?.add);
+        let keep = move |key: String| {
+            if !kept.read_untracked().iter().any(|outline| outline.keys.contains(&key)) {
+                kept.write().push(Outline { title: title.get_value(), keys: vec![key], add: None });
+            }
+        };
+        let keep_added = Callback::new(move |mut added: Outline| {
+            if added.keys.len() == 1 {
+                added.title = title.get_value();
+            }
+            _ = added.keys.first().map(|key| browser::focus(field_id(key)));
+            kept.write().push(added);
+        });
+        let field = move |key: String| {
+            let typed_in = key.clone();
+            view! { <div on:input=move |_| keep(typed_in.clone())>{field(key)}</div> }
+        };
+        view! {
+            <section class="section stack">
+                <h3>{title.get_value()}</h3>
+                <For each=move || outline.get().map(|outline| outline.keys).unwrap_or_default() key=String::clone children=field />
+                {move || add.get().map(|add| untrack(|| adder(add, keep_added)))}
+            </section>
+        }
+    };
+    view! {
+        {move || outlines.read().is_empty().then(|| view! { <p class="section muted">"Nothing here applies to this queue."</p> })}
+        <For each=titles key=String::clone children=section />
+    }
+    .into_any()
+}
+
+fn field(key: String) -> AnyView {
+    let (stored, place): (Stored, Place) = (Stored::of(key.clone()), expect_context());
+    let now = Memo::new(move |_| stored.draft.with_config(|config| field_of(config, &stored.key.read_value()))?);
+    let Some(field) = now.get_untracked() else { return ().into_any() };
+    let inherited = Signal::derive(move || {
+        now.get().filter(|field| field.written.is_none()).and_then(|field| field.value).unwrap_or_default()
+    });
+    let label = field.title.clone();
+    let is_wide = matches!(field.input, Input::LongText | Input::Acl | Input::List | Input::Class(_) | Input::Text);
+    let control = match field.input {
+        _ if field.read_only.is_some() => value_chip(field.value.as_deref(), false),
+        Input::LongText | Input::Acl => value_input(stored, label),
+        Input::Flag => choice(stored, label, &["true", "false"]),
+        Input::Choice(options) => choice(stored, label, options),
+        Input::Class(names) => short_input(stored, label, inherited, Signal::stored(field.unit), names),
+        _ => short_input(stored, label, inherited, Signal::stored(field.unit), &[]),
+    };
+    let in_effect = move || {
+        let Field { value, source, written, ignored, read_only, .. } = now.get()?;
+        let origin = match &source {
+            Source::Ancestor(path) => view! { "from "<a href=place.queue_url(path)>{path.clone()}</a> }.into_any(),
+            other => other.to_string().into_any(),
+        };
+        let value = (value.is_none() || value != written).then(|| (value_chip(value.as_deref(), false), " "));
+        Some(
+            view! { <span class="wrap">"In effect: "{value}{origin}". "{read_only}" "<span class="warn">{ignored}</span></span> },
+        )
+    };
+    view! {
+        <div class="setting" class:is-wide=is_wide>
+            <div class="section-head wrap">
+                <label for=field_id(&key) title=format!("{key} (since Hadoop {})", field.since)>{field.title}</label>
+                {field.needs_restart.then(|| view! { <span class="badge">"Needs a restart"</span> })}
+                {change_marks(stored)}
+            </div>
+            <div class="setting-control">{control}</div>
+            <p class="muted small">{field.explanation}</p>
+            <p class="acl-hint">{in_effect}{line_link(stored)}</p>
+            {findings_at(vec![key])}
+        </div>
+    }
+    .into_any()
+}
+
+/// A value that the list lacks is shown as it is, so that looking changes nothing.
+fn choice(stored: Stored, label: String, options: &'static [&'static str]) -> AnyView {
+    let option = move |value: String| {
+        let (own, text) = (value.clone(), if value.is_empty() { "Not set".into() } else { value.clone() });
+        view! { <option value=value prop:selected=move || stored.text().get() == own>{text}</option> }
+    };
+    let odd =
+        move || stored.value.get().filter(|value| !value.is_empty() && !options.contains(&value.as_str())).map(option);
+    let on_change =
+        move |event| stored.set(Some(event_target_value(&event)).filter(|value| !value.is_empty()).as_deref());
+    view! {
+        <span class="field">
+            <select id=field_id(&stored.key.read_value()) aria-label=label on:change=on_change>
+                {std::iter::once(&"").chain(options).map(|value| option((*value).into())).collect_view()}
+                {odd}
+            </select>
+            {icon("down muted")}
+        </span>
+    }
+    .into_any()
+}
+
+fn adder(add: Adder, added: Callback<Outline>) -> AnyView {
+    let draft: Draft = expect_context();
+    let (name, refusal) = (RwSignal::new(String::new()), RwSignal::new(None));
+    let (action, prompt) = (add.action, add.prompt);
+    let input = super::suggesting_field(name, prompt, add.suggestions.clone());
+    let on_submit = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        match untrack(|| draft.with_config(|config| add.section(config, &name.read()))) {
+            Some(Ok(section)) => {
+                name.set(String::new());
+                refusal.set(None);
+                added.run(section.into());
+            }
+            other => refusal.set(other.and_then(Result::err)),
+        }
+    };
+    view! {
+        <form class="row adder" on:submit=on_submit>{input} <button class="button">{icon("plus")}{action}</button></form>
+        {move || refusal.get().map(|reason| notice("danger", view! { <p role="alert">{reason.to_string()}</p> }.into_any()))}
+    }
+    .into_any()
+}

@@ -2,6 +2,11 @@
 
 mod cli;
 mod files;
+mod http;
+mod pipeline;
+mod service;
+mod store;
+mod yarn;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -15,9 +15,11 @@ mod key_values;
 mod kind;
 mod live;
 mod placement;
+mod read_back;
 mod rows;
 mod site;
 mod tree;
+mod undo;
 
 #[cfg(test)]
 mod fixtures;
@@ -38,6 +40,8 @@ pub use edit::{Stoppage, check_queue_name};
 pub use key_values::{export_key_values, paste_key_values};
 pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Verdict};
+pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use rows::{Row, rows};
 pub use site::{FILE_SETTINGS, Site, file_is_ignored, locks_out};
 pub use tree::{Queue, QueueId, Tree};
+pub use undo::{refusal_in_words, remote_message, undoing};

@@ -1,10 +1,16 @@
 //! The command line: one file for each command.
 
+mod apply;
 mod check;
+mod demo;
 mod diagnostics;
 mod get;
+mod health;
 mod options;
+mod serve;
 mod set;
+mod signals;
+mod target_flags;
 mod tree;
 mod unset;
 
@@ -24,9 +30,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Serve(serve::Args),
+    Demo(demo::Args),
     Get(get::Args),
     Set(set::Args),
     Unset(unset::Args),
+    Apply(apply::Args),
+    Health(health::Args),
     Check(check::Args),
     Tree(tree::Args),
 }
@@ -41,9 +51,13 @@ enum Answer {
 
 pub fn main() -> ExitCode {
     let answer = match Cli::parse().command {
+        Command::Serve(args) => serve::run(args),
+        Command::Demo(args) => demo::run(args),
         Command::Get(args) => get::run(args),
         Command::Set(args) => set::run(args),
         Command::Unset(args) => unset::run(args),
+        Command::Apply(args) => apply::run(args),
+        Command::Health(args) => health::run(args),
         Command::Check(args) => check::run(args),
         Command::Tree(args) => tree::run(args),
     };

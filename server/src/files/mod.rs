@@ -6,5 +6,6 @@ mod locked;
 mod surroundings;
 
 pub use content::Content;
-pub use locked::LockedFile;
+pub use hold::Hold;
+pub use locked::{Busy, LockedFile, why_unwritable};
 pub use surroundings::Surroundings;

@@ -1,0 +1,140 @@
+use std::io::stdin;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use queuewright_app::protocol::{Actor, Outcome, Run, Step, StepState};
+use queuewright_core::workbench::{changes, unified_patch};
+use serde_json::json;
+
+use super::options::Format;
+use super::signals::stop_requested;
+use super::target_flags::{TargetFlags, login_name, seconds};
+use super::{Answer, print, print_json, tell};
+use crate::files::Content;
+use crate::pipeline::{Body, Draft, Job, Journal};
+use crate::service::Service;
+
+/// Check a file, write it over the live one, refresh, and read back
+#[derive(clap::Args)]
+pub struct Args {
+    new: PathBuf,
+    /// The file that the ResourceManager reads
+    #[arg(long, value_name = "FILE")]
+    to: PathBuf,
+    /// Refuse unless FILE still equals this one
+    #[arg(long, value_name = "OLD")]
+    base: Option<PathBuf>,
+    /// A note to keep with the revision
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Option<String>,
+    /// Do not ask for confirmation
+    #[arg(long)]
+    yes: bool,
+    /// Apply in spite of errors. The reason is kept with the revision
+    #[arg(long, value_name = "REASON")]
+    force: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// After a lost answer, how long to go on trying to find out the outcome
+    #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_SETTLE_TIMEOUT", default_value = "60", value_parser = seconds)]
+    settle_timeout: Duration,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let new = Content::read(&args.new)?;
+    let mut base = args.base.as_deref().map(Content::read).transpose()?;
+    let service = args.target.service(&args.to, None, Some(args.settle_timeout))?;
+    if !args.yes {
+        // What is agreed to is a change from these very bytes.
+        let shown = base.get_or_insert(Content::read(&args.to)?);
+        if !is_confirmed(&service, shown, &new)? {
+            tell("Nothing was written.");
+            return Ok(Answer::No);
+        }
+    }
+    let draft = Draft {
+        body: Body::File(new),
+        base: base.as_ref().map(|base| base.version.clone()),
+        base_content: base,
+        note: args.message.unwrap_or_default(),
+        force: args.force,
+    };
+
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
+    let (stop, stopping) = (runtime.block_on(async { stop_requested() })?, Arc::clone(&service));
+    runtime.spawn(async move {
+        stop.await;
+        tell("Stopping once this apply is in a safe state.");
+        stopping.begin_stopping();
+    });
+    let job = Job { draft: Some(draft), refreshes: service.settings.refreshes.clone() };
+    let run = follow(&*service.start(&Actor { name: login_name() }, job)?, args.format);
+
+    let ending = run.ending.context("The apply has no outcome.")?;
+    let summary = format!("{} {}", ending.headline, ending.detail);
+    let answer = match ending.outcome {
+        Outcome::Applied | Outcome::Written | Outcome::Unchanged | Outcome::Refreshed => Answer::Yes,
+        Outcome::Conflict | Outcome::Blocked | Outcome::Refused | Outcome::Contradicted => Answer::No,
+        Outcome::Unreachable | Outcome::Unknown | Outcome::Failed => Answer::Unanswered,
+    };
+    if answer != Answer::Yes {
+        tell(summary.trim());
+    }
+    match args.format {
+        Format::Text if answer == Answer::Yes => print(&format!("{}\n", summary.trim()))?,
+        Format::Text => {}
+        Format::Json => print_json(&json!({
+            "outcome": ending.outcome,
+            "headline": ending.headline,
+            "detail": ending.detail,
+            "steps": run.steps,
+            "observations": ending.observations,
+            "run": run.id,
+        }))?,
+    }
+    Ok(answer)
+}
+
+fn is_confirmed(service: &Service, old: &Content, new: &Content) -> Result<bool> {
+    let yarn = &service.yarn;
+    if let (Ok(old), Ok(new)) = (old.text(), new.text()) {
+        tell(unified_patch(&yarn.path.file_name().unwrap_or_default().to_string_lossy(), &old, &new));
+    }
+    if let (Ok(old), Ok(new)) = (yarn.config(old, None), yarn.config(new, None)) {
+        changes(&old, &new)
+            .iter()
+            .for_each(|change| tell(format!("{} {}. {}.", change.subject, change.summary, change.detail)));
+    }
+    tell(format!("Apply this to {}? [y/N]", yarn.path.display()));
+    let mut answer = String::new();
+    ensure!(stdin().read_line(&mut answer)? > 0, "There is nobody to ask, so nothing was written. Pass --yes.");
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Waits for the run's end, telling of each step as it finishes.
+fn follow(journal: &Journal, format: Format) -> Run {
+    let mut told: Vec<Step> = Vec::new();
+    loop {
+        let (is_over, run) = (journal.is_over(), journal.run());
+        let finished = run.steps.iter().filter(|step| !matches!(step.state, StepState::Waiting | StepState::Running));
+        for (index, step) in finished.enumerate().filter(|_| format == Format::Text) {
+            // Attempts to find out take each other's place, and are told only if they differ.
+            if told.get(index).is_none_or(|earlier| (&earlier.output, earlier.state) != (&step.output, step.state)) {
+                let state = format!("{:?}", step.state).to_lowercase();
+                tell(format!("{}: {state}", step.name));
+                step.output.iter().for_each(|line| tell(format!("    {line}")));
+                told.truncate(index);
+                told.push(step.clone());
+            }
+        }
+        if is_over {
+            return run;
+        }
+        sleep(Duration::from_millis(10));
+    }
+}

@@ -1,0 +1,101 @@
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::BoolishValueParser;
+use queuewright_app::api::Backend;
+use queuewright_app::protocol::Actor;
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
+
+use super::signals::stop_requested;
+use super::target_flags::{TargetFlags, login_name};
+use super::{Answer, tell};
+use crate::http::{Hosts, Web, router};
+
+/// Serve the editor for a file
+#[derive(clap::Args)]
+pub struct Args {
+    file: PathBuf,
+    #[command(flatten)]
+    web: WebFlags,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+#[derive(clap::Args)]
+pub struct ListenFlag {
+    /// The server's address
+    #[arg(long, value_name = "ADDR", env = "QUEUEWRIGHT_LISTEN", default_value = "127.0.0.1:8480", value_parser = socket)]
+    pub listen: SocketAddr,
+}
+
+#[derive(clap::Args)]
+pub struct WebFlags {
+    #[command(flatten)]
+    address: ListenFlag,
+    /// Listen beyond loopback, although whoever reaches the port can then change the queues
+    #[arg(long, env = "QUEUEWRIGHT_NO_AUTH", value_parser = BoolishValueParser::new())]
+    no_auth: bool,
+    /// Also answer to this host name; repeat for more
+    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_ALLOW_HOST", value_delimiter = ',')]
+    allow_host: Vec<String>,
+    /// Serve everything under this path, such as /queues
+    #[arg(long, value_name = "PATH", env = "QUEUEWRIGHT_PATH_PREFIX", value_parser = path_prefix)]
+    path_prefix: Option<String>,
+    /// What the pages call the cluster [default: its cluster id, else the file's name]
+    #[arg(long, env = "QUEUEWRIGHT_NAME")]
+    pub name: Option<String>,
+}
+
+fn socket(text: &str) -> Result<SocketAddr, &'static str> {
+    text.to_socket_addrs().ok().and_then(Iterator::min).ok_or("give an address such as 127.0.0.1:8480")
+}
+
+fn path_prefix(text: &str) -> Result<String, &'static str> {
+    let is_plain = |part: &str| {
+        part.chars().all(|c| c.is_ascii_alphanumeric() || "-._~".contains(c)) && !matches!(part, "." | "..")
+    };
+    let part = |part: &str| is_plain(part).then(|| format!("/{part}")).ok_or("use only letters, digits and - . _ ~ /");
+    text.split('/').filter(|part| !part.is_empty()).map(part).collect()
+}
+
+pub fn run(Args { file, web, target }: Args) -> Result<Answer> {
+    serve(&file, web, target)
+}
+
+pub fn serve(file: &Path, flags: WebFlags, target: TargetFlags) -> Result<Answer> {
+    let address = flags.address.listen;
+    let is_local = address.ip().is_loopback();
+    ensure!(
+        is_local || flags.no_auth,
+        "There is no sign-in, so whoever reaches {address} could change the queues. Listen on loopback, or pass --no-auth."
+    );
+    let service = target.service(file, flags.name, None)?;
+    let actor = Actor { name: if is_local && flags.allow_host.is_empty() { login_name() } else { "anonymous".into() } };
+    if let Some(why) = service.status(&actor)?.read_only {
+        tell(format!("Read-only: {why}"));
+    }
+    let runtime = Runtime::new()?;
+    runtime.block_on(async {
+        let stop = stop_requested()?;
+        let listener = TcpListener::bind(address).await.with_context(|| format!("{address} cannot be listened on"))?;
+        service.watch()?;
+        let prefix = flags.path_prefix.unwrap_or_default();
+        tell(format!("Serving {} at http://{}{prefix}/", file.display(), listener.local_addr()?));
+        let hosts = Hosts { listening_on: address.ip(), names: flags.allow_host };
+        // It goes on answering while a last apply finishes, so that its browser sees the steps.
+        tokio::spawn(
+            axum::serve(listener, router(Web { service: service.clone(), prefix, hosts, actor })).into_future(),
+        );
+        stop.await;
+        anyhow::Ok(())
+    })?;
+    service.begin_stopping();
+    if service.is_running() {
+        tell("Stopping once the running apply has finished.");
+    }
+    service.wait_for_run();
+    runtime.shutdown_background();
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,191 @@
+//! The flags that say where a change goes, and the service made from them.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::ValueEnum;
+use queuewright_app::protocol::Refresh;
+use queuewright_core::workbench::Site;
+
+use super::options::SiteFlags;
+use super::tell;
+use crate::files::Content;
+use crate::service::{Service, Settings};
+use crate::store::Store;
+use crate::yarn::{Admin, Limits, Rest, YarnFile};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Target")]
+pub struct TargetFlags {
+    #[command(flatten)]
+    site: SiteFlags,
+    /// Where revisions and old files are kept [default: $XDG_STATE_HOME/queuewright]
+    #[arg(long, value_name = "DIR", env = "QUEUEWRIGHT_DATA_DIR")]
+    data_dir: Option<PathBuf>,
+    /// The ResourceManager's web address; repeat for HA [default: from yarn-site.xml]
+    #[arg(long, value_name = "URL", env = "QUEUEWRIGHT_RM_URL", value_delimiter = ',', value_parser = url)]
+    rm_url: Vec<String>,
+    /// Its admin RPC address; repeat for HA [default: from yarn-site.xml]
+    #[arg(long, value_name = "HOST:PORT", env = "QUEUEWRIGHT_RM_ADMIN", value_delimiter = ',', value_parser = address)]
+    rm_admin: Vec<String>,
+    /// Who we are to the ResourceManager [default: HADOOP_USER_NAME, else the login name]
+    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_RM_USER")]
+    rm_user: Option<String>,
+    /// What is refreshed after a write [default: queues,admin-acls,service-acls]
+    #[arg(long, value_name = "LIST", env = "QUEUEWRIGHT_REFRESH", value_delimiter = ',')]
+    refresh: Vec<RefreshFlag>,
+    /// Refresh by this program, such as "yarn rmadmin", instead of by RPC. It is run without a shell
+    #[arg(long, value_name = "COMMAND", env = "QUEUEWRIGHT_RMADMIN")]
+    rmadmin: Option<String>,
+    /// The time limit of each question to the ResourceManager
+    #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_RM_TIMEOUT", default_value = "30", value_parser = seconds)]
+    rm_timeout: Duration,
+    /// The time limit of each refresh
+    #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_REFRESH_TIMEOUT", default_value = "300", value_parser = seconds)]
+    refresh_timeout: Duration,
+    /// How long to wait for another process's apply
+    #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_LOCK_TIMEOUT", default_value = "60", value_parser = seconds)]
+    lock_timeout: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum RefreshFlag {
+    Queues,
+    AdminAcls,
+    ServiceAcls,
+    None,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.strip_suffix('s').unwrap_or(text).parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give seconds, from 0.001 to 1000000")
+}
+
+fn url(text: &str) -> Result<String, &'static str> {
+    let is_plain = |uri: axum::http::Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none();
+    let is_valid = text.parse().is_ok_and(is_plain) && !text.contains('@');
+    is_valid.then(|| text.trim_end_matches('/').into()).ok_or("give an address such as http://rm1:8088")
+}
+
+fn address(text: &str) -> Result<String, &'static str> {
+    let is_valid = |(host, port): (&str, &str)| !host.is_empty() && !host.contains('/') && port.parse::<u16>().is_ok();
+    text.rsplit_once(':').is_some_and(is_valid).then(|| text.into()).ok_or("give an address such as rm1:8033")
+}
+
+pub fn login_name() -> String {
+    let id = rustix::process::geteuid().as_raw().to_string();
+    let accounts = std::fs::read_to_string("/etc/passwd").unwrap_or_default();
+    let account = accounts.lines().find(|account| account.split(':').nth(2) == Some(&id));
+    account.and_then(|account| account.split(':').next()).map(String::from).or(variable("USER")).unwrap_or(id)
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+impl TargetFlags {
+    /// Only writes, whatever the environment says.
+    pub fn file_only(data_dir: PathBuf) -> Self {
+        let limit = Duration::from_secs(30);
+        Self {
+            site: SiteFlags::default(),
+            data_dir: Some(data_dir),
+            rm_url: Vec::new(),
+            rm_admin: Vec::new(),
+            rm_user: None,
+            refresh: vec![RefreshFlag::None],
+            rmadmin: None,
+            rm_timeout: limit,
+            refresh_timeout: limit,
+            lock_timeout: limit,
+        }
+    }
+
+    /// Also says on stderr where changes will go.
+    pub fn service(self, file: &Path, name: Option<String>, settle_limit: Option<Duration>) -> Result<Arc<Service>> {
+        Content::read(file)?;
+        let path = std::path::absolute(file)?;
+        let surroundings = self.site.surroundings(&path);
+        let site = surroundings.site()?;
+        let mut refreshes = self.refreshes()?;
+        let (urls, admin) = self.addresses(&site, !refreshes.is_empty())?;
+        if admin.is_none() {
+            refreshes.clear();
+        }
+        let user = self.rm_user.clone().or(variable("HADOOP_USER_NAME")).unwrap_or_else(login_name);
+        announce(&urls, admin.as_ref(), &user, refreshes.is_empty());
+
+        let store = Store::open(&self.data_dir()?, path.canonicalize()?.display().to_string())?;
+        let name = name.or_else(|| site.get("yarn.resourcemanager.cluster-id").map(String::from));
+        let name = name.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
+        let limits = Limits { question: self.rm_timeout, refresh: self.refresh_timeout, lock: self.lock_timeout };
+        let rest = (!urls.is_empty()).then(|| Rest::new(urls, user.clone()));
+        let yarn = YarnFile { path, surroundings, rest, admin, user, limits };
+        Ok(Service::new(yarn, store, Settings { name, refreshes, settle_limit }))
+    }
+
+    fn refreshes(&self) -> Result<Vec<Refresh>> {
+        let has = |flag| self.refresh.contains(&flag);
+        ensure!(!has(RefreshFlag::None) || self.refresh.len() == 1, "--refresh none cannot go with other refreshes.");
+        let all = [
+            (RefreshFlag::Queues, Refresh::Queues),
+            (RefreshFlag::AdminAcls, Refresh::AdminAcls),
+            (RefreshFlag::ServiceAcls, Refresh::ServiceAcls),
+        ];
+        Ok(all
+            .into_iter()
+            .filter(|(flag, _)| self.refresh.is_empty() || has(*flag))
+            .map(|(_, refresh)| refresh)
+            .collect())
+    }
+
+    /// An address that is needed and not known is an error, and never means that there is no ResourceManager.
+    fn addresses(&self, site: &Site, must_refresh: bool) -> Result<(Vec<String>, Option<Admin>)> {
+        let choose = |given: &[String], from_site: Result<Vec<String>, String>, flag: &str| match from_site {
+            _ if !given.is_empty() || !site.has_yarn_site => Ok(given.to_vec()),
+            Ok(addresses) => Ok(addresses),
+            Err(_) if !must_refresh => Ok(Vec::new()),
+            Err(why) => Err(anyhow!(
+                "The ResourceManager's address is not known: in yarn-site.xml, {why}. Give {flag}, or --refresh none to \
+                 only write the file."
+            )),
+        };
+        let urls = choose(&self.rm_url, site.web_urls(), "--rm-url URL")?;
+        if let Some(command) = &self.rmadmin {
+            let words = shell_words::split(command).context("--rmadmin cannot be split into words")?;
+            ensure!(!words.is_empty(), "--rmadmin names no program.");
+            return Ok((urls, Some(Admin::Program(words, self.rm_user.clone()))));
+        }
+        let addresses = choose(&self.rm_admin, site.admin_addresses(), "--rm-admin HOST:PORT")?;
+        ensure!(
+            !must_refresh || urls.is_empty() || !addresses.is_empty(),
+            "The ResourceManager's admin address is not known. Give --rm-admin HOST:PORT or --rmadmin COMMAND, or \
+             --refresh none to only write the file."
+        );
+        Ok((urls, (!addresses.is_empty()).then_some(Admin::Rpc(addresses))))
+    }
+
+    fn data_dir(&self) -> Result<PathBuf> {
+        let state =
+            variable("XDG_STATE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".local/state")));
+        let default = state.map(|state| state.join("queuewright"));
+        self.data_dir.clone().or(default).context("There is no home directory: give --data-dir.")
+    }
+}
+
+fn announce(urls: &[String], admin: Option<&Admin>, user: &str, only_writes: bool) {
+    let web = if urls.is_empty() { "no web address, so nothing can be read back".into() } else { urls.join(", ") };
+    tell(match admin {
+        None if urls.is_empty() => "No ResourceManager is configured: an apply only writes the file.".into(),
+        Some(Admin::Rpc(addresses)) if !only_writes => {
+            format!("ResourceManager: {web}; admin RPC at {}, as {user}.", addresses.join(", "))
+        }
+        Some(Admin::Program(words, _)) if !only_writes => {
+            format!("ResourceManager: {web}; refreshed by `{}`.", shell_words::join(words))
+        }
+        _ => format!("ResourceManager: {web}. Refreshing is switched off: an apply only writes the file."),
+    });
+}

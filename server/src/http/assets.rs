@@ -1,0 +1,42 @@
+//! The stylesheet, scripts and wasm that build.rs has put into the binary.
+
+use std::io::Read;
+
+use axum::extract::Path;
+use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, VARY};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use flate2::read::GzDecoder;
+
+include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+pub async fn serve(Path((build, name)): Path<(String, String)>, request: HeaderMap) -> Response {
+    let Some((_, gzipped)) = GZIPPED.iter().find(|(known, _)| *known == name && build == BUILD) else {
+        return (StatusCode::NOT_FOUND, "This build has no such asset. Reload the page.\n").into_response();
+    };
+    let media_type = match name.rsplit('.').next() {
+        Some("css") => "text/css; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        Some("wasm") => "application/wasm",
+        _ => "application/octet-stream",
+    };
+    let headers =
+        [(CONTENT_TYPE, media_type), (CACHE_CONTROL, "public, max-age=31536000, immutable"), (VARY, "Accept-Encoding")];
+    if takes_gzip(&request) {
+        return (headers, [(CONTENT_ENCODING, "gzip")], *gzipped).into_response();
+    }
+    let mut plain = Vec::new();
+    match GzDecoder::new(*gzipped).read_to_end(&mut plain) {
+        Ok(_) => (headers, plain).into_response(),
+        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+    }
+}
+
+fn takes_gzip(request: &HeaderMap) -> bool {
+    let offers = request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    offers.split(',').any(|offer| {
+        let (coding, weight) = offer.split_once(';').unwrap_or((offer, ""));
+        coding.trim() == "gzip" && weight.trim().trim_start_matches("q=").parse() != Ok(0.0_f32)
+    })
+}

@@ -1,0 +1,55 @@
+//! The web server: routes, and the guard in front of them.
+
+mod assets;
+mod calls;
+mod guard;
+mod pages;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::middleware::from_fn_with_state;
+use axum::response::Redirect;
+use axum::routing::{get, post};
+use queuewright_app::PAGES;
+use queuewright_app::protocol::Actor;
+
+pub use guard::Hosts;
+
+use crate::service::Service;
+
+pub struct Web {
+    pub service: Arc<Service>,
+    /// Empty, or a path with no slash at its end.
+    pub prefix: String,
+    pub hosts: Hosts,
+    /// Until there is a sign-in, every request is this actor's.
+    pub actor: Actor,
+}
+
+pub fn router(web: Web) -> Router {
+    // It fails only if the executor is already set.
+    let _ = any_spawner::Executor::init_tokio();
+    let web = Arc::new(web);
+    let prefix = web.prefix.clone();
+    let mut router = Router::new()
+        .route(&format!("{prefix}/assets/{{build}}/{{name}}"), get(assets::serve))
+        .route(&format!("{prefix}/fn/{{name}}"), post(calls::server_function))
+        .route(&format!("{prefix}/file/decode"), post(calls::decode_file))
+        .route(&format!("{prefix}/file/encode"), post(calls::encode_file));
+    for page in PAGES {
+        router = router.route(&format!("{prefix}{page}"), get(pages::render));
+    }
+    let health = get(async || "ok\n");
+    if !prefix.is_empty() {
+        let home = Redirect::temporary(&format!("{prefix}/"));
+        router = router.route(&prefix, get(home.clone())).route("/", get(home));
+        router = router.route(&format!("{prefix}/healthz"), health.clone());
+    }
+    router
+        .fallback((axum::http::StatusCode::NOT_FOUND, "There is nothing at this address.\n"))
+        .layer(from_fn_with_state(web.clone(), guard::guard))
+        // Outside the guard, since probes name the host in ways of their own and learn nothing.
+        .route("/healthz", health)
+        .with_state(web)
+}

@@ -1,0 +1,112 @@
+//! A run's steps as they happen, shared between the pipeline and those who watch it.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use queuewright_app::protocol::{Ending, Run, Step, StepState};
+
+const MAX_LINES: usize = 200;
+const MAX_LINE_CHARS: usize = 2000;
+
+pub struct Journal(Mutex<State>);
+
+struct State {
+    run: Run,
+    step_began: Instant,
+    is_over: bool,
+}
+
+fn waiting(name: &str) -> Step {
+    Step { name: name.into(), state: StepState::Waiting, output: Vec::new(), millis: None }
+}
+
+impl Journal {
+    pub fn new(id: String, expected: &[&str]) -> Self {
+        Self::resuming(Run { id, steps: expected.iter().map(|name| waiting(name)).collect(), ending: None })
+    }
+
+    pub fn resuming(run: Run) -> Self {
+        Self(Mutex::new(State { run, step_began: Instant::now(), is_over: false }))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn run(&self) -> Run {
+        self.state().run.clone()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.state().is_over
+    }
+
+    /// Starts a step, ahead of those that still wait.
+    pub fn begin(&self, name: &str) {
+        let mut state = self.state();
+        state.step_began = Instant::now();
+        let steps = &mut state.run.steps;
+        steps.retain(|step| step.state != StepState::Waiting || step.name != name);
+        let next = steps.iter().position(|step| step.state == StepState::Waiting).unwrap_or(steps.len());
+        steps.insert(next, Step { state: StepState::Running, ..waiting(name) });
+    }
+
+    /// Adds to the output of the running step.
+    pub fn say(&self, text: impl AsRef<str>) {
+        let mut state = self.state();
+        let Some(step) = state.run.steps.iter_mut().find(|step| step.state == StepState::Running) else { return };
+        for line in text.as_ref().lines() {
+            match step.output.len() {
+                ..MAX_LINES => step.output.push(line.chars().take(MAX_LINE_CHARS).collect()),
+                MAX_LINES => step.output.push("(more is left out)".into()),
+                _ => return,
+            }
+        }
+    }
+
+    /// Ends the running step, if there is one.
+    pub fn finish(&self, result: StepState) {
+        let mut state = self.state();
+        let millis = state.step_began.elapsed().as_millis() as u64;
+        if let Some(step) = state.run.steps.iter_mut().find(|step| step.state == StepState::Running) {
+            (step.state, step.millis) = (result, Some(millis));
+        }
+    }
+
+    pub fn finish_if(&self, succeeded: bool) {
+        self.finish(if succeeded { StepState::Done } else { StepState::Failed });
+    }
+
+    pub fn skip(&self, name: &str, why: &str) {
+        self.begin(name);
+        self.say(why);
+        self.finish(StepState::Skipped);
+    }
+
+    pub fn drop_waiting(&self) {
+        self.state().run.steps.retain(|step| step.state != StepState::Waiting);
+    }
+
+    /// Removes the step of this name and all after it, so that retries do not pile up.
+    pub fn drop_from(&self, name: &str) {
+        let steps = &mut self.state().run.steps;
+        steps.truncate(steps.iter().position(|step| step.name == name).unwrap_or(steps.len()));
+    }
+
+    /// Shows an ending that may yet be replaced.
+    pub fn show(&self, ending: Ending) {
+        self.state().run.ending = Some(ending);
+    }
+
+    /// The run as it is once [`Self::end`] is called.
+    pub fn ended(&self, ending: Ending) -> Run {
+        self.finish(StepState::Failed);
+        self.drop_waiting();
+        Run { ending: Some(ending), ..self.run() }
+    }
+
+    pub fn end(&self, run: Run) {
+        let mut state = self.state();
+        (state.run, state.is_over) = (run, true);
+    }
+}

@@ -1,0 +1,346 @@
+//! The apply pipeline: check, record, write, refresh, read back, and restore on a refusal.
+//!
+//! It is synchronous and knows no scheduler: all that is particular lies behind [`Target`].
+
+mod follow_ups;
+mod journal;
+mod settle;
+mod start;
+mod target;
+mod undo;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use queuewright_app::protocol::{Ending, Outcome, Refresh, StepState, Trouble};
+use queuewright_core::workbench::{Observation, Verdict, count};
+use serde::{Deserialize, Serialize};
+
+pub use journal::Journal;
+pub use settle::Patience;
+pub use target::{Reply, Target, WriteFault};
+
+use crate::files::{Content, Hold};
+use crate::store::Store;
+
+const START: &str = "Confirm the starting point";
+const BACK_UP: &str = "Back up";
+const WRITE: &str = "Write";
+const REFRESH: &str = "Refresh";
+const READ_BACK: &str = "Read back";
+
+/// An apply, or with no draft, refreshes alone.
+pub struct Job {
+    pub draft: Option<Draft>,
+    pub refreshes: Vec<Refresh>,
+}
+
+pub struct Draft {
+    pub body: Body,
+    /// The version that the target must still have.
+    pub base: Option<String>,
+    /// The bytes of that version, if known, to show how the target has changed.
+    pub base_content: Option<Content>,
+    pub note: String,
+    /// The reason for applying in spite of errors.
+    pub force: Option<String>,
+}
+
+pub enum Body {
+    /// From a browser: encoded like the file that it replaces, and no file that it names is opened.
+    Text(String),
+    /// From a user of this machine: written as it is.
+    File(Content),
+}
+
+/// All that is needed to settle an apply, stored before the target is touched.
+#[derive(Serialize, Deserialize)]
+pub struct Intent {
+    pub run: String,
+    author: String,
+    old_version: String,
+    new_version: String,
+    backup: PathBuf,
+    refreshes: Vec<Refresh>,
+    /// From [`Target::standing`].
+    before: serde_json::Value,
+    /// The errors that were overridden.
+    errors: Vec<String>,
+    /// Every version that this apply has written or was about to.
+    written: Vec<String>,
+    is_unanswered: bool,
+    /// Once the change is known to have failed: how to end when the old state is back.
+    setback: Option<Ending>,
+}
+
+/// An apply from its backup on.
+struct Change {
+    intent: Intent,
+    old: Content,
+    new: Content,
+    /// The version that we last saw in the target.
+    current: String,
+}
+
+pub struct Pipeline<'a> {
+    pub target: &'a mut dyn Target,
+    pub store: &'a Store,
+    pub journal: &'a Journal,
+    pub patience: &'a Patience,
+}
+
+pub fn ending(outcome: Outcome, headline: impl Into<String>, detail: impl Into<String>) -> Ending {
+    Ending { outcome, headline: headline.into(), detail: detail.into(), observations: Vec::new() }
+}
+
+/// Adds to a paragraph.
+fn append(detail: &mut String, sentence: &str) {
+    *detail = format!("{detail} {sentence}").trim().into();
+}
+
+impl Job {
+    pub fn expected_steps(&self) -> Vec<&'static str> {
+        let mut steps = vec![START];
+        if self.draft.is_some() {
+            steps.extend([BACK_UP, WRITE]);
+        }
+        if self.refreshes.contains(&Refresh::Queues) {
+            steps.extend([REFRESH, READ_BACK]);
+        }
+        let follow_ups = follow_ups::ALL.iter().filter(|(refresh, _)| self.refreshes.contains(refresh));
+        steps.extend(follow_ups.map(|(_, name)| name));
+        steps
+    }
+}
+
+impl Pipeline<'_> {
+    pub fn run(&mut self, author: &str, job: &Job) -> Ending {
+        self.journal.begin(START);
+        let plan = match self.confirm_starting_point(job) {
+            Ok(plan) => plan,
+            Err(ending) => return ending,
+        };
+        self.journal.finish(StepState::Done);
+        if plan.new.version == plan.old.version {
+            return self.refresh_alone(job, &plan.old);
+        }
+
+        self.journal.begin(BACK_UP);
+        let run = self.journal.run().id;
+        let backup = match self.store.back_up(&run, &plan.old, &plan.new) {
+            Ok(backup) => backup,
+            Err(error) => {
+                return ending(
+                    Outcome::Failed,
+                    "The old file could not be kept. Nothing was written.",
+                    format!("{error:#}"),
+                );
+            }
+        };
+        self.journal.say(format!("{}\n{}", backup.display(), plan.old.summary()));
+        self.journal.finish(StepState::Done);
+        let intent = Intent {
+            run,
+            author: author.into(),
+            old_version: plan.old.version.clone(),
+            new_version: plan.new.version.clone(),
+            backup,
+            refreshes: job.refreshes.clone(),
+            before: self.target.standing(),
+            errors: plan.errors,
+            written: Vec::new(),
+            is_unanswered: false,
+            setback: None,
+        };
+        let mut change = Change { intent, current: plan.old.version.clone(), old: plan.old, new: plan.new };
+        match self.write_and_activate(&mut change) {
+            Some(ending) => self.close(&change, ending),
+            None => self.find_out(change),
+        }
+    }
+
+    /// Here and below, `None` means that the outcome is unknown.
+    fn write_and_activate(&mut self, change: &mut Change) -> Option<Ending> {
+        self.journal.begin(WRITE);
+        if let Err(fault) = self.write(change, change.new.clone()) {
+            return Some(self.after_failed_write(change, fault));
+        }
+        self.journal.finish(StepState::Done);
+        if !change.intent.refreshes.contains(&Refresh::Queues) {
+            return Some(self.only_written());
+        }
+        self.journal.begin(REFRESH);
+        match self.refresh_queues(1) {
+            Reply::Accepted | Reply::Skipped(_) => Some(self.read_back(change)),
+            Reply::Refused(message) => self.after_refusal(change, &message, 1),
+            Reply::NotTaken(ending) => Some(self.after_no_refresh(change, ending)),
+            Reply::Lost(_) => None,
+        }
+    }
+
+    /// Records the intent, marks the target, and only then writes.
+    fn write(&mut self, change: &mut Change, content: Content) -> Result<(), WriteFault> {
+        let is_first = change.intent.written.is_empty();
+        if !change.intent.written.contains(&content.version) {
+            change.intent.written.push(content.version.clone());
+        }
+        match self.record(change) {
+            Err(error) if is_first => return Err(WriteFault::Failed(error)),
+            // A full data directory must not keep the old file from coming back.
+            Err(error) => self.journal.say(format!("This step could not be recorded: {error:#}")),
+            Ok(()) => {}
+        }
+        self.target.write_if_unchanged(&change.current, &content, self.journal)?;
+        change.current = content.version;
+        Ok(())
+    }
+
+    fn record(&self, Change { intent, .. }: &Change) -> Result<()> {
+        self.store.set_intent(&intent.run, Some(intent))?;
+        self.store.save_report(&self.journal.run())?;
+        let hold = Hold {
+            author: intent.author.clone(),
+            data_dir: self.store.dir.clone(),
+            backup: intent.backup.clone(),
+            versions: intent.written.clone(),
+            unanswered: intent.is_unanswered,
+        };
+        if let Err(error) = self.target.set_hold(Some(&hold)) {
+            self.journal.say(format!("After a crash, only this data directory would know of this apply: {error:#}"));
+        }
+        Ok(())
+    }
+
+    /// Refreshes the queues and ends the running step.
+    fn refresh_queues(&mut self, stretch: u32) -> Reply {
+        let reply = self.target.activate(Refresh::Queues, stretch, self.journal);
+        self.journal.finish(state_of(&reply));
+        reply
+    }
+
+    fn only_written(&self) -> Ending {
+        let why = match self.target.has_scheduler() {
+            true => "The refresh of the queues is switched off, so the ResourceManager still runs the old ones.",
+            false => "No ResourceManager is configured, so nothing was refreshed.",
+        };
+        self.journal.skip(REFRESH, why);
+        ending(Outcome::Written, "The file is written.", why)
+    }
+
+    fn read_back(&mut self, change: &Change) -> Ending {
+        let observations = self.observe(Some(&change.old), &change.new);
+        let ending = match contradictions(&observations) {
+            Some(detail) => self.raise(change, contradicted(detail), false),
+            None => {
+                let confirmed = observations.iter().filter(|seen| seen.verdict == Verdict::Confirmed).count();
+                let detail = match (confirmed, observations.len() - confirmed) {
+                    (0, 0) => "It accepted the file, in which no value changes.".into(),
+                    (0, _) => "It accepted the file. None of the changes could be read back from it.".into(),
+                    (_, 0) => "It accepted the file, and shows every change.".into(),
+                    (_, unseen) => format!(
+                        "It accepted the file, and shows {}. {unseen} more could not be read back.",
+                        count(confirmed, "changed value")
+                    ),
+                };
+                self.clear_trouble();
+                ending(Outcome::Applied, "The ResourceManager runs the new file.", detail)
+            }
+        };
+        Ending { observations, ..ending }
+    }
+
+    /// The whole step of reading back.
+    fn observe(&mut self, old: Option<&Content>, new: &Content) -> Vec<Observation> {
+        self.journal.begin(READ_BACK);
+        let could_look = self.target.look(self.journal);
+        let observations = self.target.confirm(old, new);
+        let with = |verdict| observations.iter().filter(move |seen| seen.verdict == verdict);
+        let [confirmed, contradicted, unseen] =
+            [Verdict::Confirmed, Verdict::Contradicted, Verdict::NotObservable].map(|verdict| with(verdict).count());
+        self.journal.say(format!("{confirmed} confirmed, {contradicted} contradicted, {unseen} not observable"));
+        with(Verdict::Contradicted).for_each(|seen| self.journal.say(&seen.detail));
+        self.journal.finish(match (could_look, contradicted) {
+            (false, _) => StepState::Skipped,
+            (true, 0) => StepState::Done,
+            (true, _) => StepState::Failed,
+        });
+        observations
+    }
+
+    /// Ends an apply whose outcome is known.
+    fn close(&mut self, change: &Change, mut ending: Ending) -> Ending {
+        self.journal.finish(StepState::Failed);
+        if let Err(error) = self.release(&change.intent.run) {
+            append(&mut ending.detail, &format!("The end of this apply could not be recorded: {error:#}."));
+        }
+        if matches!(ending.outcome, Outcome::Applied | Outcome::Written) && !change.intent.refreshes.is_empty() {
+            self.follow_up(&change.intent.refreshes, true, &mut ending);
+        }
+        ending
+    }
+
+    /// Lets other applies go ahead.
+    pub fn release(&self, run: &str) -> Result<()> {
+        self.target.set_hold(None)?;
+        self.store.set_intent(run, None::<&Intent>)?;
+        if self.store.trouble()?.is_some_and(|trouble| trouble.holds_applies) {
+            self.store.set_trouble(None)?;
+        }
+        Ok(())
+    }
+
+    /// Makes an ending a standing trouble.
+    fn raise(&self, change: &Change, mut ending: Ending, holds_applies: bool) -> Ending {
+        let backup = change.intent.backup.display().to_string();
+        let (headline, detail) = (ending.headline.clone(), ending.detail.clone());
+        append(&mut ending.detail, &format!("The old file is kept at {backup}."));
+        if let Err(error) =
+            self.store.set_trouble(Some(&Trouble { headline, detail, backup: Some(backup), holds_applies }))
+        {
+            append(&mut ending.detail, &format!("This could not be recorded: {error:#}."));
+        }
+        ending
+    }
+
+    /// File and scheduler are known to agree.
+    fn clear_trouble(&self) {
+        if let Err(error) = self.store.set_trouble(None) {
+            self.journal.say(format!("{error:#}"));
+        }
+    }
+}
+
+fn state_of(reply: &Reply) -> StepState {
+    match reply {
+        Reply::Accepted => StepState::Done,
+        Reply::Skipped(_) => StepState::Skipped,
+        Reply::Refused(_) | Reply::NotTaken(_) => StepState::Failed,
+        Reply::Lost(_) => StepState::Unknown,
+    }
+}
+
+/// The first few contradictions, if there are any.
+fn contradictions(observations: &[Observation]) -> Option<String> {
+    let mut details: Vec<&str> =
+        observations.iter().filter(|seen| seen.verdict == Verdict::Contradicted).map(|seen| &*seen.detail).collect();
+    details.dedup();
+    (!details.is_empty()).then(|| some_of(&details))
+}
+
+/// The first few of these sentences.
+fn some_of(sentences: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 3;
+    let mut text = sentences.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(" ");
+    if sentences.len() > SHOWN {
+        append(&mut text, &format!("({} more are in the step's output.)", sentences.len() - SHOWN));
+    }
+    text
+}
+
+fn contradicted(detail: String) -> Ending {
+    ending(
+        Outcome::Contradicted,
+        "The ResourceManager took the refresh, but does not run this file.",
+        format!("{detail} It reads some other copy: check its configuration directory and any mount."),
+    )
+}

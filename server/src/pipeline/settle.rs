@@ -1,0 +1,195 @@
+//! Finding out what became of an apply whose answer was lost, or whose process died.
+//!
+//! Reading back cannot tell, since a refused refresh may show some of its changes. A second refresh can: the scheduler
+//! takes one at a time, and judges the same file the same way.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use queuewright_app::protocol::{Ending, Outcome, Refresh, Run, StepState};
+use queuewright_core::workbench::Verdict;
+
+use super::start::{blocked, failed};
+use super::{Change, Intent, Journal, Pipeline, Reply, contradictions, ending};
+use crate::store::Store;
+
+const FIND_OUT: &str = "Find out what happened";
+const MAX_STRETCH: u32 = 16;
+
+/// How long to go on finding out.
+#[derive(Default)]
+pub struct Patience {
+    /// `None` is for as long as it takes.
+    pub limit: Option<Duration>,
+    /// The process is ending. The next one carries on.
+    pub is_stopping: AtomicBool,
+    /// An admin has taken the matter over.
+    pub is_dismissed: AtomicBool,
+}
+
+impl Patience {
+    /// Waits before another attempt. `false` if there is to be none.
+    fn pause(&self, since: Instant) -> bool {
+        let goes_on = || {
+            let is_called_off = self.is_stopping.load(Ordering::Relaxed) || self.is_dismissed.load(Ordering::Relaxed);
+            !is_called_off && self.limit.is_none_or(|limit| since.elapsed() < limit)
+        };
+        let until = Instant::now() + (since.elapsed() / 4).clamp(Duration::from_millis(250), Duration::from_secs(5));
+        while goes_on() && Instant::now() < until {
+            sleep(Duration::from_millis(25));
+        }
+        goes_on()
+    }
+}
+
+impl Intent {
+    /// The steps that were recorded, to be continued.
+    pub fn journal(&self, store: &Store) -> Result<Journal> {
+        let run = store.report(&self.run)?.unwrap_or(Run { id: self.run.clone(), steps: Vec::new(), ending: None });
+        let journal = Journal::resuming(run);
+        journal.finish(StepState::Unknown);
+        Ok(journal)
+    }
+
+    fn into_change(self, store: &Store) -> Result<Change> {
+        let content = |version: &str| store.content(version)?.context("the data directory has lost its bytes");
+        Ok(Change {
+            old: content(&self.old_version)?,
+            new: content(&self.new_version)?,
+            current: String::new(),
+            intent: self,
+        })
+    }
+}
+
+impl Pipeline<'_> {
+    /// Takes up an apply that an earlier process left unsettled.
+    pub fn resume(&mut self, intent: Intent) -> Ending {
+        let mut change = match intent.into_change(self.store) {
+            Ok(change) => change,
+            Err(error) => {
+                return ending(Outcome::Unknown, "An earlier apply cannot be settled.", format!("{error:#}."));
+            }
+        };
+        self.journal.drop_waiting();
+        match self.attempt(&mut change, &mut 1) {
+            Some(ending) => self.close(&change, ending),
+            None => self.find_out(change),
+        }
+    }
+
+    pub(super) fn find_out(&mut self, mut change: Change) -> Ending {
+        let since = Instant::now();
+        let mut stretch = 2;
+        change.intent.is_unanswered = true;
+        loop {
+            self.journal.drop_waiting();
+            let unknown = self.raise(&change, unknown(&change), true);
+            self.journal.show(unknown.clone());
+            // If this fails, the intent that was recorded before the write still holds other applies.
+            let _ = self.record(&change);
+            if !self.patience.pause(since) {
+                if !self.patience.is_dismissed.load(Ordering::Relaxed) {
+                    return unknown;
+                }
+                let detail = "The outcome was never found out. The file is left as it is.";
+                return self.close(&change, ending(Outcome::Failed, "An admin has taken this apply over.", detail));
+            }
+            if let Some(ending) = self.attempt(&mut change, &mut stretch) {
+                return self.close(&change, ending);
+            }
+        }
+    }
+
+    fn attempt(&mut self, change: &mut Change, stretch: &mut u32) -> Option<Ending> {
+        self.journal.drop_from(FIND_OUT);
+        self.journal.begin(FIND_OUT);
+        let ending = self.examine(change, stretch);
+        self.journal.finish(if ending.is_some() { StepState::Done } else { StepState::Unknown });
+        ending
+    }
+
+    fn examine(&mut self, change: &mut Change, stretch: &mut u32) -> Option<Ending> {
+        let current = self.target.read().inspect_err(|error| self.journal.say(format!("{error:#}"))).ok()?;
+        self.journal.say(format!("the file has {}", current.summary()));
+        change.current = current.version.clone();
+        let is_old = current.version == change.old.version;
+        let interrupted = ending(Outcome::Failed, "The apply was interrupted.", "");
+        if !is_old && !change.intent.written.contains(&current.version) {
+            // It may be a write in place that was cut short, or someone's edit. Only an admin can tell.
+            let detail =
+                "The file is neither the old one nor the new one, and is left as it is. Check it, then refresh.";
+            return Some(self.raise(change, Ending { detail: detail.into(), ..interrupted }, false));
+        }
+        if !change.intent.refreshes.contains(&Refresh::Queues) {
+            self.journal.finish(StepState::Done);
+            return Some(if is_old { self.after_no_refresh(change, interrupted) } else { self.only_written() });
+        }
+        if is_old {
+            change.intent.setback.get_or_insert(interrupted);
+        }
+        self.target.reach(self.journal).ok()?;
+        let limit = std::mem::replace(stretch, (*stretch * 2).min(MAX_STRETCH));
+        if change.intent.setback.is_some() {
+            self.journal.finish(StepState::Done);
+            return self.undo(change, limit);
+        }
+        match self.refresh_queues(limit) {
+            Reply::Accepted | Reply::Skipped(_) => Some(self.read_back(change)),
+            Reply::Refused(message) => self.after_refusal(change, &message, limit),
+            Reply::Lost(_) if self.evidently_runs(change) => Some(self.read_back(change)),
+            Reply::NotTaken(_) | Reply::Lost(_) => None,
+        }
+    }
+
+    /// Where every answer is lost: the scheduler is idle again and shows the changes, and the checks found none of
+    /// the faults that it notices only after changing its queues.
+    fn evidently_runs(&mut self, change: &Change) -> bool {
+        if !change.intent.errors.is_empty() || self.target.reach(self.journal).is_err() {
+            return false;
+        }
+        let observations = self.target.confirm(Some(&change.old), &change.new);
+        contradictions(&observations).is_none() && observations.iter().any(|seen| seen.verdict == Verdict::Confirmed)
+    }
+
+    /// Before a new run: makes one attempt at whatever is unsettled, and refuses to go on while it stays so.
+    pub(super) fn settle_earlier(&mut self) -> Result<(), Ending> {
+        let held = |detail: String| blocked("The outcome of an earlier apply is still unknown.", detail);
+        if let Some(intent) = self.store.intent::<Intent>().map_err(failed)? {
+            let journal = intent.journal(self.store).map_err(failed)?;
+            let patience = Patience { limit: Some(Duration::ZERO), ..Patience::default() };
+            let earlier = Pipeline { target: self.target, store: self.store, journal: &journal, patience: &patience }
+                .resume(intent);
+            self.store.save_report(&journal.ended(earlier.clone())).map_err(failed)?;
+            self.journal.say(format!("an earlier apply was unsettled: {}", earlier.headline));
+            if earlier.outcome == Outcome::Unknown {
+                return Err(held(earlier.detail));
+            }
+        }
+        // Another data directory has the old bytes, so from here such an apply can only be found to have succeeded.
+        if let Some(hold) = self.target.hold(&self.target.read().map_err(failed)?) {
+            self.journal.say(format!("an apply by {} is unsettled", hold.author));
+            let is_reached = self.target.reach(self.journal).is_ok();
+            if !is_reached || !matches!(self.target.activate(Refresh::Queues, 1, self.journal), Reply::Accepted) {
+                return Err(held(hold.explanation()));
+            }
+            self.target.set_hold(None).map_err(failed)?;
+        }
+        Ok(())
+    }
+}
+
+fn unknown(change: &Change) -> Ending {
+    let state = match &change.intent.setback {
+        Some(setback) => {
+            format!("{} {} It has not answered a refresh of the old file.", setback.headline, setback.detail)
+        }
+        None => {
+            "The new file is written, and may or may not be in force. Nothing is restored until that is known.".into()
+        }
+    };
+    let detail = format!("{state} Other applies wait until the ResourceManager answers.");
+    ending(Outcome::Unknown, "The outcome is unknown: the ResourceManager's answer was lost or late.", detail)
+}

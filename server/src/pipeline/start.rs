@@ -1,0 +1,91 @@
+//! All that must hold before anything is written.
+
+use queuewright_app::protocol::{Ending, Outcome, Refresh};
+use queuewright_core::workbench::{MAX_FILE_BYTES, count, encode, unified_patch};
+
+use super::{Body, Draft, Job, Pipeline, ending, some_of};
+use crate::files::Content;
+
+pub struct Plan {
+    pub old: Content,
+    pub new: Content,
+    /// The errors that were overridden.
+    pub errors: Vec<String>,
+}
+
+pub fn blocked(what: &str, detail: impl Into<String>) -> Ending {
+    ending(Outcome::Blocked, format!("{what} Nothing was written."), detail)
+}
+
+pub fn failed(error: anyhow::Error) -> Ending {
+    ending(Outcome::Failed, "The apply could not start. Nothing was written.", format!("{error:#}"))
+}
+
+impl Pipeline<'_> {
+    pub(super) fn confirm_starting_point(&mut self, job: &Job) -> Result<Plan, Ending> {
+        self.settle_earlier()?;
+        let old = self.target.read().map_err(failed)?;
+        let new = match &job.draft {
+            Some(draft) => self.content_of(draft, &old)?,
+            None => old.clone(),
+        };
+        let writes = new.version != old.version;
+        if let Some(why) = self.target.why_read_only().filter(|_| writes) {
+            return Err(blocked("This file cannot be applied from here.", why));
+        }
+        if !job.refreshes.is_empty() {
+            self.target
+                .reach(self.journal)
+                .map_err(|ending| Ending { headline: format!("{} Nothing was written.", ending.headline), ..ending })?;
+        }
+        let errors = match writes || job.refreshes.contains(&Refresh::Queues) {
+            true => self.check(job.draft.as_ref(), &old, &new)?,
+            false => Vec::new(),
+        };
+        Ok(Plan { old, new, errors })
+    }
+
+    fn content_of(&self, draft: &Draft, current: &Content) -> Result<Content, Ending> {
+        if draft.base.as_ref().is_some_and(|base| *base != current.version) {
+            return Err(self.conflict(draft.base_content.as_ref(), current));
+        }
+        self.journal.say(format!("the file has {}", current.summary()));
+        let unfit = |why: String| blocked("The draft cannot be saved.", why);
+        match &draft.body {
+            Body::File(content) => Ok(content.clone()),
+            Body::Text(text) if current.text().is_ok_and(|current| current == *text) => Ok(current.clone()),
+            Body::Text(text) => match encode(text, &current.bytes).map_err(|error| unfit(error.to_string()))? {
+                bytes if bytes.len() <= MAX_FILE_BYTES => Ok(Content::new(bytes)),
+                _ => Err(unfit(format!("It is larger than the limit of {} MiB.", MAX_FILE_BYTES >> 20))),
+            },
+        }
+    }
+
+    pub(super) fn conflict(&self, base: Option<&Content>, current: &Content) -> Ending {
+        self.journal.say(format!("the file now has {}", current.summary()));
+        let how = base.map(|base| {
+            if let (Ok(then), Ok(now)) = (base.text(), current.text()) {
+                self.journal.say(unified_patch("file", &then, &now));
+            }
+            some_of(&self.target.changes_in_words(base, current))
+        });
+        let detail = format!("{} Review the draft against the file as it is now.", how.unwrap_or_default());
+        ending(Outcome::Conflict, "The file changed since this draft began. Nothing was written.", detail.trim())
+    }
+
+    fn check(&self, draft: Option<&Draft>, old: &Content, new: &Content) -> Result<Vec<String>, Ending> {
+        let is_trusted = draft.is_some_and(|draft| matches!(draft.body, Body::File(_)));
+        let errors = self.target.errors(old, new, is_trusted);
+        let errors = errors.map_err(|error| blocked("The file cannot be checked.", format!("{error:#}")))?;
+        errors.iter().for_each(|error| self.journal.say(format!("error: {error}")));
+        match draft.and_then(|draft| draft.force.as_ref()) {
+            _ if errors.is_empty() => self.journal.say("no errors"),
+            Some(reason) => self.journal.say(format!("going on in spite of that: {reason}")),
+            None => {
+                let what = format!("The {} has {}.", draft.map_or("file", |_| "draft"), count(errors.len(), "error"));
+                return Err(blocked(&what, some_of(&errors)));
+            }
+        }
+        Ok(errors)
+    }
+}

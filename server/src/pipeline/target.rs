@@ -1,0 +1,60 @@
+//! What the pipeline drives: a place that holds a configuration, and the scheduler that reads it.
+
+use anyhow::Result;
+use queuewright_app::protocol::{Ending, Refresh};
+use queuewright_core::workbench::Observation;
+use serde_json::Value;
+
+use super::Journal;
+use crate::files::{Content, Hold};
+
+/// What became of a request to load the configuration.
+pub enum Reply {
+    Accepted,
+    /// It does not apply, for this reason.
+    Skipped(String),
+    /// The scheduler tried, and gave this message.
+    Refused(String),
+    /// It is certain that the scheduler did not try.
+    NotTaken(Ending),
+    /// It may have been done, or may yet be.
+    Lost(String),
+}
+
+pub enum WriteFault {
+    /// Someone else has written since.
+    Changed,
+    Failed(anyhow::Error),
+}
+
+/// One target, locked against other applies for as long as this value lives.
+pub trait Target {
+    fn read(&self) -> Result<Content>;
+    /// Why a write would fail or be in vain.
+    fn why_read_only(&self) -> Option<String>;
+    fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault>;
+
+    /// The mark of an unsettled apply that wrote `current`.
+    fn hold(&self, current: &Content) -> Option<Hold>;
+    fn set_hold(&self, hold: Option<&Hold>) -> Result<()>;
+
+    /// Whether any scheduler is configured.
+    fn has_scheduler(&self) -> bool;
+    /// Proves that the scheduler answers, reads this target and takes orders from us. Also does [`Self::look`].
+    fn reach(&mut self, journal: &Journal) -> Result<(), Ending>;
+    /// Asks the scheduler to load something. `stretch` multiplies the time limit.
+    fn activate(&mut self, refresh: Refresh, stretch: u32, journal: &Journal) -> Reply;
+    /// Reads what the scheduler runs, for the methods below. `false` if that could not be done.
+    fn look(&mut self, journal: &Journal) -> bool;
+
+    /// The errors of going from `old` to `new`. Only a trusted `new` has the files that it names opened.
+    fn errors(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Vec<String>>;
+    fn changes_in_words(&self, old: &Content, new: &Content) -> Vec<String>;
+    /// Compares the changes since `old`, or else all of `new`, with what runs.
+    fn confirm(&self, old: Option<&Content>, new: &Content) -> Vec<Observation>;
+    fn refusal_in_words(&self, message: &str, old: &Content, new: &Content) -> String;
+    /// What runs, in a form that can be stored and given to [`Self::undoing`].
+    fn standing(&self) -> Value;
+    /// What to activate so that the scheduler can return to `old` and to how it stood `before`.
+    fn undoing(&self, old: &Content, before: &Value) -> Option<Content>;
+}

@@ -1,0 +1,141 @@
+//! Going back: the old bytes, and the queues as they ran before.
+
+use queuewright_app::protocol::{Ending, Outcome, StepState};
+
+use super::{Change, Pipeline, REFRESH, Reply, WriteFault, append, contradictions, ending, some_of};
+
+const RESTORE: &str = "Restore the old file";
+const REFRESH_AGAIN: &str = "Refresh again";
+const TAKE_BACK: &str = "Take back what the refusal left in force";
+
+/// A queue that must become a parent again is stopped in one round and started in the next.
+const MAX_ROUNDS: usize = 3;
+
+/// Why going back stopped short.
+enum Halt {
+    Unanswered,
+    Write(WriteFault),
+}
+
+impl Pipeline<'_> {
+    pub(super) fn after_refusal(&mut self, change: &mut Change, message: &str, stretch: u32) -> Option<Ending> {
+        let mut reason = self.target.refusal_in_words(message, &change.old, &change.new);
+        if !change.intent.errors.is_empty() {
+            append(&mut reason, &format!("The checks had found: {}", some_of(&change.intent.errors)));
+        }
+        change.intent.setback = Some(ending(Outcome::Refused, "The ResourceManager refused the change.", reason));
+        self.undo(change, stretch)
+    }
+
+    /// The scheduler never read the new file, so only the bytes need to go back.
+    pub(super) fn after_no_refresh(&mut self, change: &mut Change, why: Ending) -> Ending {
+        self.journal.drop_waiting();
+        match self.restore(change) {
+            Ok(()) => with_old_file_back(why),
+            Err(fault) => self.not_restored(change, why, fault),
+        }
+    }
+
+    pub(super) fn after_failed_write(&mut self, change: &mut Change, fault: WriteFault) -> Ending {
+        let current = self.target.read();
+        let WriteFault::Failed(error) = fault else {
+            return self.conflict(Some(&change.old), current.as_ref().unwrap_or(&change.old));
+        };
+        let detail = format!("{error:#}.");
+        self.journal.say(&detail);
+        self.journal.finish(StepState::Failed);
+        match current {
+            Ok(current) if current.version == change.old.version => {
+                ending(Outcome::Failed, "The file could not be written, and is as it was.", detail)
+            }
+            current => {
+                change.current = current.map(|current| current.version).unwrap_or_default();
+                self.after_no_refresh(change, ending(Outcome::Failed, "The file could not be written.", detail))
+            }
+        }
+    }
+
+    /// Brings back the old file and the old queues, then ends with the intent's setback.
+    pub(super) fn undo(&mut self, change: &mut Change, stretch: u32) -> Option<Ending> {
+        let setback = change.intent.setback.clone()?;
+        self.journal.drop_waiting();
+        let old_refusal = match self.go_back(change, stretch) {
+            Ok(old_refusal) => old_refusal,
+            Err(Halt::Unanswered) => return None,
+            Err(Halt::Write(fault)) => return Some(self.not_restored(change, setback, fault)),
+        };
+        let mut left_over = contradictions(&self.observe(Some(&change.new), &change.old));
+        if self.target.undoing(&change.old, &change.intent.before).is_some() {
+            left_over.get_or_insert("Its queues or their states are not as they were.".into());
+        }
+        let mut end = with_old_file_back(setback);
+        if let Some(message) = &old_refusal {
+            let reason = self.target.refusal_in_words(message, &change.old, &change.old);
+            append(&mut end.detail, &format!("It refuses a refresh of the old file too. {reason}"));
+        }
+        if let Some(left_over) = &left_over {
+            end.outcome = Outcome::Failed;
+            end.headline = "The old file is back, but the ResourceManager does not run it.".into();
+            append(&mut end.detail, &format!("{left_over} Restarting the ResourceManager loads the file afresh."));
+        }
+        Some(if old_refusal.is_some() || left_over.is_some() { self.raise(change, end, false) } else { end })
+    }
+
+    /// Gives the scheduler's message if in the end it refuses the old file.
+    fn go_back(&mut self, change: &mut Change, stretch: u32) -> Result<Option<String>, Halt> {
+        self.restore(change).map_err(Halt::Write)?;
+        self.journal.begin(REFRESH_AGAIN);
+        let mut old_refusal = self.refusal_of_refresh(stretch)?;
+        let silent = super::Journal::new(String::new(), &[]);
+        for _ in 0..MAX_ROUNDS {
+            self.target.look(&silent);
+            let Some(undoing) = self.target.undoing(&change.old, &change.intent.before) else { break };
+            self.journal.begin(TAKE_BACK);
+            self.target.changes_in_words(&change.old, &undoing).iter().for_each(|words| self.journal.say(words));
+            let answer =
+                self.write(change, undoing).map_err(Halt::Write).and_then(|()| self.refusal_of_refresh(stretch));
+            // Whatever the answer, only the old file may stay: the next start of the scheduler reads it.
+            self.journal.finish(StepState::Failed);
+            self.restore(change).map_err(Halt::Write)?;
+            let was_refused = answer?.is_some();
+            self.journal.begin(REFRESH);
+            old_refusal = self.refusal_of_refresh(stretch)?;
+            if was_refused {
+                break;
+            }
+        }
+        Ok(old_refusal)
+    }
+
+    fn refusal_of_refresh(&mut self, stretch: u32) -> Result<Option<String>, Halt> {
+        match self.refresh_queues(stretch) {
+            Reply::Accepted | Reply::Skipped(_) => Ok(None),
+            Reply::Refused(message) => Ok(Some(message)),
+            Reply::NotTaken(_) | Reply::Lost(_) => Err(Halt::Unanswered),
+        }
+    }
+
+    fn restore(&mut self, change: &mut Change) -> Result<(), WriteFault> {
+        if change.current == change.old.version {
+            return Ok(());
+        }
+        self.journal.begin(RESTORE);
+        let written = self.write(change, change.old.clone());
+        self.journal.finish_if(written.is_ok());
+        written
+    }
+
+    fn not_restored(&self, change: &Change, cause: Ending, fault: WriteFault) -> Ending {
+        let why = match fault {
+            WriteFault::Changed => "Someone else has changed the file meanwhile, and their edit is left alone.".into(),
+            WriteFault::Failed(error) => format!("{error:#}."),
+        };
+        let risk = "The ResourceManager may not start on the file as it is.";
+        let detail = format!("{} {} {why} {risk}", cause.headline, cause.detail);
+        self.raise(change, ending(Outcome::Failed, "The old file could not be put back.", detail), false)
+    }
+}
+
+fn with_old_file_back(ending: Ending) -> Ending {
+    Ending { headline: format!("{} The old file is back.", ending.headline), ..ending }
+}

@@ -1,0 +1,177 @@
+//! The one service layer. Pages, server functions and the command line all ask here, and say who is asking.
+
+mod runs;
+mod watch;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use queuewright_app::api::Backend;
+use queuewright_app::protocol::{Actor, ApplyRequest, Boot, Refresh, Refusal, Run, Snapshot, Status, Trouble};
+use queuewright_core::workbench::{encode, rows};
+
+use crate::files::{Content, Hold};
+use crate::pipeline::{Body, Draft, Job, Journal, Patience};
+use crate::store::Store;
+use crate::yarn::YarnFile;
+
+const FIRST_ROWS: usize = 40;
+const MAX_NOTE_BYTES: usize = 10_000;
+
+pub struct Settings {
+    /// What the pages call the cluster.
+    pub name: String,
+    pub refreshes: Vec<Refresh>,
+    /// How long an unknown outcome is pursued. `None` is for as long as it takes.
+    pub settle_limit: Option<Duration>,
+}
+
+pub struct Service {
+    this: Weak<Self>,
+    pub yarn: Arc<YarnFile>,
+    pub store: Store,
+    pub settings: Settings,
+    patience: Patience,
+    /// The run in progress, or else the last one.
+    latest: Mutex<Option<Arc<Journal>>>,
+    watch: watch::Watch,
+    is_watching: AtomicBool,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn refusal(error: anyhow::Error) -> Refusal {
+    Refusal(format!("{}.", format!("{error:#}").trim_end_matches('.')))
+}
+
+impl Service {
+    pub fn new(yarn: YarnFile, store: Store, settings: Settings) -> Arc<Self> {
+        Arc::new_cyclic(|this| Self {
+            this: this.clone(),
+            yarn: Arc::new(yarn),
+            store,
+            patience: Patience { limit: settings.settle_limit, ..Patience::default() },
+            settings,
+            latest: Mutex::default(),
+            watch: watch::Watch::default(),
+            is_watching: AtomicBool::default(),
+        })
+    }
+
+    /// What the first paint needs. A file that cannot be read has no rows, and the page says why once it has loaded.
+    pub fn boot(&self, actor: &Actor, prefix: &str) -> Result<Boot, Refusal> {
+        let config =
+            Content::read(&self.yarn.path).and_then(|content| self.yarn.config(&content, self.active().as_ref()));
+        let mut first_rows = config.map(|config| rows(&config, None, &[])).unwrap_or_default();
+        first_rows.truncate(FIRST_ROWS);
+        let file_id = Content::new(self.yarn.path.as_os_str().as_encoded_bytes()).version[..16].into();
+        Ok(Boot { prefix: prefix.into(), file_id, status: self.status(actor)?, first_rows })
+    }
+
+    /// The bytes that applying `text` would write.
+    pub fn encode(&self, _: &Actor, text: &str) -> Result<Vec<u8>, Refusal> {
+        let current = Content::read(&self.yarn.path).ok();
+        encode(text, current.as_ref().map_or(&[], |current| &current.bytes)).map_err(|error| refusal(error.into()))
+    }
+
+    fn trouble(&self, version: Option<&String>) -> Result<Option<Trouble>> {
+        let is_unsettled =
+            |hold: &Hold| hold.unanswered && version.is_some_and(|version| hold.versions.contains(version));
+        let of_another_process = |hold: Hold| Trouble {
+            headline: "The outcome of another process's apply is unknown.".into(),
+            detail: hold.explanation(),
+            backup: Some(hold.backup.display().to_string()),
+            holds_applies: true,
+        };
+        let held = Hold::on(&self.yarn.path).filter(|hold| hold.data_dir != self.store.dir).filter(is_unsettled);
+        Ok(held.map(of_another_process).or(self.store.trouble()?))
+    }
+
+    fn read_snapshot(&self, version: Option<&str>) -> Result<Snapshot> {
+        let on_disk = Content::read(&self.yarn.path);
+        let on_disk_text = on_disk.as_ref().ok().and_then(|content| content.text().ok()).unwrap_or_default();
+        let content = match version.filter(|version| !on_disk.as_ref().is_ok_and(|now| now.version == *version)) {
+            Some(version) => self.store.content(version)?.context("That version of the file is no longer kept")?,
+            None => on_disk?,
+        };
+        self.store.keep_served(&content).context("The data directory cannot be written")?;
+        let context = self.yarn.context(&[&on_disk_text], self.active().as_ref(), None)?;
+        // A file that declares an unknown encoding still opens, so that the declaration can be mended.
+        let text = content.text().unwrap_or_else(|_| String::from_utf8_lossy(&content.bytes).into());
+        Ok(Snapshot { version: content.version, text, context })
+    }
+
+    fn offered(&self, refreshes: Vec<Refresh>) -> Result<Vec<Refresh>> {
+        let is_offered = refreshes.iter().all(|refresh| self.settings.refreshes.contains(refresh));
+        ensure!(is_offered, "This server was started without that refresh");
+        Ok(refreshes)
+    }
+
+    fn job_for(&self, request: ApplyRequest) -> Result<Job> {
+        let ApplyRequest { base, text, note, refreshes, force } = request;
+        let longest = note.len().max(force.as_ref().map_or(0, String::len));
+        ensure!(longest <= MAX_NOTE_BYTES, "A note or a reason is limited to {MAX_NOTE_BYTES} bytes");
+        let base_content = self.store.content(&base)?;
+        let draft = Draft { body: Body::Text(text), base: Some(base), base_content, note, force };
+        Ok(Job { draft: Some(draft), refreshes: self.offered(refreshes)? })
+    }
+}
+
+impl Backend for Service {
+    fn status(&self, _: &Actor) -> Result<Status, Refusal> {
+        // The run first: whoever sees it ended also sees the file and the queues that it left.
+        let run = locked(&self.latest).as_ref().map(|journal| journal.run());
+        let sight = self.sight();
+        let version = self.version_on_disk();
+        let site = self.yarn.surroundings.site();
+        let read_only = match (&version, &site) {
+            (Err(error), _) | (_, Err(error)) => Some(format!("{error:#}")),
+            (_, Ok(site)) => self.yarn.why_read_only(site, sight.active.as_ref()),
+        };
+        let version = version.ok();
+        Ok(Status {
+            cluster: self.settings.name.clone(),
+            path: self.yarn.path.display().to_string(),
+            trouble: self.trouble(version.as_ref()).map_err(refusal)?,
+            version,
+            read_only,
+            link: sight.link.clone(),
+            live: sight.live.clone(),
+            refreshes: self.settings.refreshes.clone(),
+            admin_acl: site.unwrap_or_default().admin_acl(),
+            rm_user: self.yarn.user.clone(),
+            run,
+        })
+    }
+
+    fn snapshot(&self, _: &Actor, version: Option<&str>) -> Result<Snapshot, Refusal> {
+        self.read_snapshot(version).map_err(refusal)
+    }
+
+    fn apply(&self, actor: &Actor, request: ApplyRequest) -> Result<Run, Refusal> {
+        self.job_for(request).and_then(|job| self.start(actor, job)).map(|journal| journal.run()).map_err(refusal)
+    }
+
+    fn refresh(&self, actor: &Actor, refreshes: Vec<Refresh>) -> Result<Run, Refusal> {
+        let start = || {
+            ensure!(!refreshes.is_empty(), "Choose something to refresh");
+            self.start(actor, Job { draft: None, refreshes: self.offered(refreshes)? })
+        };
+        start().map(|journal| journal.run()).map_err(refusal)
+    }
+
+    fn run(&self, _: &Actor, id: &str) -> Result<Run, Refusal> {
+        match locked(&self.latest).as_ref().map(|journal| journal.run()).filter(|run| run.id == id) {
+            Some(run) => Ok(run),
+            None => self.store.report(id).and_then(|run| run.ok_or(anyhow!("No such run is known"))).map_err(refusal),
+        }
+    }
+
+    fn dismiss_trouble(&self, _: &Actor) -> Result<(), Refusal> {
+        self.dismiss().map_err(refusal)
+    }
+}

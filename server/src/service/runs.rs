@@ -1,0 +1,129 @@
+//! Runs the pipeline on a thread of its own, one run at a time, whatever becomes of the caller.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::thread::{self, sleep};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Context, Result, bail, ensure};
+use queuewright_app::protocol::{Actor, Ending, Outcome};
+
+use super::{Service, locked};
+use crate::files::{Busy, Hold};
+use crate::pipeline::{Intent, Job, Journal, Pipeline, Target, ending};
+use crate::yarn::FileTarget;
+
+const TICK: Duration = Duration::from_millis(20);
+
+impl Service {
+    pub fn start(&self, actor: &Actor, job: Job) -> Result<Arc<Journal>> {
+        let draft = job.draft.as_ref();
+        let force = draft.and_then(|draft| draft.force.as_deref());
+        ensure!(force.is_none_or(|reason| !reason.trim().is_empty()), "Applying in spite of errors needs a reason");
+        let mut latest = locked(&self.latest);
+        ensure!(!self.patience.is_stopping.load(Ordering::Relaxed), "The server is stopping");
+        match latest.as_ref().filter(|journal| !journal.is_over()).map(|journal| journal.run().ending) {
+            Some(Some(_)) => bail!("The outcome of the last apply is still unknown, and other applies wait for it"),
+            Some(None) => bail!("Another apply is running. Try again when it has ended"),
+            None => {}
+        }
+        let id = format!("{:016x}-{:x}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros(), std::process::id());
+        let note = draft.map_or("Refresh only", |draft| &draft.note);
+        self.store.begin(&id, &actor.name, note, force).context("The data directory cannot be written")?;
+        let (journal, author) = (Journal::new(id, &job.expected_steps()), actor.name.clone());
+        let journal = self.spawn(journal, move |service, journal| {
+            match FileTarget::lock(service.yarn.clone(), service.yarn.limits.lock) {
+                Ok(mut target) => service.pipeline(&mut target, journal).run(&author, &job),
+                Err(error) => {
+                    let outcome = if error.is::<Busy>() { Outcome::Blocked } else { Outcome::Failed };
+                    ending(outcome, "The apply could not start. Nothing was written.", format!("{error:#}"))
+                }
+            }
+        })?;
+        Ok(latest.insert(journal).clone())
+    }
+
+    /// Takes up an apply that a process with this data directory left unsettled, unless that process still runs.
+    pub(super) fn resume_unsettled(&self) -> Result<()> {
+        let mut latest = locked(&self.latest);
+        let is_busy = latest.as_ref().is_some_and(|journal| !journal.is_over());
+        if is_busy || self.patience.is_stopping.load(Ordering::Relaxed) || self.store.intent::<Intent>()?.is_none() {
+            return Ok(());
+        }
+        let mut target = FileTarget::lock(self.yarn.clone(), Duration::ZERO)?;
+        // Only under the lock is it certain that its owner has not just settled it.
+        let Some(intent) = self.store.intent::<Intent>()? else { return Ok(()) };
+        let journal = intent.journal(&self.store)?;
+        *latest =
+            Some(self.spawn(journal, move |service, journal| service.pipeline(&mut target, journal).resume(intent))?);
+        Ok(())
+    }
+
+    fn pipeline<'a>(&'a self, target: &'a mut dyn Target, journal: &'a Journal) -> Pipeline<'a> {
+        Pipeline { target, store: &self.store, journal, patience: &self.patience }
+    }
+
+    fn spawn(
+        &self,
+        journal: Journal,
+        work: impl FnOnce(&Self, &Journal) -> Ending + Send + 'static,
+    ) -> Result<Arc<Journal>> {
+        let (service, journal) = (self.this.upgrade().context("The server is stopping")?, Arc::new(journal));
+        let shared = journal.clone();
+        self.patience.is_dismissed.store(false, Ordering::Relaxed);
+        thread::Builder::new().name("apply".into()).stack_size(8 << 20).spawn(move || {
+            // After a panic the recorded intent is settled like that of a killed process.
+            let end = catch_unwind(AssertUnwindSafe(|| work(&service, &journal))).unwrap_or_else(|_| {
+                ending(Outcome::Failed, "Queuewright failed during this apply.", "Its log has the details.")
+            });
+            service.look_after_run(end.outcome);
+            let mut run = journal.ended(end);
+            if let (Err(error), Some(end)) = (service.store.save_report(&run), &mut run.ending) {
+                end.detail = format!("{} This outcome could not be recorded: {error:#}.", end.detail);
+            }
+            journal.end(run);
+        })?;
+        Ok(shared)
+    }
+
+    /// Takes no more runs. One in progress finishes; an unknown outcome is left for the next start.
+    pub fn begin_stopping(&self) {
+        let _no_run_starts = locked(&self.latest);
+        self.patience.is_stopping.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_running(&self) -> bool {
+        locked(&self.latest).as_ref().is_some_and(|journal| !journal.is_over())
+    }
+
+    pub fn wait_for_run(&self) {
+        while self.is_running() {
+            sleep(TICK);
+        }
+    }
+
+    pub(super) fn dismiss(&self) -> Result<()> {
+        let is_unknown = |journal: &Arc<Journal>| !journal.is_over() && journal.run().ending.is_some();
+        if locked(&self.latest).as_ref().is_some_and(is_unknown) {
+            self.patience.is_dismissed.store(true, Ordering::Relaxed);
+            let deadline = Instant::now() + self.yarn.limits.question * 2;
+            while self.is_running() && Instant::now() < deadline {
+                sleep(TICK);
+            }
+        }
+        let latest = locked(&self.latest);
+        ensure!(
+            latest.as_ref().is_none_or(|journal| journal.is_over()),
+            "An apply is running. Try again when it has ended"
+        );
+        let intent = self.store.intent::<Intent>()?;
+        if intent.is_some() || Hold::on(&self.yarn.path).is_some() {
+            FileTarget::lock(self.yarn.clone(), Duration::ZERO)?.set_hold(None)?;
+        }
+        if let Some(intent) = intent {
+            self.store.set_intent(&intent.run, None::<&Intent>)?;
+        }
+        self.store.set_trouble(None)
+    }
+}

@@ -1,0 +1,66 @@
+//! A capacity-scheduler.xml, and the ResourceManagers that read it.
+
+mod admin;
+mod rest;
+mod rmadmin;
+mod rpc;
+mod scheduler_reply;
+mod target;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use queuewright_core::workbench::{Config, Context, Hadoop, Running, Site, file_is_ignored};
+
+pub use admin::Admin;
+pub use rest::{Active, Rest, Silence, http_client};
+pub use target::FileTarget;
+
+use crate::files::{Content, Surroundings, why_unwritable};
+
+pub struct YarnFile {
+    pub path: PathBuf,
+    pub surroundings: Surroundings,
+    /// `None` if no web address is known, so that nothing can be read back.
+    pub rest: Option<Rest>,
+    /// `None` if nothing is ever refreshed.
+    pub admin: Option<Admin>,
+    /// Who we are to the ResourceManager.
+    pub user: String,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub question: Duration,
+    pub refresh: Duration,
+    pub lock: Duration,
+}
+
+impl YarnFile {
+    pub fn why_read_only(&self, site: &Site, active: Option<&Active>) -> Option<String> {
+        let from_site = || file_is_ignored(|key| site.get(key).map(String::from));
+        let ignored = active.and_then(|active| active.file_is_ignored.clone()).unwrap_or_else(from_site);
+        ignored.or_else(|| why_unwritable(&self.path))
+    }
+
+    /// The context for the files that `texts` name, with the rules of the running version unless others were chosen.
+    pub fn context(&self, texts: &[&str], active: Option<&Active>, running: Option<&Running>) -> Result<Context> {
+        let live_version = active.and_then(|active| Hadoop::nearest(&active.version));
+        Ok(Context {
+            hadoop: self.surroundings.hadoop.or(live_version).unwrap_or_default(),
+            cluster: running.map(|running| running.tree.cluster.clone()).unwrap_or_default(),
+            live: running.map(|running| running.tree.clone()),
+            ..self.surroundings.context(texts)?
+        })
+    }
+
+    /// Reads content that is or was on disk.
+    pub fn config(&self, content: &Content, active: Option<&Active>) -> Result<Config> {
+        let text = content.text()?;
+        let context = self.context(&[&text], active, None)?;
+        Ok(Config::read(text, Arc::new(context))?)
+    }
+}

@@ -1,0 +1,161 @@
+//! Reads the JSON of `/ws/v1/cluster/scheduler`.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+use queuewright_core::workbench::{AclKind, LiveQueue, Resources, Running, Shown, ShownPartition, State};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+/// One level of an object. The tree is read level by level, since it may be deeper than serde_json recurses.
+type Members<'a> = HashMap<&'a str, &'a RawValue>;
+
+/// A field of the file, and the member that repeats it.
+const REPEATED: &[(&str, &str)] = &[
+    ("default-application-lifetime", "defaultApplicationLifetime"),
+    ("default-application-priority", "defaultPriority"),
+    ("max-parallel-apps", "maxParallelApps"),
+    ("maximum-am-resource-percent", "configuredMaxAMResourceLimit"),
+    ("maximum-application-lifetime", "maxApplicationLifetime"),
+    ("maximum-applications", "maxApplications"),
+    ("minimum-user-limit-percent", "userLimit"),
+    ("ordering-policy", "orderingPolicyInfo"),
+    ("priority", "queuePriority"),
+    ("user-limit-factor", "userLimitFactor"),
+];
+
+pub fn parse(json: &str) -> Result<Running> {
+    let reply: Members = serde_json::from_str(json)?;
+    let root = inner(&reply, "scheduler").and_then(|scheduler| inner(&scheduler, "schedulerInfo"));
+    let root = root.context("it has no schedulerInfo")?;
+    ensure!(
+        value(&root, "type") == "capacityScheduler",
+        "it runs {}, not the Capacity Scheduler",
+        value(&root, "type")
+    );
+
+    let mut running = Running::default();
+    for partition in list(&value(&root, "capacities")["queueCapacitiesByPartition"]) {
+        // A cluster with no nodes says nothing about the size that it will have.
+        if let Some(size) = resources(&partition["effectiveMaxResource"]).filter(|size| size.memory > 0) {
+            running.tree.cluster.insert(label(partition), size);
+        }
+    }
+    let mut unread = vec![("root".to_owned(), root)];
+    while let Some((path, queue)) = unread.pop() {
+        for child in children(&queue)? {
+            let name = value(&child, "queueName");
+            let nested = format!("{path}.{}", name.as_str().context("a queue has no name")?);
+            unread.push((value(&child, "queuePath").as_str().map_or(nested, String::from), child));
+        }
+        let live = live(&queue);
+        running.shown.insert(path.clone(), shown(&queue, &live));
+        running.tree.queues.insert(path, live);
+    }
+    Ok(running)
+}
+
+fn children<'a>(queue: &Members<'a>) -> Result<Vec<Members<'a>>> {
+    let Some(json) = inner(queue, "queues").and_then(|queues| Some(queues.get("queue")?.get())) else {
+        return Ok(Vec::new());
+    };
+    Ok(if json.starts_with('[') { serde_json::from_str(json)? } else { vec![serde_json::from_str(json)?] })
+}
+
+fn live(queue: &Members) -> LiveQueue {
+    let is_made = value(queue, "creationMethod").as_str().is_some_and(|method| method.starts_with("dynamic"));
+    LiveQueue {
+        state: serde_json::from_value::<State>(value(queue, "state")).unwrap_or_default(),
+        leaf: queue.contains_key("numActiveApplications"),
+        dynamic: is_made || value(queue, "isAutoCreatedLeafQueue") == true,
+        applications: value(queue, "numApplications").as_u64().unwrap_or(0) as usize,
+        maximum_allocation: resources(&value(queue, "maximumAllocation")),
+    }
+}
+
+fn shown(queue: &Members, live: &LiveQueue) -> Shown {
+    let mut shown = Shown::default();
+    for (field, member) in REPEATED {
+        shown.values.extend(queue.get(member).map(|json| (*field, json.get().trim_matches('"').to_owned())));
+    }
+    if let Some(most) = live.maximum_allocation {
+        shown.values.insert("maximum-allocation-mb", most.memory.to_string());
+        shown.values.insert("maximum-allocation-vcores", most.vcores.to_string());
+    }
+    for acl in list(&value(queue, "queueAcls")["queueAcl"]) {
+        let kind = match acl["accessType"].as_str() {
+            Some("SUBMIT_APP") => AclKind::Submit,
+            Some("ADMINISTER_QUEUE") => AclKind::Administer,
+            _ => continue,
+        };
+        shown.values.extend(acl["accessControlList"].as_str().map(|list| (kind.field(), list.to_owned())));
+    }
+    for partition in list(&value(queue, "capacities")["queueCapacitiesByPartition"]) {
+        let number = |name: &str| partition[name].as_f64().map(|number| number as f32);
+        let settings = ShownPartition {
+            capacity: number("capacity").unwrap_or(f32::NAN),
+            maximum: number("maxCapacity").unwrap_or(f32::NAN),
+            weight: number("weight").filter(|weight| *weight >= 0.0),
+            vector: partition["queueCapacityVectorInfo"]["configuredCapacityVector"].as_str().map(String::from),
+            minimum_resources: resources(&partition["configuredMinResource"]).unwrap_or_default(),
+            maximum_resources: resources(&partition["configuredMaxResource"]).unwrap_or_default(),
+        };
+        shown.partitions.insert(label(partition), settings);
+    }
+    shown
+}
+
+fn inner<'a>(members: &Members<'a>, name: &str) -> Option<Members<'a>> {
+    serde_json::from_str(members.get(name)?.get()).ok()
+}
+
+fn value(members: &Members, name: &str) -> Value {
+    members.get(name).and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
+}
+
+/// A list of one may be written as its only item.
+fn list(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        Value::Null => &[],
+        only => std::slice::from_ref(only),
+    }
+}
+
+fn label(partition: &Value) -> String {
+    partition["partitionName"].as_str().unwrap_or_default().into()
+}
+
+fn resources(value: &Value) -> Option<Resources> {
+    Some(Resources { memory: value["memory"].as_i64()?, vcores: value["vCores"].as_i64()? })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_deepest_tree_is_read_and_paths_come_from_its_nesting() {
+        let leaf = r#"{"queueName":"leaf","state":"DRAINING","numApplications":2,"numActiveApplications":2}"#;
+        let nest = |child: String, _| {
+            format!(r#"{{"type":"capacityScheduler","queueName":"q","queues":{{"queue":[{child}]}}}}"#)
+        };
+        let root = (0..99).fold(leaf.to_owned(), nest);
+        let running = parse(&format!(r#"{{"scheduler":{{"schedulerInfo":{root}}}}}"#)).unwrap();
+        let leaf = &running.tree.queues[&format!("root{}.leaf", ".q".repeat(98))];
+        assert_eq!((leaf.state, leaf.leaf, leaf.applications), (State::Draining, true, 2));
+    }
+
+    #[test]
+    fn the_cluster_is_sized_by_label() {
+        let partition = |name, memory| serde_json::json!({"partitionName": name, "effectiveMaxResource": {"memory": memory, "vCores": 4}});
+        let partitions = [partition("", 8192), partition("gpu", 1024), partition("unused", 0)];
+        let root =
+            serde_json::json!({"type": "capacityScheduler", "capacities": {"queueCapacitiesByPartition": partitions}});
+        let cluster = parse(&format!(r#"{{"scheduler":{{"schedulerInfo":{root}}}}}"#)).unwrap().tree.cluster;
+        assert_eq!(
+            cluster.iter().map(|(label, size)| (&**label, size.memory)).collect::<Vec<_>>(),
+            [("", 8192), ("gpu", 1024)]
+        );
+    }
+}

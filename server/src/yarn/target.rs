@@ -1,0 +1,217 @@
+//! The file as a target of the pipeline.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use queuewright_app::protocol::{Ending, Outcome, Refresh};
+use queuewright_core::workbench::{
+    Config, Finding, LiveTree, Observation, Running, Severity, changes, check, count, encode, locks_out, observe,
+    quoted, refusal_in_words, undoing,
+};
+use serde_json::Value;
+
+use super::admin::{Fault, Identity};
+use super::{Active, Silence, YarnFile};
+use crate::files::{Content, Hold, LockedFile};
+use crate::pipeline::{Journal, Reply, Target, WriteFault, ending};
+
+pub struct FileTarget {
+    yarn: Arc<YarnFile>,
+    file: LockedFile,
+    active: Option<Active>,
+    identity: Option<Identity>,
+    running: Option<Running>,
+}
+
+fn unreachable(detail: impl Into<String>) -> Ending {
+    ending(Outcome::Unreachable, "The ResourceManager cannot be reached.", detail)
+}
+
+fn standby() -> Ending {
+    ending(Outcome::Unreachable, "No ResourceManager is active.", "Those that answer are standing by.")
+}
+
+fn file_ignored(why: impl Into<String>) -> Ending {
+    ending(Outcome::Blocked, "This file cannot be applied from here.", why)
+}
+
+impl FileTarget {
+    pub fn lock(yarn: Arc<YarnFile>, wait: Duration) -> Result<Self> {
+        Ok(Self { file: LockedFile::open(&yarn.path, wait)?, yarn, active: None, identity: None, running: None })
+    }
+
+    fn config(&self, content: &Content) -> Option<Config> {
+        self.yarn.config(content, self.active.as_ref()).ok()
+    }
+
+    fn read_running(&mut self, journal: &Journal) -> Result<(), Ending> {
+        self.running = None;
+        let Some(rest) = &self.yarn.rest else {
+            journal.say("the running queues cannot be read: --rm-url is not given");
+            return Ok(());
+        };
+        let limit = self.yarn.limits.question;
+        let active = rest.active(self.active.as_ref(), limit, journal).map_err(|silence| match silence {
+            Silence::Standby => standby(),
+            Silence::Unreachable(why) => unreachable(why),
+        })?;
+        if let Some(Some(why)) = &active.file_is_ignored {
+            return Err(file_ignored(why));
+        }
+        let running = rest.running(&active, limit, journal).inspect_err(|error| journal.say(format!("{error:#}")));
+        let running = running.map_err(|error| unreachable(format!("{error:#}.")))?;
+        journal.say(count(running.tree.queues.len(), "queue"));
+        (self.active, self.running) = (Some(active), Some(running));
+        Ok(())
+    }
+
+    fn reply_to(&self, fault: Fault) -> Reply {
+        match fault {
+            _ if fault.is_standby() => Reply::NotTaken(standby()),
+            _ if fault.says("hadoop.security.authorization) not enabled") => {
+                Reply::Skipped("Service authorization is not enabled.".into())
+            }
+            _ if fault.says("Scheduler configuration is mutable") => Reply::NotTaken(file_ignored(
+                "The ResourceManager does not read this file: it keeps its queues in a mutable store.",
+            )),
+            Fault::Remote(message) if message.contains("doesn't have permission to call") => Reply::NotTaken(ending(
+                Outcome::Blocked,
+                "We are not an admin of the ResourceManager.",
+                format!("{}. Name a user in its yarn.admin.acl with --rm-user.", message.trim_end_matches('.')),
+            )),
+            Fault::Remote(message) => Reply::Refused(message),
+            Fault::NotSent(why) => Reply::NotTaken(unreachable(format!("The request was not sent: {why}."))),
+            Fault::Lost(why) => Reply::Lost(why),
+        }
+    }
+
+    /// Why loading `yarn.admin.acl` now would be the last refresh that we may make.
+    fn lock_out(&self, journal: &Journal) -> Option<String> {
+        let site = match self.yarn.surroundings.site() {
+            Ok(site) => site,
+            Err(error) => return Some(format!("The list that would be loaded cannot be read: {error:#}.")),
+        };
+        if !site.has_yarn_site {
+            journal.say("the yarn.admin.acl that this loads is not known: there is no yarn-site.xml here");
+            return None;
+        }
+        let acl = site.admin_acl();
+        journal.say(format!("yarn.admin.acl is {}", quoted(&acl)));
+        let (user, groups) = self.identity.as_ref().map_or((&self.yarn.user, &[][..]), |us| (&us.user, &us.groups));
+        let own_user = || self.yarn.rest.as_ref()?.own_user(self.active.as_ref()?, self.yarn.limits.question);
+        (locks_out(&acl, user, groups) && own_user().as_ref() != Some(user)).then(|| {
+            format!("It would load yarn.admin.acl {}, which locks {user} out of later refreshes.", quoted(&acl))
+        })
+    }
+}
+
+impl Target for FileTarget {
+    fn read(&self) -> Result<Content> {
+        self.file.read()
+    }
+
+    fn why_read_only(&self) -> Option<String> {
+        self.yarn.why_read_only(&self.yarn.surroundings.site().unwrap_or_default(), self.active.as_ref())
+    }
+
+    fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
+        if self.file.read().map_err(WriteFault::Failed)?.version != version {
+            return Err(WriteFault::Changed);
+        }
+        let path = self.yarn.path.display();
+        let written = self.file.replace(&content.bytes).and_then(|is_replaced| match is_replaced {
+            true => Ok("replaced atomically"),
+            false => self.file.overwrite(&content.bytes).map(|()| "rewritten in place"),
+        });
+        let how = written.with_context(|| format!("{path} cannot be written")).map_err(WriteFault::Failed)?;
+        journal.say(format!("{path}\n{}, {how}", content.summary()));
+        Ok(())
+    }
+
+    fn hold(&self, current: &Content) -> Option<Hold> {
+        self.file.hold(current)
+    }
+
+    fn set_hold(&self, hold: Option<&Hold>) -> Result<()> {
+        match hold {
+            Some(hold) => hold.place(&self.yarn.path)?,
+            None => Hold::lift(&self.yarn.path),
+        }
+        Ok(())
+    }
+
+    fn has_scheduler(&self) -> bool {
+        self.yarn.admin.is_some() || self.yarn.rest.is_some()
+    }
+
+    fn reach(&mut self, journal: &Journal) -> Result<(), Ending> {
+        let yarn = self.yarn.clone();
+        let admin = yarn.admin.as_ref().ok_or_else(|| unreachable("No admin address is configured."))?;
+        // The admin port first: it answers only when an earlier refresh is over, so that what is read next is settled.
+        let identity = admin.identify(&yarn.user, yarn.limits.question, journal);
+        self.identity = Some(identity.map_err(|fault| match self.reply_to(fault) {
+            Reply::NotTaken(ending) => ending,
+            Reply::Refused(why) | Reply::Lost(why) | Reply::Skipped(why) => {
+                unreachable(format!("It was asked who we are: {why}."))
+            }
+            Reply::Accepted => unreachable(""),
+        })?);
+        self.read_running(journal)
+    }
+
+    fn activate(&mut self, refresh: Refresh, stretch: u32, journal: &Journal) -> Reply {
+        let Some(admin) = &self.yarn.admin else {
+            return Reply::NotTaken(unreachable("No admin address is configured."));
+        };
+        if let Some(why) = (refresh == Refresh::AdminAcls).then(|| self.lock_out(journal)).flatten() {
+            journal.say(&why);
+            return Reply::Skipped(why);
+        }
+        match admin.refresh(refresh, &self.yarn.user, self.yarn.limits.refresh * stretch, journal) {
+            Ok(()) => Reply::Accepted,
+            Err(fault) => self.reply_to(fault),
+        }
+    }
+
+    fn look(&mut self, journal: &Journal) -> bool {
+        self.read_running(journal).is_ok() && self.running.is_some()
+    }
+
+    fn errors(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Vec<String>> {
+        let (old_text, new_text) = (old.text().unwrap_or_default(), new.text()?);
+        let texts: &[&str] = if is_trusted { &[&old_text, &new_text] } else { &[&old_text] };
+        let context = Arc::new(self.yarn.context(texts, self.active.as_ref(), self.running.as_ref())?);
+        let old = Config::read(old_text, context.clone()).ok();
+        let findings = check(&Config::read(new_text, context)?, old.as_ref());
+        let in_words = |finding: Finding| match finding.line {
+            Some(line) => format!("Line {line}: {}", finding.message),
+            None => finding.message,
+        };
+        Ok(findings.into_iter().filter(|finding| finding.severity == Severity::Error).map(in_words).collect())
+    }
+
+    fn changes_in_words(&self, old: &Content, new: &Content) -> Vec<String> {
+        let (Some(old), Some(new)) = (self.config(old), self.config(new)) else { return Vec::new() };
+        changes(&old, &new).iter().map(|change| format!("{} {}.", change.subject, change.summary)).collect()
+    }
+
+    fn confirm(&self, old: Option<&Content>, new: &Content) -> Vec<Observation> {
+        let old = old.and_then(|old| self.config(old));
+        self.config(new).map(|new| observe(old.as_ref(), &new, self.running.as_ref())).unwrap_or_default()
+    }
+
+    fn refusal_in_words(&self, message: &str, old: &Content, new: &Content) -> String {
+        self.config(new).map_or(message.into(), |new| refusal_in_words(message, self.config(old).as_ref(), &new))
+    }
+
+    fn standing(&self) -> Value {
+        serde_json::to_value(self.running.as_ref().map(|running| &running.tree)).unwrap_or_default()
+    }
+
+    fn undoing(&self, old: &Content, before: &Value) -> Option<Content> {
+        let before: LiveTree = serde_json::from_value(before.clone()).ok()?;
+        let undoing = undoing(&self.config(old)?, &before, &self.running.as_ref()?.tree)?;
+        encode(&undoing.text(), &old.bytes).ok().map(Content::new)
+    }
+}

@@ -1,0 +1,138 @@
+//! After a refused refresh: its reason in words, and the file that takes back what it left in force.
+
+use super::config::Config;
+use super::live::{LiveTree, State};
+use crate::edit::Edit;
+
+/// The file to refresh once so that the queues can return from `now` to `before`. `None` if `old` itself will do.
+///
+/// The scheduler finds some faults only after it has changed the live tree. It then keeps an added queue until a file
+/// says that it is stopped, and keeps a state until a file names the other one. A second round may be needed: a leaf
+/// becomes a parent again only while stopped.
+pub fn undoing(old: &Config, before: &LiveTree, now: &LiveTree) -> Option<Config> {
+    let set_state = |path: &str, state: &str| Edit::set(Config::key(path, "state"), state);
+    let added = old.strays(now).filter(|path| !before.queues.contains_key(*path));
+    let mut edits: Vec<Edit> = added.map(|path| set_state(path, "STOPPED")).collect();
+    let mut stopping = vec![false; old.tree.ids().len()];
+    for id in old.tree.ids().skip(1) {
+        let path = &*old.tree[id].path;
+        stopping[id] = old.tree[id].parent.is_some_and(|parent| stopping[parent]);
+        let Some(was) = before.queues.get(path).filter(|_| old.state(id) == State::Running) else { continue };
+        let is = now.queues.get(path);
+        let (ran, runs) = (was.state == State::Running, is.is_none_or(|is| is.state == State::Running));
+        let lost_children = is.is_some_and(|is| is.leaf && !was.leaf);
+        stopping[id] |= runs && (lost_children || (!ran && old.own_state(id).is_none()));
+        if stopping[id] {
+            edits.push(set_state(path, "STOPPED"));
+        } else if ran && !runs && !lost_children {
+            edits.push(set_state(path, "RUNNING"));
+        }
+    }
+    old.edit(&edits, None).ok().filter(|undoing| undoing.text() != old.text())
+}
+
+/// The message of a Java stack trace, without class names and wrappers.
+pub fn remote_message(trace: &str) -> String {
+    let lines: Vec<&str> = trace.lines().take_while(|line| !line.starts_with('\t')).map(str::trim).collect();
+    let joined = lines.join(" ");
+    let mut message = joined.trim();
+    let is_wrapper = |head: &str| {
+        let is_class =
+            head.contains('.') && !head.contains(' ') && (head.ends_with("Exception") || head.ends_with("Error"));
+        is_class || head.ends_with("Exception)") || head == "Failed to re-init queues "
+    };
+    while let Some((head, rest)) = message.split_once(": ").filter(|(head, _)| is_wrapper(head)) {
+        message = rest.trim_start();
+        if head.ends_with("NumberFormatException") {
+            return format!("A number is malformed. {message}");
+        }
+    }
+    message.into()
+}
+
+/// Why the ResourceManager refused `new`, given its [`remote_message`].
+pub fn refusal_in_words(message: &str, old: Option<&Config>, new: &Config) -> String {
+    let message = message.trim_end_matches(['.', ' ']);
+    let is_added = |path: &&str| new.tree.find(path).is_some() && old.is_some_and(|old| old.tree.find(path).is_none());
+    match message.split_once(" cannot be deleted").map(|(path, _)| path).filter(is_added) {
+        // From 3.4 on, a failure to go back to the old queues replaces the first error.
+        Some(added) => format!(
+            "It found a fault after it had added {added}, and reported only that it could not take that queue out \
+             again. Faults found so late are in placement rules, states and maximum allocations."
+        ),
+        None => format!("Its reason: {message}."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yarn::LiveQueue;
+    use crate::yarn::fixtures::config;
+
+    /// A path that ends in `!` is stopped.
+    fn live(paths: &[&str]) -> LiveTree {
+        let queue = |entry: &&str| {
+            let path = entry.trim_end_matches('!');
+            let state = if entry.ends_with('!') { State::Stopped } else { State::Running };
+            let leaf = !paths.iter().any(|other| other.starts_with(&format!("{path}.")));
+            (path.to_owned(), LiveQueue { state, leaf, ..LiveQueue::default() })
+        };
+        LiveTree { queues: paths.iter().map(queue).collect(), ..LiveTree::default() }
+    }
+
+    fn states_written(before: &[&str], now: &[&str]) -> Vec<String> {
+        let old = config(&[("root.queues", "a"), ("root.a.queues", "x")]);
+        let Some(undoing) = undoing(&old, &live(before), &live(now)) else { return Vec::new() };
+        let states = undoing.document.values().filter_map(|(key, value)| Some((key.strip_suffix(".state")?, value)));
+        let mut states: Vec<String> =
+            states.map(|(key, value)| format!("{}={value}", key.rsplit('.').next().unwrap())).collect();
+        states.sort();
+        states
+    }
+
+    const BEFORE: &[&str] = &["root", "root.a", "root.a.x"];
+
+    #[test]
+    fn queues_that_the_refusal_added_are_stopped_and_earlier_strays_are_not() {
+        assert_eq!(states_written(BEFORE, BEFORE), [""; 0]);
+        let before = [BEFORE, &["root.stray"]].concat();
+        let now = [&before[..], &["root.n", "root.n.m"]].concat();
+        assert_eq!(states_written(&before, &now), ["m=STOPPED", "n=STOPPED"]);
+    }
+
+    #[test]
+    fn states_go_back_both_ways() {
+        let stopped = ["root", "root.a!", "root.a.x!"];
+        assert_eq!(states_written(BEFORE, &stopped), ["a=RUNNING", "x=RUNNING"]);
+        assert_eq!(states_written(&stopped, BEFORE), ["a=STOPPED", "x=STOPPED"]);
+    }
+
+    #[test]
+    fn a_parent_that_became_a_leaf_is_stopped_first() {
+        assert_eq!(states_written(BEFORE, &["root", "root.a"]), ["a=STOPPED", "x=STOPPED"]);
+    }
+
+    #[test]
+    fn a_trace_becomes_its_message() {
+        let trace = "org.x.YarnException: java.io.IOException: Failed to re-init queues : Illegal capacity: 5\n\tat x";
+        assert_eq!(remote_message(trace), "Illegal capacity: 5");
+        assert_eq!(
+            remote_message("a.WstxException: Bad tag\n at [row,col]: [3,4]\n\tat x"),
+            "Bad tag at [row,col]: [3,4]"
+        );
+        assert_eq!(remote_message("java.lang.NullPointerException\n\tat x"), "java.lang.NullPointerException");
+    }
+
+    #[test]
+    fn a_failure_to_go_back_is_not_given_as_the_reason() {
+        let (old, new) = (config(&[("root.queues", "a,b")]), config(&[("root.queues", "a,n")]));
+        assert!(
+            refusal_in_words("root.n cannot be deleted from", Some(&old), &new).contains("after it had added root.n")
+        );
+        assert_eq!(
+            refusal_in_words("root.b cannot be deleted.", Some(&old), &new),
+            "Its reason: root.b cannot be deleted."
+        );
+    }
+}

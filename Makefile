@@ -5,10 +5,11 @@ NODE_MODULES := end2end/node_modules/.package-lock.json
 
 # Unless its own bin directory is on PATH, cargo looks there first for clippy and rustfmt, and finds another Rust's.
 WITH_RUST := bin=$$(scripts/toolchain) && PATH="$$bin:$$PATH:$${CARGO_HOME:-$$HOME/.cargo}/bin"
+IGNORED_TEST := $(WITH_RUST) cargo test --release --locked -p queuewright-core --lib -- --ignored --nocapture
 IN_END2END := bin=$$(scripts/node-toolchain) && cd end2end && PATH="$$bin:$$PATH"
 PLAYWRIGHT := $(IN_END2END) TEST_BINARY="$(abspath $(BINARY))" npx playwright test
 
-.PHONY: build run setup lint test test-full build-tools lint-tools
+.PHONY: build run setup lint test test-full differential replay build-tools lint-tools
 .NOTPARALLEL:
 
 build: build-tools
@@ -38,6 +39,15 @@ test-full: test
 	scripts/hadoop 3.3.6 fetch
 	scripts/hadoop 3.5.0 fetch
 	$(PLAYWRIGHT) --project full
+
+# Puts generated cases to real ResourceManagers. SEED, CASES and RELEASES are optional: see docs/checking.md.
+differential: build-tools
+	@scripts/system-packages test
+	$(IGNORED_TEST) generated_cases_agree
+
+# Holds our verdicts against those in FILES, such as a recording of `make differential`. Needs no Java.
+replay: build-tools
+	$(IGNORED_TEST) case_files_agree
 
 build-tools:
 	@scripts/system-packages build

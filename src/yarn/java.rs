@@ -99,6 +99,16 @@ pub fn trimmed_collection(text: &str) -> Vec<&str> {
     trimmed_strings(text).into_iter().filter(|item| !item.is_empty() && seen.insert(*item)).collect()
 }
 
+/// The order in which a `HashMap` gives items that were put into it in this order.
+pub fn hash_order<T>(mut items: Vec<T>, key: impl Fn(&T) -> &str) -> Vec<T> {
+    let buckets = (items.len() * 4).div_ceil(3).next_power_of_two().max(16);
+    items.sort_by_cached_key(|item| {
+        let hash = key(item).encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+        (hash ^ (hash >> 16)) as usize % buckets
+    });
+    items
+}
+
 /// Why `${...}` could not be expanded. Hadoop throws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TooManySubstitutions;

@@ -23,16 +23,15 @@ pub enum QueueKind {
 impl Config {
     pub fn kind(&self, queue: QueueId) -> QueueKind {
         let is_on = |field| self.field(queue, field).and_then(|value| java::parse_bool(&value)) == Some(true);
-        if is_on("auto-create-child-queue.enabled") {
-            QueueKind::LegacyAutoCreating
-        } else if self.context.hadoop >= Hadoop::V3_4 && is_on("auto-queue-creation-v2.enabled") {
-            QueueKind::AutoCreating
-        } else if self.tree[queue].parent.is_none() || !self.tree[queue].children.is_empty() {
-            QueueKind::Parent
-        } else if is_on("reservable") {
-            QueueKind::Reservable
-        } else {
-            QueueKind::Leaf
+        let is_childless = self.tree[queue].parent.is_some() && self.tree[queue].children.is_empty();
+        let is_reservable = is_childless && is_on("reservable");
+        match self.context.hadoop {
+            Hadoop::V3_3 if is_reservable => QueueKind::Reservable,
+            _ if is_on("auto-create-child-queue.enabled") => QueueKind::LegacyAutoCreating,
+            Hadoop::V3_4 | Hadoop::V3_5 if is_on("auto-queue-creation-v2.enabled") => QueueKind::AutoCreating,
+            _ if is_reservable => QueueKind::Reservable,
+            _ if is_childless => QueueKind::Leaf,
+            _ => QueueKind::Parent,
         }
     }
 

@@ -17,10 +17,13 @@ mod live;
 mod placement;
 mod read_back;
 mod rows;
+mod scheduler;
 mod site;
 mod tree;
 mod undo;
 
+#[cfg(test)]
+mod differential;
 #[cfg(test)]
 mod fixtures;
 

@@ -1,15 +1,20 @@
 //! What each queue is really guaranteed and may grow to, and the limits that follow.
 
+mod division;
+mod flexible;
+mod legacy;
+mod limits;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::capacity::{Capacity, labelled};
-use super::config::{Config, PREFIX};
+pub(super) use division::Division;
+
+use super::config::Config;
 use super::context::Resources;
-use super::java;
-use super::kind::QueueKind;
-use super::tree::QueueId;
+use super::scheduler::{Model, Node, NodeId};
+use limits::Limits;
 
 /// One queue's amounts, when a ResourceManager starts on the file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,7 +33,7 @@ pub struct Share {
     pub maximum_share: Option<f32>,
     pub guaranteed: Option<Resources>,
     pub maximum: Option<Resources>,
-    /// For a leaf: what its application masters may hold together while the rest of the cluster is busy.
+    /// For a leaf: what its application masters may hold together on an idle cluster.
     pub application_master_limit: Option<Resources>,
     /// For a leaf: the most that one user can hold.
     pub user_limit: Option<Resources>,
@@ -47,54 +52,40 @@ impl Amounts {
     }
 }
 
-/// Every queue's amounts in `config.context.cluster`, indexed by [`QueueId`].
+/// Every queue's amounts in `config.context.cluster`, indexed by `QueueId`. Live dynamic queues take their part.
 pub fn amounts(config: &Config) -> Vec<Amounts> {
-    let mut amounts = vec![Amounts::default(); config.tree.ids().len()];
-    let cluster = &config.context.cluster;
-    for label in cluster.keys().map(String::as_str).chain([""]) {
-        for (id, (guaranteed_share, maximum_share)) in shares(config, label).into_iter().enumerate() {
-            let of = |share: Option<f32>| {
-                let (whole, share) = (cluster.get(label)?, f64::from(share?));
-                let part = |amount: i64| (amount as f64 * share) as i64;
-                Some(Resources { memory: part(whole.memory), vcores: part(whole.vcores) })
-            };
-            let (guaranteed, maximum) = (of(guaranteed_share), of(maximum_share));
-            let share = Share { guaranteed_share, maximum_share, guaranteed, maximum, ..Share::default() };
-            amounts[id].partitions.insert(label.into(), share);
-        }
-    }
-    let system = config.get(&format!("{PREFIX}maximum-applications")).and_then(|value| java::parse_int(&value));
-    for id in config.tree.ids().filter(|&id| config.kind(id) == QueueKind::Leaf) {
-        let own = config.field(id, "maximum-applications").and_then(|value| java::parse_int(&value));
-        let computed = amounts[id].share("").guaranteed_share.map(|share| system.unwrap_or(10_000) as f32 * share);
-        let total = own.or(computed.map(|total| total as i32));
-        amounts[id].applications = total.map(|total| ApplicationLimits { total, per_user: total });
-    }
-    amounts
+    let model = Model::load(config, config.context.live.as_ref());
+    Division::at_start(&model, &config.context.cluster).amounts(&model)
 }
 
-fn shares(config: &Config, label: &str) -> Vec<(Option<f32>, Option<f32>)> {
-    let field = labelled(label, "maximum-capacity");
-    let maximum = |id: QueueId| match Capacity::parse(config.field(id, &field).as_deref()) {
-        Capacity::Unset | Capacity::Percent(-1.0) => Some(1.0),
-        Capacity::Percent(percent) if percent.is_finite() => Some(percent / 100.0),
-        _ => None,
-    };
-    let mut shares = vec![(Some(1.0), maximum(0)); config.tree.ids().len()];
-    for parent in config.tree.ids() {
-        let children = &config.tree[parent].children;
-        let capacities: Vec<Capacity> = children.iter().map(|&child| config.capacity(child, label)).collect();
-        let weights: f32 =
-            capacities.iter().map(|c| if let Capacity::Weight(weight) = c { *weight } else { 0.0 }).sum();
-        for (&child, capacity) in children.iter().zip(capacities) {
-            let fraction = match capacity {
-                Capacity::Weight(weight) => Some(weight / weights),
-                other => other.percent().map(|percent| percent as f32 / 100.0),
+impl Division<'_> {
+    pub fn amounts(&self, model: &Model) -> Vec<Amounts> {
+        let limits = Limits::new(model, self);
+        let amounts = |(id, node): (NodeId, &Node)| {
+            let share = |label: &str| {
+                let slot = self.slot(id, label);
+                let is_sized = self.is_sized(label);
+                if slot.is_faulty || (!is_sized && (slot.needs_size || !self.is_nominal() && !model.is_legacy)) {
+                    return Share::default();
+                }
+                let has_limits = is_sized && node.is_leaf() && !node.is_faulty && !model.defaults.is_faulty;
+                // With no nodes, the scheduler's shares of absolute amounts are 0 / 0.
+                let number = |share: f32| if share.is_nan() { Some(0.0) } else { share.is_finite().then_some(share) };
+                Share {
+                    guaranteed_share: number(slot.share),
+                    maximum_share: number(slot.maximum_share),
+                    guaranteed: is_sized.then(|| slot.guaranteed.into()),
+                    maximum: is_sized.then(|| slot.maximum.into()),
+                    application_master_limit: has_limits.then(|| limits.application_masters(id, label).into()),
+                    user_limit: has_limits.then(|| limits.one_user(id, label).into()),
+                }
             };
-            let of_parent =
-                |whole: Option<f32>, part: Option<f32>| Some(whole? * part?).filter(|share| share.is_finite());
-            shares[child] = (of_parent(shares[parent].0, fraction), of_parent(shares[parent].1, maximum(child)));
-        }
+            let labels = self.slots[id].keys().copied().chain(self.labels());
+            Amounts {
+                partitions: labels.map(|label| (label.to_owned(), share(label))).collect(),
+                applications: limits.applications(id),
+            }
+        };
+        model.listed().iter().enumerate().map(amounts).collect()
     }
-    shares
 }

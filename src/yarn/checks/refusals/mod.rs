@@ -1,13 +1,86 @@
 //! What makes the ResourceManager refuse a file, or fail on it later.
 
-mod malformed_capacity;
-mod unbalanced_siblings;
+mod queues;
+mod refresh;
+mod report;
+mod siblings;
+mod values;
 
-use crate::finding::{Finding, Rule};
+use std::collections::HashSet;
+
+use crate::finding::{Finding, Rule, Severity, is_accepted};
 use crate::yarn::Config;
+use crate::yarn::scheduler::Model;
 
-pub const RULES: &[Rule] = &[malformed_capacity::RULE, unbalanced_siblings::RULE];
+pub const RULES: &[Rule] = &[
+    values::capacity_out_of_range::RULE,
+    values::configuration_store::RULE,
+    values::container_size_range::RULE,
+    values::endless_variable::RULE,
+    values::malformed_number::RULE,
+    values::malformed_workflow_mapping::RULE,
+    values::node_sorting_policy::RULE,
+    values::resource_calculator::RULE,
+    values::unchecked_class::RULE,
+    values::unfinished_label_key::RULE,
+    queues::allocation_above_cluster::RULE,
+    queues::guarantee_exceeds_maximum::RULE,
+    queues::inaccessible_default_label::RULE,
+    queues::label_beyond_parent::RULE,
+    queues::lifetime_above_maximum::RULE,
+    queues::malformed_priority_acl::RULE,
+    queues::maximum_above_parent::RULE,
+    queues::mixed_across_labels::RULE,
+    queues::no_queues::RULE,
+    queues::ordering_policy::RULE,
+    queues::reservable_capacity::RULE,
+    queues::reservable_parent::RULE,
+    queues::running_under_stopped::RULE,
+    queues::unknown_state::RULE,
+    queues::unusable_leaf_template::RULE,
+    queues::unusable_vector::RULE,
+    queues::unweighted_template::RULE,
+    queues::user_weight_out_of_range::RULE,
+    siblings::children_exceed_parent::RULE,
+    siblings::mixed_levels::RULE,
+    siblings::mixed_siblings::RULE,
+    siblings::shares_of_nothing::RULE,
+    siblings::unbalanced_siblings::RULE,
+    siblings::unchecked_mix::RULE,
+    refresh::allocation_shrinks::RULE,
+    refresh::children_beside_template::RULE,
+    refresh::conversion_needs_restart::RULE,
+    refresh::converted_while_running::RULE,
+    refresh::created_leaves_exceed_parent::RULE,
+    refresh::refresh_differs_from_restart::RULE,
+    refresh::removed_while_running::RULE,
+    refresh::started_under_stopped::RULE,
+];
 
-pub fn check(config: &Config, _running: Option<&Config>) -> Vec<Finding> {
-    [malformed_capacity::check(config), unbalanced_siblings::check(config)].concat()
+pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
+    let model = running.map_or_else(|| Model::load(config, None), |running| Model::refresh(config, running));
+    let mut changes = refresh::check_changes(&model);
+    if running.is_some_and(|running| !running.document.unread.is_empty()) && config.context.live.is_none() {
+        changes.iter_mut().for_each(doubt);
+    }
+    let mut findings = [values::check(&model), queues::check(&model), refresh::check(&model), changes].concat();
+    // Many queues can meet one fault, through inheritance or a template.
+    findings.sort_by_key(|finding| finding.latent);
+    let mut seen = HashSet::new();
+    findings.retain(|finding| seen.insert((finding.rule, finding.key.clone())));
+    findings.extend(siblings::check(&model));
+    if !config.document.unread.is_empty() {
+        findings.iter_mut().for_each(doubt);
+    } else if running.is_some() && is_accepted(&findings) {
+        findings.extend(refresh::refresh_differs_from_restart::check(&model));
+    }
+    findings
+}
+
+/// What is not read here can set any key, and with `final` can overrule the text after it too.
+fn doubt(finding: &mut Finding) {
+    if finding.severity == Severity::Error {
+        (finding.severity, finding.latent) = (Severity::Note, false);
+        finding.message += " That is an error, unless a source that is not read here changes it.";
+    }
 }

@@ -1,0 +1,175 @@
+//! The numbers that a scheduler holds for each queue and label, and what a refresh keeps of the old ones.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::yarn::context::{Cluster, Hadoop, Resources};
+use crate::yarn::scheduler::{Calculator, Model, Node, NodeId, Partition, Quantity};
+
+/// Stands in for a cluster of unknown size: so large that rounding does not show in the shares.
+const NOMINAL: Resources = Resources { memory: 1 << 40, vcores: 1 << 30 };
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slot {
+    /// Of the parent's, like `maximum_fraction` and `weight_fraction`.
+    pub fraction: f32,
+    pub maximum_fraction: f32,
+    pub weight_fraction: f32,
+    /// Of the partition, like `maximum_share`.
+    pub share: f32,
+    pub maximum_share: f32,
+    /// The absolute amounts that were asked for.
+    pub asked: Quantity,
+    pub asked_maximum: Quantity,
+    pub guaranteed: Quantity,
+    pub maximum: Quantity,
+    /// Whether absolute amounts play a part in the shares.
+    pub needs_size: bool,
+    pub is_faulty: bool,
+}
+
+/// How a scheduler divides a cluster among its queues.
+pub struct Division<'a> {
+    /// For each node, by label.
+    pub slots: Vec<BTreeMap<&'a str, Slot>>,
+    pub(super) calculator: Calculator,
+    /// All partitions together.
+    pub(super) total: Quantity,
+    /// The mode decides how shares follow from amounts, and a refresh does not change that part.
+    pub(super) started_legacy: bool,
+    cluster: &'a Cluster,
+    /// For each node: whether a refresh updated the live queue, and so merged repeated names in its list.
+    is_kept: Vec<bool>,
+}
+
+impl<'a> Division<'a> {
+    pub fn at_start(model: &Model<'a>, cluster: &'a Cluster) -> Self {
+        let division = Self::loaded(model, cluster);
+        // Hadoop 3.3 works nothing out until a node joins.
+        if model.hadoop == Hadoop::V3_3 && division.total.is_none() { division } else { division.divided(model) }
+    }
+
+    /// As `model`'s running scheduler has it after the refresh. With none, this is a start.
+    pub fn after_refresh(model: &Model<'a>, cluster: &'a Cluster) -> Self {
+        let mut division = Self::loaded(model, cluster);
+        let Some(running) = &model.running else { return division.divided(model) };
+        let before = Self::at_start(&running.model, cluster);
+        (division.calculator, division.started_legacy) = (before.calculator, before.started_legacy);
+        for (id, node) in model.nodes.iter().enumerate() {
+            let Some(old) = running.kept(node).and_then(|old| old.node) else { continue };
+            division.is_kept[id] = true;
+            for (&label, old) in &before.slots[old] {
+                let left_over = Slot { asked: old.asked, asked_maximum: old.asked_maximum, ..Slot::default() };
+                let slot = division.slots[id].entry(label).or_insert(left_over);
+                (slot.weight_fraction, slot.guaranteed, slot.maximum) =
+                    (old.weight_fraction, old.guaranteed, old.maximum);
+            }
+        }
+        division.divided(model)
+    }
+
+    fn loaded(model: &Model<'a>, cluster: &'a Cluster) -> Self {
+        let slot = |(&label, partition): (&&'a str, &Partition)| {
+            let slot = Slot {
+                fraction: partition.capacity.fraction,
+                maximum_fraction: partition.maximum.fraction,
+                share: partition.share,
+                maximum_share: partition.maximum_share,
+                asked: partition.capacity.absolute,
+                asked_maximum: partition.maximum.absolute,
+                is_faulty: partition.is_faulty,
+                ..Slot::default()
+            };
+            (label, slot)
+        };
+        Self {
+            slots: model.nodes.iter().map(|node| node.partitions.iter().map(slot).collect()).collect(),
+            calculator: model.cluster.calculator,
+            total: if cluster.is_empty() { NOMINAL.into() } else { cluster.values().map(|&size| size.into()).sum() },
+            started_legacy: model.is_legacy,
+            cluster,
+            is_kept: vec![false; model.nodes.len()],
+        }
+    }
+
+    fn divided(mut self, model: &Model<'a>) -> Self {
+        for &label in model.nodes[0].partitions.keys() {
+            let size = self.size(label);
+            let root = self.slot_mut(0, label);
+            (root.guaranteed, root.maximum) = (size, size);
+        }
+        for (id, node) in model.nodes.iter().enumerate().filter(|(_, node)| node.is_real()) {
+            let children = self.children(id, node);
+            if children.is_empty() {
+                continue;
+            }
+            for &child in &children {
+                for &label in model.nodes[child].partitions.keys() {
+                    let above = self.slot(id, label);
+                    let slot = self.slot_mut(child, label);
+                    slot.is_faulty |= above.is_faulty;
+                    slot.needs_size |= above.needs_size;
+                }
+            }
+            if model.is_legacy {
+                self.divide_in_legacy_mode(model, id, &children);
+            } else {
+                self.divide_flexibly(model, id, &children);
+            }
+        }
+        self
+    }
+
+    fn children(&self, id: NodeId, node: &Node) -> Vec<NodeId> {
+        let mut seen = HashSet::new();
+        node.listed
+            .iter()
+            .chain(&node.dynamic)
+            .copied()
+            .filter(|&child| !self.is_kept[id] || seen.insert(child))
+            .collect()
+    }
+
+    pub fn slot(&self, node: NodeId, label: &str) -> Slot {
+        self.slots[node].get(label).copied().unwrap_or_default()
+    }
+
+    pub(super) fn slot_mut(&mut self, node: NodeId, label: &'a str) -> &mut Slot {
+        self.slots[node].entry(label).or_default()
+    }
+
+    pub fn size(&self, label: &str) -> Quantity {
+        if self.is_nominal() { NOMINAL.into() } else { self.cluster.get(label).copied().unwrap_or_default().into() }
+    }
+
+    pub(super) fn is_nominal(&self) -> bool {
+        self.cluster.is_empty()
+    }
+
+    pub(super) fn is_sized(&self, label: &str) -> bool {
+        self.cluster.contains_key(label)
+    }
+
+    pub(super) fn labels(&self) -> impl Iterator<Item = &'a str> {
+        self.cluster.keys().map(String::as_str)
+    }
+
+    /// Works a queue's fractions of its parent's back from its amounts.
+    pub(super) fn derive_fractions(
+        &mut self,
+        hadoop: Hadoop,
+        cluster: Quantity,
+        parent: NodeId,
+        child: NodeId,
+        label: &'a str,
+    ) {
+        let (above, calculator) = (self.slot(parent, label), self.calculator);
+        let fraction = |part, whole| {
+            Some(calculator.divide(cluster, part, whole))
+                .filter(|f| !f.is_infinite() || hadoop == Hadoop::V3_3)
+                .unwrap_or(0.0)
+        };
+        let slot = self.slot_mut(child, label);
+        slot.fraction = fraction(slot.guaranteed, above.guaranteed);
+        slot.maximum_fraction = fraction(slot.maximum, above.maximum);
+    }
+}

@@ -1,0 +1,115 @@
+//! The limits that follow from a leaf's amounts.
+
+use super::ApplicationLimits;
+use super::division::Division;
+use crate::yarn::context::Hadoop;
+use crate::yarn::java;
+use crate::yarn::scheduler::{Calculator, MEMORY, Model, NodeId, Quantity, VCORES};
+
+pub struct Limits<'m> {
+    model: &'m Model<'m>,
+    division: &'m Division<'m>,
+    /// For each listed queue: how far it can grow in the default partition of an idle cluster, in whole containers.
+    room: Vec<Quantity>,
+}
+
+impl<'m> Limits<'m> {
+    pub fn new(model: &'m Model<'m>, division: &'m Division<'m>) -> Self {
+        let mut limits = Self { model, division, room: Vec::new() };
+        for (id, node) in model.listed().iter().enumerate() {
+            let own = limits.rounded(division.slot(id, "").maximum, f64::floor);
+            let within = |parent: NodeId| division.calculator.min(division.total, limits.room[parent], own);
+            let room = node.parent.map_or(division.total, |parent| limits.rounded(within(parent), f64::floor));
+            limits.room.push(room);
+        }
+        limits
+    }
+
+    /// To a multiple of the smallest container. The calculator that counts only memory gives that one vcore.
+    fn rounded(&self, quantity: Quantity, round: fn(f64) -> f64) -> Quantity {
+        let mut rounded = quantity.map(|resource, amount| {
+            let step = self.model.cluster.minimum_allocation.0[resource].max(1) as f64;
+            (round(amount as f64 / step) * step) as i64
+        });
+        if self.division.calculator == Calculator::Memory {
+            rounded.0[VCORES] = (rounded.0[MEMORY] > 0).into();
+        }
+        rounded
+    }
+
+    pub fn application_masters(&self, id: NodeId, label: &str) -> Quantity {
+        let (node, guaranteed) = (&self.model.nodes[id], self.division.slot(id, label).guaranteed);
+        let own = |label| node.partitions.get(label).map(|partition| partition.application_master_share);
+        let inherited = own("").flatten().unwrap_or(self.model.defaults.application_master_share);
+        let share = f64::from(own(label).map_or(0.0, |own| own.unwrap_or(inherited)));
+        let room = if label.is_empty() { self.room[id] } else { Quantity::default() };
+        let limit = match self.division.calculator {
+            Calculator::Memory => {
+                guaranteed.map(|resource, amount| (amount.max(room.0[resource]) as f64 * share + 0.5) as i64)
+            }
+            Calculator::Dominant => {
+                let usable = if guaranteed.fits_in(&room) { room } else { guaranteed };
+                usable.map(|_, amount| ((amount as f64 * share) as f32).ceil() as i64)
+            }
+        };
+        self.rounded(limit, f64::ceil)
+    }
+
+    /// What `user-limit-factor` and the queue's maximum leave to a user who is alone in the queue.
+    pub fn one_user(&self, id: NodeId, label: &str) -> Quantity {
+        let (slot, size, calculator) =
+            (self.division.slot(id, label), self.division.size(label), self.division.calculator);
+        let (factor, smallest) = (self.user_limit_factor(id), self.model.cluster.minimum_allocation);
+        if self.model.hadoop >= Hadoop::V3_4 && (factor == -1.0 || slot.guaranteed.is_none()) {
+            return slot.maximum;
+        }
+        let base = if calculator.compare(size, slot.guaranteed, smallest).is_ge() { slot.guaranteed } else { smallest };
+        let limit = base.times(factor.max(0.0));
+        let mut rounded = self.rounded(limit, f64::ceil);
+        if calculator == Calculator::Memory {
+            rounded.0[VCORES] = limit.0[VCORES];
+        }
+        rounded.map(|resource, amount| amount.min(slot.maximum.0[resource]))
+    }
+
+    fn user_limit_factor(&self, id: NodeId) -> f32 {
+        self.model.nodes[id].user_limit_factor.unwrap_or(self.model.defaults.user_limit_factor)
+    }
+
+    pub fn applications(&self, id: NodeId) -> Option<ApplicationLimits> {
+        let (node, defaults) = (&self.model.nodes[id], self.model.defaults);
+        if !node.is_leaf() || node.is_faulty || defaults.is_faulty {
+            return None;
+        }
+        let total = node.maximum_applications.or_else(|| self.computed_applications(id))?;
+        let (percent, factor) =
+            (node.user_limit_percent.unwrap_or(defaults.user_limit_percent), self.user_limit_factor(id));
+        let is_unlimited = factor == -1.0 && self.model.hadoop >= Hadoop::V3_4;
+        let per_user = if is_unlimited { total } else { total.min((total as f32 * (percent / 100.0) * factor) as i32) };
+        Some(ApplicationLimits { total, per_user })
+    }
+
+    fn computed_applications(&self, id: NodeId) -> Option<i32> {
+        let (model, node) = (self.model, &self.model.nodes[id]);
+        let (system, per_queue) = (model.defaults.system_applications, model.defaults.queue_applications);
+        let is_absolute = model.is_absolute_queue(node);
+        let (base, labels): (i32, Vec<&str>) = match model.hadoop {
+            // Each of the parent's labels sets the limit in turn, so the last one decides.
+            Hadoop::V3_3 if is_absolute => {
+                let labels = java::hash_order(model.parent(node)?.partitions.keys().copied().collect(), |label| label);
+                (per_queue.unwrap_or(system), labels.last().copied().into_iter().collect())
+            }
+            Hadoop::V3_3 => (per_queue.unwrap_or(system), vec![""]),
+            _ => (per_queue.map_or(system, |limit| limit.min(system)), node.partitions.keys().copied().collect()),
+        };
+        if (per_queue.is_some() && !is_absolute) || (!model.is_legacy && self.division.total.is_none()) {
+            return Some(base);
+        }
+        let in_partition = |label| {
+            let slot = self.division.slot(id, label);
+            let is_unknown = slot.is_faulty || (slot.needs_size && self.division.is_nominal());
+            (!is_unknown).then_some((base as f32 * slot.share) as i32)
+        };
+        labels.into_iter().map(in_partition).collect::<Option<Vec<i32>>>()?.into_iter().max()
+    }
+}

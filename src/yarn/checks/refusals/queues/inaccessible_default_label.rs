@@ -1,0 +1,29 @@
+//! A leaf's default label is one that it may not use.
+
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::quoted;
+use crate::yarn::java;
+use crate::yarn::scheduler::{Model, Node};
+
+pub const RULE: Rule = Rule {
+    name: "inaccessible-default-label",
+    severity: Severity::Error,
+    explanation: "Each label in a leaf's `default-node-label-expression`, its own or inherited, must be among its \
+        `accessible-node-labels`.",
+    upstream: "`AbstractLeafQueue.setupQueueConfigs`; 3.3, 3.4 and 3.5",
+};
+
+pub fn check(model: &Model) -> Vec<Finding> {
+    let finding = |node: &Node| {
+        let (expression, source) = node.default_label.as_ref()?;
+        let label =
+            expression.split("&&").map(java::trim).find(|label| !label.is_empty() && !node.may_access(label))?;
+        let message = format!(
+            "The default label of {} is {}, which is not among its accessible-node-labels.",
+            node.path,
+            quoted(label)
+        );
+        Some(model.refusal(&RULE, &model.nodes[*source], "default-node-label-expression", message))
+    };
+    model.nodes.iter().filter(|node| node.is_real() && node.is_leaf()).filter_map(finding).collect()
+}

@@ -1,0 +1,29 @@
+//! A queue may use a label that its parent may not.
+
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::listed;
+use crate::yarn::scheduler::{Model, Node};
+
+pub const RULE: Rule = Rule {
+    name: "label-beyond-parent",
+    severity: Severity::Error,
+    explanation: "A queue's `accessible-node-labels` must all be among its parent's. Root has every label.",
+    upstream: "`QueueNodeLabelsSettings.validateNodeLabels`; 3.3, 3.4 and 3.5",
+};
+
+pub fn check(model: &Model) -> Vec<Finding> {
+    let finding = |node: &Node| {
+        let parent = model.parent(node)?;
+        let allowed = parent.accessible.as_ref()?;
+        model.field(node, "accessible-node-labels")?;
+        let extra = match &node.accessible {
+            None => "every label".into(),
+            Some(own) if own.is_subset(allowed) => return None,
+            Some(own) => listed(own.difference(allowed)),
+        };
+        let has = if allowed.is_empty() { "has none".into() } else { format!("has only {}", listed(allowed.iter())) };
+        let message = format!("The labels of {} include {extra}, but its parent {has}.", node.path);
+        Some(model.refusal(&RULE, node, "accessible-node-labels", message))
+    };
+    model.nodes.iter().filter(|node| node.is_real()).filter_map(finding).collect()
+}

@@ -1,0 +1,40 @@
+//! A refresh lowers a leaf's largest container.
+
+use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::scheduler::{ALLOCATION_KEYS, MEMORY, Model, Node, Running, VCORES, When};
+
+pub const RULE: Rule = Rule {
+    name: "allocation-shrinks",
+    severity: Severity::Error,
+    explanation: "A refresh cannot lower the maximum allocation of an existing leaf in any resource, also through a \
+        parent or the cluster's maximum, and even if the leaf is stopped. That needs a restart.",
+    upstream: "`AbstractLeafQueue.reinitialize`; 3.3, 3.4 and 3.5",
+};
+
+pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
+    let finding = |leaf: &Node| {
+        let (old, new) = (running.kept(leaf)?.allocation?, leaf.allocation);
+        let resource = old.0.iter().zip(new.0).position(|(&old, new)| new < old)?;
+        if model.cluster.is_faulty || model.lineage(leaf).any(|node| node.is_faulty) {
+            return None;
+        }
+        let part = resource.min(VCORES);
+        let setter = model.lineage(leaf).find_map(|node| Some(node.key(model.config, node.allocation_fields[part]?)));
+        let own_field = ["maximum-allocation-mb", "maximum-allocation-vcores"][part];
+        let cluster_key = Some(ALLOCATION_KEYS[part][1].0).filter(|key| model.config.document.get(key).is_some());
+        let key = setter.or(cluster_key.map(String::from)).unwrap_or_else(|| leaf.key(model.config, own_field));
+        let unit = if resource == MEMORY { "MB" } else { model.cluster.types.name(resource) };
+        let from = if old.0[resource] == i64::MAX { "no limit".into() } else { old.0[resource].to_string() };
+        let message = format!(
+            "A refresh cannot lower the maximum allocation of {} from {from} to {} {unit}. That needs a restart.",
+            leaf.path, new.0[resource]
+        );
+        let finding = model.refusal_of_key(&RULE, &key, When::Now, message);
+        Some(match running.model.config.document.get(&key) {
+            before if before == model.config.document.get(&key) => finding,
+            Some(before) => finding.with_value(before),
+            None => finding.with_removal(),
+        })
+    };
+    model.listed().iter().filter(|node| node.is_leaf()).filter_map(finding).collect()
+}

@@ -1,0 +1,32 @@
+//! A refresh turns one kind of parent into another that it cannot.
+
+use super::kind_field;
+use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::QueueKind;
+use crate::yarn::scheduler::{Model, Node, Running};
+
+pub const RULE: Rule = Rule {
+    name: "conversion-needs-restart",
+    severity: Severity::Error,
+    explanation: "A refresh cannot turn legacy auto-creation on for a parent, or off at all, or make another kind of \
+        parent of a reservable queue. Restart the ResourceManager, or stop and remove the queue and then \
+        add it again.",
+    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy` and `PlanQueue.reinitialize`; 3.3, 3.4 and 3.5",
+};
+
+pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
+    use QueueKind::{Leaf, LegacyAutoCreating, Reservable};
+    let finding = |node: &Node| {
+        let (kind, change) = match (running.queues.get(&node.path)?.kind, node.kind) {
+            (old, new) if old == new || old == Leaf => return None,
+            (LegacyAutoCreating, _) => (LegacyAutoCreating, "turn legacy auto-creation off for"),
+            (_, LegacyAutoCreating) => (LegacyAutoCreating, "turn legacy auto-creation on for the parent"),
+            (Reservable, new) if new != Leaf => (new, "make a parent of the reservable queue"),
+            _ => return None,
+        };
+        let message =
+            format!("A refresh cannot {change} {}. Restart, or remove the queue and add it again.", node.path);
+        Some(model.refusal(&RULE, node, kind_field(kind), message))
+    };
+    model.listed().iter().filter_map(finding).collect()
+}

@@ -1,0 +1,43 @@
+//! What a refresh cannot do to the queues that are running.
+
+pub mod allocation_shrinks;
+pub mod children_beside_template;
+pub mod conversion_needs_restart;
+pub mod converted_while_running;
+pub mod created_leaves_exceed_parent;
+pub mod refresh_differs_from_restart;
+pub mod removed_while_running;
+pub mod started_under_stopped;
+
+mod put_back;
+
+use crate::finding::Finding;
+use crate::yarn::QueueKind;
+use crate::yarn::scheduler::Model;
+
+/// The faults that also lie in wait after a start.
+pub fn check(model: &Model) -> Vec<Finding> {
+    [children_beside_template::check(model), created_leaves_exceed_parent::check(model)].concat()
+}
+
+pub fn check_changes(model: &Model) -> Vec<Finding> {
+    let Some(running) = &model.running else { return Vec::new() };
+    let checks = [
+        removed_while_running::check,
+        converted_while_running::check,
+        conversion_needs_restart::check,
+        allocation_shrinks::check,
+        started_under_stopped::check,
+    ];
+    checks.iter().flat_map(|check| check(model, running)).collect()
+}
+
+/// The property that makes a queue this kind of parent.
+fn kind_field(kind: QueueKind) -> &'static str {
+    match kind {
+        QueueKind::Leaf | QueueKind::Parent => "queues",
+        QueueKind::LegacyAutoCreating => "auto-create-child-queue.enabled",
+        QueueKind::AutoCreating => "auto-queue-creation-v2.enabled",
+        QueueKind::Reservable => "reservable",
+    }
+}

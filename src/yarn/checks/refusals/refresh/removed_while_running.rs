@@ -1,0 +1,53 @@
+//! A refresh removes a queue that is not stopped.
+
+use std::collections::BTreeMap;
+
+use super::put_back::PutBack;
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::listed;
+use crate::yarn::scheduler::{Model, Running};
+use crate::yarn::{Config, QueueId, State};
+
+pub const RULE: Rule = Rule {
+    name: "removed-while-running",
+    severity: Severity::Error,
+    explanation: "A refresh removes, renames or moves only a queue that is stopped, with all that is under it. Stop \
+        it, apply, wait until its applications have finished, and then remove it. The scheduler also lets \
+        it go if the new file still has its `state` as `STOPPED`, whatever runs in it.",
+    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.3, 3.4 and 3.5",
+};
+
+pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
+    let tree = &model.config.tree;
+    // By the nearest queue that stays: the highest queues that hold the removal up.
+    let mut held: BTreeMap<QueueId, BTreeMap<&str, State>> = BTreeMap::new();
+    for (path, queue) in &running.queues {
+        let is_let_go = || model.value(&Config::key(path, "state")).as_deref() == Some("STOPPED");
+        if queue.is_created || queue.state == State::Stopped || tree.find(path).is_some() || is_let_go() {
+            continue;
+        }
+        let ancestors = || path.rmatch_indices('.').map(|(dot, _)| &path[..dot]);
+        let highest = held.entry(ancestors().find_map(|above| tree.find(above)).unwrap_or(0)).or_default();
+        if !ancestors().any(|above| highest.contains_key(above)) {
+            highest.insert(path, queue.state);
+        }
+    }
+    let put_back = (!held.is_empty()).then(|| PutBack::new(model.config, running.model.config));
+    let finding = |(&parent, queues): (&QueueId, &BTreeMap<&str, State>)| {
+        let (it, is) = if queues.len() == 1 { ("it", "is") } else { ("them", "are") };
+        let (state, advice, label) = match queues.values().all(|state| *state == State::Draining) {
+            true => ("draining", "Wait until the applications have finished.".into(), format!("Keep {it} for now")),
+            false => ("running", format!("Stop {it} and apply that first."), format!("Keep {it}, and stop {it} first")),
+        };
+        let message = format!(
+            "{} {is} still {state}, so a refresh cannot remove, rename or move {it}. {advice}",
+            listed(queues.keys())
+        );
+        let finding = model.refusal(&RULE, &model.nodes[parent], "queues", message);
+        match put_back.as_ref().and_then(|put_back| put_back.children_stopped(parent, queues.keys().copied())) {
+            Some(edits) => finding.with_fix(label, edits),
+            None => finding,
+        }
+    };
+    held.iter().map(finding).collect()
+}

@@ -1,0 +1,33 @@
+//! A refresh starts a queue whose live parent stays stopped.
+
+use crate::edit::Edit;
+use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::scheduler::{Model, Node, Running};
+use crate::yarn::{Config, State};
+
+pub const RULE: Rule = Rule {
+    name: "started-under-stopped",
+    severity: Severity::Error,
+    explanation: "A stopped queue starts only if its parent runs. Removing the parent's `state` does not start it: \
+        set that to `RUNNING` too.",
+    upstream: "`AbstractCSQueue.activateQueue`; 3.3, 3.4 and 3.5",
+};
+
+pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
+    let states = model.states();
+    let finding = |node: &Node| {
+        running.kept(node).filter(|old| old.state != State::Running)?;
+        // A parent that the file itself stops is another rule's.
+        let parent = &model.nodes[node.parent.filter(|&parent| states[parent] != State::Running)?];
+        let message = format!(
+            "{} cannot start while {} stays stopped. That needs its own state set to RUNNING.",
+            node.path, parent.path
+        );
+        let stopped =
+            std::iter::successors(node.parent, |&id| model.nodes[id].parent).filter(|&id| states[id] != State::Running);
+        let edits = stopped.map(|id| Edit::set(Config::key(&model.nodes[id].path, "state"), "RUNNING")).collect();
+        (parent.state == State::Running)
+            .then(|| model.refusal(&RULE, node, "state", message).with_fix(format!("Start {} too", parent.path), edits))
+    };
+    model.nodes.iter().filter(|node| node.own_state == Some(State::Running)).filter_map(finding).collect()
+}

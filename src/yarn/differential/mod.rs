@@ -1,0 +1,98 @@
+//! Holds our verdicts against the real ResourceManager's: recorded ones, and fresh ones on generated cases.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "these tests read case files and run Hadoop")]
+
+mod case;
+mod compare;
+mod generate;
+mod oracle;
+
+use std::path::{Path, PathBuf};
+
+use case::Case;
+
+/// Prints a summary and each disagreement, and returns how many there are.
+fn replay(name: &str, cases: &[Case]) -> usize {
+    let (mut verdicts, mut accepted, mut disagreements) = (0, 0, 0);
+    for case in cases {
+        for (hadoop, verdict) in case.answers() {
+            verdicts += 1;
+            accepted += usize::from(verdict.accepted);
+            if let Err(disagreement) = compare::compare(case, hadoop, verdict) {
+                println!("{} on {hadoop}: {disagreement}", case.id);
+                disagreements += 1;
+            }
+        }
+    }
+    assert!(verdicts > 0, "{name} has no verdicts");
+    let refreshes = cases.iter().filter(|case| !case.before.is_empty()).count();
+    let with_nodes = cases.iter().filter(|case| !case.nodes.is_empty()).count();
+    println!(
+        "{name}: {} cases ({refreshes} refreshes, {with_nodes} with nodes), {verdicts} verdicts ({accepted} accepted), \
+        {disagreements} disagreements",
+        cases.len()
+    );
+    disagreements
+}
+
+fn setting(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+#[test]
+fn the_recorded_sample_agrees() {
+    let written = replay("written", &Case::parse_all(include_str!("recorded/written.jsonl")));
+    let generated = replay("generated", &Case::parse_all(include_str!("recorded/generated.jsonl")));
+    assert_eq!(written + generated, 0);
+}
+
+#[test]
+#[ignore = "replays the case files in FILES: see `make replay`"]
+fn case_files_agree() {
+    let files = setting("FILES").expect("FILES names the case files, with spaces between them");
+    let disagreements = files.split_whitespace().map(|file| replay(file, &Case::read_all(Path::new(file))));
+    assert_eq!(disagreements.sum::<usize>(), 0);
+}
+
+#[test]
+#[ignore = "needs Java and Hadoop: see `make differential`"]
+fn generated_cases_agree() {
+    let number = |name, default| setting(name).map_or(default, |value| value.parse().expect(name));
+    let (seed, count) = (number("SEED", fastrand::u64(..1_000_000)), number("CASES", 5000));
+    let directory = PathBuf::from(setting("RECORDINGS").unwrap_or("target/differential".into()));
+    std::fs::create_dir_all(&directory).unwrap();
+    let mut disagreements = 0;
+    for release in setting("RELEASES").unwrap_or("3.3.6 3.4.2 3.5.0".into()).split_whitespace() {
+        let hadoop = crate::yarn::Hadoop::nearest(release).expect("RELEASES holds versions such as 3.4.2");
+        let cases: Vec<Case> = (0..count).map(|index| generate::case(seed, index, hadoop)).collect();
+        let recording = directory.join(format!("{release}-seed-{seed}.jsonl"));
+        oracle::record(&cases, release, &recording);
+        disagreements += replay(&recording.display().to_string(), &Case::read_all(&recording));
+    }
+    assert_eq!(disagreements, 0);
+}
+
+#[test]
+fn each_fix_clears_its_finding() {
+    use crate::yarn::{Config, Hadoop, check};
+    let mut fixes = 0;
+    for (index, hadoop) in (0..300).zip([Hadoop::V3_3, Hadoop::V3_4, Hadoop::V3_5].into_iter().cycle()) {
+        let case = generate::case(1, index, hadoop);
+        let context = std::sync::Arc::new(compare::context(&case, hadoop));
+        let read = |step: &case::Step| Config::read(step.text(), context.clone()).unwrap();
+        let (config, running) = (read(&case.last), case.before.last().map(read));
+        let errors = |config: &Config| {
+            let findings = check(config, running.as_ref()).into_iter();
+            findings.filter(|finding| finding.severity == crate::finding::Severity::Error)
+        };
+        for finding in errors(&config) {
+            let is_of_site = finding.key.as_ref().is_some_and(|key| case.site.contains_key(key));
+            assert!(finding.key.is_some() && (finding.line.is_some() || is_of_site), "{}: {finding:?}", case.id);
+            let Some(fix) = &finding.fix else { continue };
+            let fixed =
+                config.edit(&fix.edits, running.as_ref()).unwrap_or_else(|error| panic!("{finding:?}: {error}"));
+            assert!(errors(&fixed).all(|left| left.message != finding.message), "{}: {finding:?}", case.id);
+            fixes += 1;
+        }
+    }
+    assert!(fixes > 40, "only {fixes} fixes were tried");
+}

@@ -1,0 +1,157 @@
+//! How each version of the scheduler loads a file: the queues that it builds, and the values that it reads for them.
+//!
+//! The real one stops at its first fault. This one notes the fault, takes the default and goes on, so that the checks
+//! can report them all.
+
+mod cluster;
+mod created;
+mod keys;
+mod node;
+mod partition;
+mod quantity;
+mod reader;
+mod running;
+mod syntax;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+pub use cluster::{ALLOCATION_KEYS, DEFAULT_CALCULATOR, DOMINANT_CALCULATOR, global};
+pub use keys::all as all_keys;
+pub use node::{Node, NodeId, Origin, UserWeight};
+pub use partition::Partition;
+pub use quantity::{Calculator, MEMORY, Quantity, VCORES};
+pub use reader::{Fault, Problem, When, expanded};
+pub use running::Running;
+pub use syntax::{Unit, Vector, pair, unknown_resource};
+
+use super::config::Config;
+use super::context::Hadoop;
+use super::java;
+use super::kind::QueueKind;
+use super::live::LiveTree;
+use super::tree::listed_names;
+use cluster::{ClusterSettings, LeafDefaults};
+use keys::Keys;
+use reader::Reader;
+
+pub struct Model<'a> {
+    pub config: &'a Config,
+    pub hadoop: Hadoop,
+    pub is_legacy: bool,
+    pub keys: Keys<'a>,
+    pub cluster: ClusterSettings,
+    pub defaults: LeafDefaults,
+    /// Parents come before their children.
+    pub nodes: Vec<Node<'a>>,
+    pub faults: Vec<Fault>,
+    /// The scheduler that is being refreshed. `None` at a start.
+    pub running: Option<Box<Running<'a>>>,
+}
+
+impl<'a> Model<'a> {
+    /// `live` adds the queues that submissions have created.
+    pub fn load(config: &'a Config, live: Option<&LiveTree>) -> Self {
+        let mut reader = Reader { config, when: When::Now, faults: Vec::new() };
+        let mut model = Self {
+            config,
+            hadoop: config.context.hadoop,
+            is_legacy: config.is_legacy_mode(),
+            keys: Keys::of(config),
+            cluster: ClusterSettings::read(&mut reader),
+            defaults: LeafDefaults::default(),
+            nodes: Vec::with_capacity(config.tree.ids().len()),
+            faults: Vec::new(),
+            running: None,
+        };
+        for id in config.tree.ids() {
+            let queue = &config.tree[id];
+            let was_dynamic_parent =
+                live.and_then(|live| live.queues.get(&*queue.path)).is_some_and(|q| q.dynamic && !q.leaf);
+            let kind = match config.kind(id) {
+                QueueKind::Leaf if was_dynamic_parent => QueueKind::Parent,
+                kind => kind,
+            };
+            let mut node = Node::new(queue.path.clone(), Origin::Listed, kind, queue.parent);
+            let list = reader.text(&Config::key(&queue.path, "queues")).unwrap_or_default();
+            let children = listed_names(&list).filter_map(|name| config.tree.find(&[&queue.path, ".", name].concat()));
+            node.listed = children.collect();
+            let mut labels = model.keys.labels_of(&queue.path);
+            if id == 0 && model.hadoop >= Hadoop::V3_4 {
+                labels.extend(model.keys.labels.values().flatten());
+            }
+            model.add(&mut reader, node, labels);
+        }
+        model.add_created_queues(&mut reader, live);
+        model.defaults = LeafDefaults::read(&mut reader, &model);
+        model.faults = reader.faults;
+        model
+    }
+
+    /// `config`, as a scheduler that runs on `running` takes it at a refresh.
+    pub fn refresh(config: &'a Config, running: &'a Config) -> Self {
+        let live = config.context.live.as_ref();
+        let (mut model, running) = (Self::load(config, live), Running::of(Self::load(running, live), live));
+        for node in &mut model.nodes {
+            let Some(old) = running.kept(node).and_then(|old| old.node) else { continue };
+            let gone =
+                running.model.nodes[old].partitions.iter().filter(|(label, _)| !node.partitions.contains_key(*label));
+            node.left_over = gone.map(|(&label, partition)| (label, partition.left_over())).collect();
+        }
+        Self { running: Some(Box::new(running)), ..model }
+    }
+
+    fn add(&mut self, reader: &mut Reader<'a>, mut node: Node<'a>, labels: BTreeSet<&'a str>) -> NodeId {
+        reader.at(node.when, |reader| node.read(self, reader, labels));
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    /// The queues that the file lists, each at its `QueueId`.
+    pub fn listed(&self) -> &[Node<'a>] {
+        &self.nodes[..self.config.tree.ids().len()]
+    }
+
+    pub fn parent(&self, node: &Node) -> Option<&Node<'a>> {
+        node.parent.map(|parent| &self.nodes[parent])
+    }
+
+    /// The node, then its ancestors up to root.
+    pub fn lineage<'m>(&'m self, node: &'m Node<'a>) -> impl Iterator<Item = &'m Node<'a>> {
+        std::iter::successors(Some(node), |node| self.parent(node))
+    }
+
+    /// An expanded value, unless Hadoop cannot expand it.
+    pub fn value(&self, key: &str) -> Option<Cow<'a, str>> {
+        expanded(self.config, key)?.ok()
+    }
+
+    pub fn field(&self, node: &Node, field: &str) -> Option<Cow<'a, str>> {
+        self.value(&node.key(self.config, field))
+    }
+
+    pub fn is_on(&self, node: &Node, field: &str) -> bool {
+        self.field(node, field).and_then(|value| java::parse_bool(&value)) == Some(true)
+    }
+
+    /// The calculator in force: a refresh does not change it.
+    pub fn calculator(&self) -> Calculator {
+        self.running.as_ref().map_or(self, |running| &running.model).cluster.calculator
+    }
+
+    /// Whether the scheduler files the queue's capacity for a label under absolute resources, in legacy mode.
+    pub fn is_absolute(&self, partition: &Partition) -> bool {
+        match self.hadoop {
+            Hadoop::V3_3 => !partition.capacity.absolute.is_none(),
+            _ => partition.capacity.is_bracketed,
+        }
+    }
+
+    /// The same for the queue as a whole, in either mode.
+    pub fn is_absolute_queue(&self, node: &Node) -> bool {
+        node.partitions.get("").is_some_and(|partition| match &partition.capacity.vector {
+            _ if self.is_legacy => self.is_absolute(partition),
+            vector => vector.as_ref().is_some_and(|vector| !vector.uses(Unit::Percent) && !vector.uses(Unit::Weight)),
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! The queues that a scheduler has before a refresh.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::quantity::{Quantity, VCORES};
+use super::{Model, Node, NodeId, Origin};
+use crate::yarn::kind::QueueKind;
+use crate::yarn::live::{LiveTree, State};
+
+pub struct Running<'a> {
+    /// The file that it runs on.
+    pub model: Model<'a>,
+    /// By path: the live scheduler's queues where they are known, and otherwise those of a start on that file.
+    pub queues: BTreeMap<Arc<str>, RunningQueue>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RunningQueue {
+    /// In [`Running::model`].
+    pub node: Option<NodeId>,
+    pub kind: QueueKind,
+    pub state: State,
+    /// Made by the scheduler, which also lets it go by itself.
+    pub is_created: bool,
+    pub applications: usize,
+    pub allocation: Option<Quantity>,
+}
+
+impl<'a> Running<'a> {
+    pub(super) fn of(model: Model<'a>, live: Option<&LiveTree>) -> Self {
+        let real = model.nodes.iter().enumerate().filter(|(_, node)| node.is_real());
+        let at_start = |(id, node): (NodeId, &Node)| {
+            let is_known = !node.is_faulty && !model.cluster.is_faulty;
+            let queue = RunningQueue {
+                node: Some(id),
+                kind: node.kind,
+                state: node.state,
+                is_created: node.origin != Origin::Listed,
+                applications: 0,
+                allocation: is_known.then_some(node.allocation),
+            };
+            (node.path.clone(), queue)
+        };
+        let from_file: BTreeMap<Arc<str>, RunningQueue> = real.map(at_start).collect();
+        let Some(live) = live else { return Self { model, queues: from_file } };
+        let mut queues = BTreeMap::new();
+        for (path, queue) in &live.queues {
+            let known = from_file.get(&**path).filter(|known| (known.kind == QueueKind::Leaf) == queue.leaf);
+            let parent = path.rsplit_once('.').and_then(|(parent, _)| from_file.get(parent));
+            let is_managed =
+                parent.is_some_and(|p| matches!(p.kind, QueueKind::Reservable | QueueKind::LegacyAutoCreating));
+            let configured = known.and_then(|known| known.allocation);
+            // The live scheduler shows only memory and vcores.
+            let with_custom = |shown: Quantity| {
+                shown.map(
+                    |resource, amount| if resource > VCORES { configured.map_or(0, |c| c.0[resource]) } else { amount },
+                )
+            };
+            let running = RunningQueue {
+                node: known.and_then(|known| known.node),
+                kind: known.map_or(if queue.leaf { QueueKind::Leaf } else { QueueKind::Parent }, |known| known.kind),
+                state: queue.state,
+                is_created: queue.dynamic || known.map_or(is_managed, |known| known.is_created),
+                applications: queue.applications,
+                allocation: queue.maximum_allocation.map(|shown| with_custom(shown.into())).or(configured),
+            };
+            queues.insert(path.as_str().into(), running);
+        }
+        Self { model, queues }
+    }
+
+    /// The live queue that a refresh updates to `node`. One that turns from leaf to parent, or back, is replaced.
+    pub fn kept(&self, node: &Node) -> Option<&RunningQueue> {
+        self.queues.get(&node.path).filter(|old| node.is_real() && (old.kind == QueueKind::Leaf) == node.is_leaf())
+    }
+
+    /// The live queues directly under `path`.
+    pub fn children<'s>(&'s self, path: &str) -> impl Iterator<Item = (&'s str, &'s RunningQueue)> {
+        let prefix: Arc<str> = format!("{path}.").into();
+        let below = self.queues.range(prefix.clone()..).map(|(path, queue)| (&**path, queue));
+        let length = prefix.len();
+        below
+            .take_while(move |(path, _)| path.starts_with(&*prefix))
+            .filter(move |(path, _)| !path[length..].contains('.'))
+    }
+}
+
+impl Model<'_> {
+    /// Each node's state once this file is in force. A queue that is to drain counts as stopped.
+    pub fn states(&self) -> Vec<State> {
+        let mut states: Vec<State> = Vec::with_capacity(self.nodes.len());
+        // Stopping a parent stops all that is under it, but starting one starts nothing else.
+        let mut is_being_stopped = vec![false; self.nodes.len()];
+        for (id, node) in self.nodes.iter().enumerate() {
+            let Some(old) = self.running.as_ref().and_then(|running| running.kept(node)) else {
+                states.push(node.state);
+                continue;
+            };
+            is_being_stopped[id] = node.parent.is_some_and(|parent| is_being_stopped[parent])
+                || (old.state == State::Running && node.own_state == Some(State::Stopped));
+            states.push(match node.own_state {
+                _ if is_being_stopped[id] => State::Stopped,
+                Some(State::Running) => State::Running,
+                _ => old.state,
+            });
+        }
+        states
+    }
+}

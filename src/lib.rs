@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod access;
 mod diff;
 mod edit;
 mod finding;
@@ -27,6 +28,7 @@ pub use xml::{Document, ReadError};
 /// What `app/` and `server/` share. It changes with them, and is not a supported interface.
 #[doc(hidden)]
 pub mod workbench {
+    pub use crate::access::*;
     pub use crate::diff::{Diff, DiffLine, LineKind, unified_patch};
     pub use crate::edit::{Edit, Funding};
     pub use crate::finding::{Finding, Fix, Rule, Severity, is_accepted};

@@ -38,3 +38,9 @@ pub fn quoted(value: &str) -> String {
         None => format!("{value:?}"),
     }
 }
+
+/// With its first letter in upper case.
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -3,45 +3,16 @@
 use std::collections::HashSet;
 
 use super::java;
+pub use crate::access::{Acl, AclKind, Principal};
 use crate::edit::{EditError, refuse};
-use crate::words::listed;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum AclKind {
-    Submit,
-    Administer,
-}
 
 impl AclKind {
-    pub const BOTH: [Self; 2] = [Self::Submit, Self::Administer];
-
     pub fn field(self) -> &'static str {
         match self {
             Self::Submit => "acl_submit_applications",
             Self::Administer => "acl_administer_queue",
         }
     }
-
-    pub fn verb(self) -> &'static str {
-        match self {
-            Self::Submit => "submit",
-            Self::Administer => "administer",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Principal {
-    User,
-    Group,
-}
-
-/// Whom one value admits.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Acl {
-    pub everyone: bool,
-    pub users: Vec<String>,
-    pub groups: Vec<String>,
 }
 
 const SEPARATORS: [char; 2] = [',', '\n'];
@@ -75,31 +46,6 @@ impl Acl {
     /// A queue's own list. Unset, it is everyone on root and nobody elsewhere.
     pub fn of_queue(value: Option<&str>, is_root: bool) -> Self {
         Self::parse(value.unwrap_or(if is_root { Self::EVERYONE } else { Self::NOBODY }))
-    }
-
-    pub fn is_nobody(&self) -> bool {
-        *self == Self::default()
-    }
-
-    pub fn names(&self, principal: Principal) -> &[String] {
-        match principal {
-            Principal::User => &self.users,
-            Principal::Group => &self.groups,
-        }
-    }
-
-    /// "everyone", "nobody", or "user alice and groups ops and bi".
-    pub fn in_words(&self) -> String {
-        let part = |noun: &str, names: &[String]| match names.len() {
-            0 => None,
-            1 => Some(format!("{noun} {}", names[0])),
-            _ => Some(format!("{noun}s {}", listed(names))),
-        };
-        match (part("user", &self.users), part("group", &self.groups)) {
-            _ if self.everyone => "everyone".into(),
-            (Some(users), Some(groups)) => format!("{users} and {groups}"),
-            (users, groups) => users.or(groups).unwrap_or("nobody".into()),
-        }
     }
 
     /// `value` with one more name, and every other character as it was. A value that admits everyone starts afresh.

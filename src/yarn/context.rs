@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::live::LiveTree;
+use crate::access::Expectations;
 use crate::xml::Includes;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,9 @@ pub struct Context {
     pub live: Option<LiveTree>,
     /// The live cluster's size, or one that the admin gave. Empty if unknown.
     pub cluster: Cluster,
+    /// What the admin says must stay true of the file.
+    #[serde(default)]
+    pub expectations: Arc<Expectations>,
 }
 
 /// Resources by node label. `""` is the default partition.

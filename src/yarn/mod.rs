@@ -1,5 +1,6 @@
 //! YARN's Capacity Scheduler: what capacity-scheduler.xml means, and how it is edited.
 
+mod access;
 mod acl;
 mod amounts;
 mod capacity;
@@ -27,7 +28,10 @@ mod differential;
 #[cfg(test)]
 mod fixtures;
 
-pub use acl::{Acl, AclKind, Principal};
+pub use access::{
+    Enforcement, LockDown, LockDownPlan, QueueGrant, SiteChange, access_diff, access_matrix, ask, in_effect,
+};
+pub use acl::{Acl, AclKind};
 pub use amounts::{Amounts, ApplicationLimits, Share, amounts};
 pub use capacity::{Capacity, Total};
 pub use carry::{Carried, carry_over};
@@ -43,6 +47,10 @@ pub use edit::{Stoppage, check_queue_name};
 pub use key_values::{export_key_values, paste_key_values};
 pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Verdict};
+pub use placement::{
+    Placement, PlacementRule, RuleChoice, RuleEdit, RuleField, RuleFormat, RuleList, RuleOutcome, RuleRow, Simulation,
+    Submission, TraceStep, convert_to_json, edit_rules, mend_rules, place, placement_rules,
+};
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use rows::{Row, rows};
 pub use site::{FILE_SETTINGS, Site, file_is_ignored, locks_out};

@@ -10,6 +10,7 @@ use super::config::Config;
 use super::java;
 use super::live::State;
 use super::tree::QueueId;
+use crate::access::Submitters;
 use crate::finding::{Finding, Severity};
 
 /// Rows are indexed by [`QueueId`].
@@ -28,6 +29,7 @@ pub struct Row {
     pub guaranteed_share: Option<f32>,
     pub maximum_share: Option<f32>,
     pub state: State,
+    pub submitters: Submitters,
     pub changed: bool,
     pub worst_finding: Option<Severity>,
 }
@@ -40,6 +42,7 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
     let changed_keys = base.into_iter().flat_map(|base| super::changes::changed_keys(base, config));
     let changed: HashSet<QueueId> = changed_keys.filter_map(|key| Some(config.tree.owner(key)?.0)).collect();
     let amounts = amounts(config);
+    let submitters = super::access::submitters(config);
     let row = |id: QueueId| {
         let queue = &config.tree[id];
         let capacity = shown_capacity(config, id);
@@ -59,6 +62,7 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
             guaranteed_share: amounts[id].share("").guaranteed_share,
             maximum_share: amounts[id].share("").maximum_share,
             state: config.state(id),
+            submitters: submitters[id].clone(),
             changed: changed.contains(&id),
             worst_finding: worst.get(&*queue.path).copied(),
         }

@@ -3,7 +3,7 @@
 mod access;
 mod advice;
 mod placement;
-mod refusals;
+pub(super) mod refusals;
 mod silence;
 
 pub(super) use silence::allowance;

@@ -95,3 +95,9 @@ fn boolean(string: &str) -> Option<String> {
         other => Some(other.into()),
     }
 }
+
+/// A new document, with each rule on a line of its own.
+pub(super) fn document(rules: &[String]) -> String {
+    let lines: Vec<String> = rules.iter().map(|rule| format!("\n      {rule}")).collect();
+    format!("{{\"rules\": [{}\n    ]}}", lines.join(","))
+}

@@ -1,13 +1,32 @@
-//! Placement: the rules that choose a submission's queue.
+//! Placement: the rules that choose a submission's queue, and whether that queue takes it.
 
-#![expect(dead_code, reason = "the tester and the editor read the rest")]
-
+mod conversion;
+mod creation;
+mod editor;
+mod evaluation;
+mod evaluation_3_3;
+mod form;
+mod idle;
 mod json;
+mod mending;
 mod queues;
 mod reading;
 mod rule;
+mod spelling;
+mod submission;
 mod target;
+#[cfg(test)]
+mod tests;
 
+pub use conversion::convert_to_json;
+pub use editor::{RuleEdit, RuleList, RuleRow, edit_rules, placement_rules};
+pub use evaluation::{RuleOutcome, TraceStep};
+pub use form::RuleField;
+pub use mending::mend_rules;
+pub use rule::{PlacementRule, RuleChoice, RuleFormat};
+pub use submission::{Placement, Simulation, Submission, place};
+
+pub(crate) use idle::idle_rules;
 pub(crate) use queues::Queues;
 pub(crate) use reading::{ENGINES, Engine, FORMAT, JSON_FILE, Listed, RuleSet, Source};
 pub(crate) use target::fault_of_target;

@@ -92,6 +92,23 @@ impl Queues {
         self.by_path.get(path).copied()
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.queues.len()
+    }
+
+    /// The queue, then its ancestors up to root.
+    pub(crate) fn lineage(&self, queue: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(queue), |&queue| self[queue].parent)
+    }
+
+    /// Each dynamic queue with its parent, parents first.
+    pub(crate) fn dynamic(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.queues
+            .iter()
+            .enumerate()
+            .filter_map(|(index, queue)| Some((index, queue.parent.filter(|_| queue.dynamic)?)))
+    }
+
     pub(crate) fn kind_of(&self, name: &str) -> Option<QueueKind> {
         self.find(name).map(|queue| self[queue].kind)
     }

@@ -9,6 +9,7 @@ use crate::yarn::{Config, Hadoop, java};
 
 pub(crate) const ENGINES: &str = "yarn.scheduler.queue-placement-rules";
 pub(crate) const FORMAT: &str = "yarn.scheduler.capacity.mapping-rule-format";
+pub(crate) const OVERRIDE: &str = "yarn.scheduler.capacity.queue-mappings-override.enable";
 pub(crate) const JSON_FILE: &str = "yarn.scheduler.capacity.mapping-rule-json-file";
 
 /// A place where rules are written.
@@ -51,6 +52,8 @@ pub(crate) struct RuleSet {
     pub rules: Vec<Listed>,
     /// Why the JSON document as a whole cannot be read.
     pub fault: Option<String>,
+    /// Whether rules also apply to a submission that names a queue.
+    pub overrides: bool,
     hadoop: Hadoop,
 }
 
@@ -130,7 +133,9 @@ impl RuleSet {
             Some(RuleFormat::Json) => vec![Source::Json],
             None => Vec::new(),
         };
-        let mut set = Self { engines, format, sources: sources.clone(), rules: Vec::new(), fault: None, hadoop };
+        let overrides = config.get(OVERRIDE).and_then(|value| java::parse_bool(&value)) == Some(true);
+        let mut set =
+            Self { overrides, engines, format, sources: sources.clone(), rules: Vec::new(), fault: None, hadoop };
         for source in sources {
             let text = match config.rule_file().map(|path| config.context.includes.get(&path)) {
                 Some(Some(Include::Text(text))) => Some(text.trim_start_matches('\u{feff}').into()),

@@ -1,10 +1,48 @@
 //! Checks of ACLs.
 
+mod expectations;
+mod misread_list;
+mod misread_priority_acl;
+mod not_enforced;
+mod template_list;
+#[cfg(test)]
+mod tests;
+mod unreachable_queue;
+mod voided_list;
+
 use crate::finding::{Finding, Rule};
-use crate::yarn::Config;
+use crate::yarn::access::access_tree;
+use crate::yarn::{Config, Enforcement};
 
-pub const RULES: &[Rule] = &[];
+pub const RULES: &[Rule] = &[
+    voided_list::RULE,
+    misread_list::EMPTY_ON_ROOT,
+    not_enforced::SWITCHED_OFF,
+    not_enforced::OTHER_AUTHORIZER,
+    misread_list::PRETTY_PRINTED,
+    misread_list::ODD_SPACE,
+    misread_list::USER_READ_AS_GROUP,
+    misread_list::SPACE_IN_GROUP,
+    misread_list::STAR_IN_LIST,
+    misread_priority_acl::RULE,
+    template_list::RULE,
+    unreachable_queue::RULE,
+    expectations::RULE,
+    expectations::UNCHECKED,
+];
 
-pub fn check(_config: &Config, _running: Option<&Config>) -> Vec<Finding> {
-    Vec::new()
+pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
+    let (tree, enforcement) = (access_tree(config), Enforcement::of(config));
+    let mut findings = misread_list::check(config, &tree);
+    findings.extend(misread_priority_acl::check(config));
+    findings.extend(not_enforced::check(config, &tree, &enforcement));
+    if !matches!(enforcement, Enforcement::Other(_)) {
+        findings.extend(voided_list::check(config, &tree, running));
+    }
+    if matches!(enforcement, Enforcement::On | Enforcement::Assumed) {
+        findings.extend(template_list::check(config, &tree));
+        findings.extend(unreachable_queue::check(config, &tree));
+    }
+    findings.extend(expectations::check(config, &tree, &enforcement));
+    findings
 }

@@ -1,6 +1,7 @@
 //! Checks of placement rules.
 
 mod engines;
+mod idle_rule;
 mod malformed_rules;
 #[cfg(test)]
 mod tests;
@@ -8,16 +9,27 @@ mod unusable_target;
 
 use crate::finding::{Finding, Rule};
 use crate::yarn::Config;
-use crate::yarn::placement::{Listed, RuleSet};
+use crate::yarn::placement::{Listed, Queues, RuleSet};
 
-pub const RULES: &[Rule] =
-    &[engines::RULE, engines::UNCHECKED, malformed_rules::RULE, malformed_rules::UNREAD_FILE, unusable_target::RULE];
+pub const RULES: &[Rule] = &[
+    engines::RULE,
+    engines::UNCHECKED,
+    malformed_rules::RULE,
+    malformed_rules::UNREAD_FILE,
+    unusable_target::RULE,
+    idle_rule::RULE,
+];
 
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let set = RuleSet::of(config);
     let mut findings = engines::check(config, &set);
     findings.extend(malformed_rules::check(config, &set));
-    findings.extend(unusable_target::check(config, &set, running.is_some()));
+    findings.extend(idle_rule::of_other_format(config, &set));
+    if !set.rules.is_empty() {
+        let queues = Queues::at_start(config);
+        findings.extend(unusable_target::check(config, &set, &queues, running.is_some()));
+        findings.extend(idle_rule::check(config, &set, &queues));
+    }
     findings
 }
 

@@ -76,3 +76,9 @@ fn a_rule_that_leans_on_a_dynamic_queue_fails_at_the_next_start() {
     assert!(errors(&config, Some(&config))[0].latent);
     assert!(!errors(&config, None)[0].latent);
 }
+
+#[test]
+fn rules_in_the_format_that_is_not_chosen_are_pointed_out() {
+    let findings = super::check(&read(Context::default(), &[("mapping-rule-json", "{}")]), None);
+    assert!(findings[0].message.ends_with("never tried, because mapping-rule-format is not set to json."));
+}

@@ -14,20 +14,16 @@ pub const RULE: Rule = Rule {
                `AppNameMappingPlacementRule.initialize`; 3.3",
 };
 
-pub fn check(config: &Config, set: &RuleSet, is_refresh: bool) -> Vec<Finding> {
-    if set.rules.is_empty() {
-        return Vec::new();
-    }
-    let at_start = Queues::at_start(config);
+pub fn check(config: &Config, set: &RuleSet, at_start: &Queues, is_refresh: bool) -> Vec<Finding> {
     // Dynamic queues outlive a refresh, so a short name may mean something else there than at the next start.
     let at_refresh = (is_refresh && config.context.live.is_some()).then(|| Queues::after_refresh(config));
     let unusable = set.in_force().filter_map(|(index, listed)| {
         let fault = |queues| fault_of_target(listed.meaning.as_ref().ok()?, queues, config.context.hadoop);
         let finding = |predicate: String| about(&RULE, config, (index, listed), &predicate);
-        match fault(at_refresh.as_ref().unwrap_or(&at_start)) {
+        match fault(at_refresh.as_ref().unwrap_or(at_start)) {
             Some(fault) => Some(finding(format!("is refused: {fault}"))),
             None => {
-                let predicate = format!("would stop the ResourceManager's next start: {}", fault(&at_start)?);
+                let predicate = format!("would stop the ResourceManager's next start: {}", fault(at_start)?);
                 Some(Finding { latent: true, ..finding(predicate) })
             }
         }

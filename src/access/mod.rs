@@ -1,0 +1,20 @@
+//! Who may do what, for any scheduler whose lists add up along the path from root and whose administrators may submit.
+
+mod diff;
+mod expectation;
+mod list;
+mod matrix;
+mod summary;
+mod tree;
+mod walk;
+
+pub use diff::{AccessChange, AccessDiff, Confirmation};
+pub use expectation::Expectations;
+pub use list::{Acl, AclKind, Asker, Grantee, Principal};
+pub use matrix::{Cell, Matrix, MatrixColumn, MatrixFilter, MatrixRow, MatrixWindow, Route};
+pub use summary::{InEffect, Submitters};
+pub use tree::Stored;
+pub use walk::{AccessStep, Answer, Question, Remark, Tone};
+
+pub(crate) use expectation::{Counterexample, Demand, Landing};
+pub(crate) use tree::{AccessTree, List, Node};

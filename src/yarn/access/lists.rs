@@ -1,0 +1,141 @@
+//! Reads each queue's two lists, and those that templates give to dynamic queues.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+
+use crate::access::{AccessTree, Acl, AclKind, List, Node, Stored};
+use crate::yarn::catalogue::Template;
+use crate::yarn::{Config, Hadoop, PREFIX, QueueId, QueueKind, State};
+
+/// Dynamic queues deeper than this below their listed ancestor are left out of the matrix and the diff.
+const MAX_DYNAMIC_LEVELS: i32 = 8;
+
+fn list(config: &Config, key: String, value: Option<Cow<str>>, is_root: bool) -> List {
+    let stored = match config.raw(&key) {
+        Some(raw) => Stored::Value(raw.into()),
+        None if config.document.property(&key).is_some() => Stored::EmptyElement,
+        None => Stored::NotSet,
+    };
+    let line = (stored != Stored::NotSet).then(|| config.document.line_of(&key)).flatten();
+    List { acl: Acl::of_queue(value.as_deref(), is_root), key, stored, line }
+}
+
+/// The authorizer goes up a path dot by dot, so a queue named `a.b` inherits from its sibling `a`.
+pub(super) fn access_parent(config: &Config, queue: QueueId) -> Option<QueueId> {
+    let path = &config.tree[queue].path;
+    path.rmatch_indices('.').find_map(|(dot, _)| config.tree.find(&path[..dot]))
+}
+
+pub(crate) fn listed_node(config: &Config, queue: QueueId) -> Node {
+    node_of(config, queue, config.kind(queue), config.state(queue))
+}
+
+fn node_of(config: &Config, queue: QueueId, kind: QueueKind, state: State) -> Node {
+    let path = config.tree[queue].path.clone();
+    let lists = AclKind::BOTH.map(|kind| {
+        let key = Config::key(&path, kind.field());
+        let value = config.get(&key);
+        list(config, key, value, queue == 0)
+    });
+    let is_leaf = matches!(kind, QueueKind::Leaf | QueueKind::Reservable);
+    Node {
+        path,
+        parent: access_parent(config, queue),
+        is_leaf,
+        is_stopped: state != State::Running,
+        is_dynamic: false,
+        lists,
+    }
+}
+
+/// A queue that `template` makes under `parent`. A list under the queue's own path does not count.
+pub(crate) fn dynamic_node(config: &Config, parent: &str, name: &str, template: Template) -> Node {
+    let lists = AclKind::BOTH.map(|kind| {
+        let keys = config.template_prefixes(parent, template).into_iter().map(|prefix| prefix + kind.field());
+        let keys: Vec<String> = keys.collect();
+        let key = keys.iter().find(|key| config.raw(key).is_some()).or(keys.first()).cloned().unwrap_or_default();
+        // The newer templates are copied without `${...}` expansion.
+        let value = if template == Template::Legacy { config.get(&key) } else { config.raw(&key).map(Cow::Borrowed) };
+        list(config, key, value, false)
+    });
+    Node {
+        path: format!("{parent}.{name}").into(),
+        is_leaf: template != Template::Parent,
+        is_dynamic: true,
+        lists,
+        ..Node::default()
+    }
+}
+
+/// Listed queues keep their [`QueueId`]. After them come the nodes that stand for dynamic queues.
+pub(crate) fn access_tree(config: &Config) -> AccessTree {
+    let (mut nodes, mut creators): (Vec<Node>, Vec<_>) = (Vec::new(), Vec::new());
+    for id in config.tree.ids() {
+        let is_under_stopped = config.tree[id].parent.is_some_and(|parent| nodes[parent].is_stopped);
+        let state = config.own_state(id).unwrap_or(if is_under_stopped { State::Stopped } else { State::Running });
+        let kind = config.kind(id);
+        nodes.push(node_of(config, id, kind, state));
+        if matches!(kind, QueueKind::LegacyAutoCreating | QueueKind::AutoCreating) {
+            creators.push((id, kind));
+        }
+    }
+    let named = (!creators.is_empty()).then(|| parents_with_templates(config)).flatten();
+    let mut builder = Builder { config, nodes, named: named.as_ref() };
+    for (id, kind) in creators {
+        if kind == QueueKind::AutoCreating {
+            builder.add_levels(id, config.maximum_queue_depth(&config.tree[id].path).min(MAX_DYNAMIC_LEVELS));
+        } else {
+            let leaf = builder.add(id, Node::NEW_LEAF, Template::Legacy);
+            if config.context.hadoop == Hadoop::V3_3 {
+                builder.nodes[leaf].lists = Default::default();
+            }
+        }
+    }
+    AccessTree::new(builder.nodes)
+}
+
+type NamesByParent<'c> = HashMap<&'c str, BTreeSet<&'c str>>;
+
+/// The unlisted queues that have template ACLs of their own. `None` if no template has an ACL.
+fn parents_with_templates(config: &Config) -> Option<NamesByParent<'_>> {
+    let mut named: Option<NamesByParent> = None;
+    for key in config.all_keys().filter(|key| AclKind::BOTH.iter().any(|kind| key.ends_with(kind.field()))) {
+        let Some((mut path, _)) = key.strip_prefix(PREFIX).and_then(|key| key.split_once(".auto-queue-creation-v2."))
+        else {
+            continue;
+        };
+        let named = named.get_or_insert_default();
+        while let Some((parent, name)) = path.rsplit_once('.').filter(|_| config.tree.find(path).is_none()) {
+            named.entry(parent).or_default().extend((name != "*").then_some(name));
+            path = parent;
+        }
+    }
+    named
+}
+
+struct Builder<'c> {
+    config: &'c Config,
+    nodes: Vec<Node>,
+    named: Option<&'c NamesByParent<'c>>,
+}
+
+impl Builder<'_> {
+    fn add(&mut self, parent: usize, name: &str, template: Template) -> usize {
+        let Node { path, is_stopped, .. } = &self.nodes[parent];
+        let node =
+            Node { parent: Some(parent), is_stopped: *is_stopped, ..dynamic_node(self.config, path, name, template) };
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    fn add_levels(&mut self, parent: usize, levels: i32) {
+        if levels > 0 {
+            self.add(parent, Node::NEW_LEAF, Template::Leaf);
+        }
+        let Some(named) = self.named.filter(|_| levels > 1) else { return };
+        for name in named.get(&*self.nodes[parent].path).into_iter().flatten().chain([&Node::NEW_PARENT]) {
+            let child = self.add(parent, name, Template::Parent);
+            self.add_levels(child, levels - 1);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The guided change that closes root and grants access queue by queue.
+
+use super::enforcement::{ADMINS, AUTHORIZER, Enforcement, SWITCH};
+use super::{access_diff, access_tree};
+use crate::access::{AccessDiff, Acl, AclKind, List, Stored};
+use crate::edit::{Edit, EditError, refuse};
+use crate::yarn::Config;
+
+/// The admin's choices. Lists are stored values, as [`Acl::add`] and [`Acl::remove`] make them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LockDown {
+    /// Root's administer list: they may do anything in any queue.
+    pub administrators: String,
+    /// Root's submit list: they may submit to any queue.
+    pub submitters: String,
+    /// Every other queue, in the tree's order.
+    pub grants: Vec<QueueGrant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QueueGrant {
+    pub queue: String,
+    pub depth: usize,
+    pub is_leaf: bool,
+    /// `None` leaves the list unset.
+    pub submit: Option<String>,
+    pub administer: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LockDownPlan {
+    pub edits: Vec<Edit>,
+    /// Who loses access, and which leaves nobody could reach.
+    pub access: AccessDiff,
+    pub site: Vec<SiteChange>,
+}
+
+/// Something to change in yarn-site.xml, which we do not edit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SiteChange {
+    pub key: &'static str,
+    /// `None` where the admin must decide.
+    pub value: Option<String>,
+    pub needs_restart: bool,
+    pub reason: String,
+}
+
+impl LockDown {
+    /// A starting point that keeps the names in the file, and drops every `*` but that of a leaf's submit list.
+    pub fn proposed(config: &Config) -> Self {
+        let tree = access_tree(config);
+        let kept = |list: &List, may_be_open: bool| match &list.stored {
+            Stored::Value(value) if may_be_open || !list.acl.everyone => Some(value.clone()),
+            _ => None,
+        };
+        let grant = |id: usize| {
+            let (node, depth) = (&tree.nodes[id], config.tree[id].depth);
+            let (submit, administer) = (kept(&node.lists[0], node.is_leaf), kept(&node.lists[1], false));
+            QueueGrant { queue: node.path.to_string(), depth, is_leaf: node.is_leaf, submit, administer }
+        };
+        let root = grant(0);
+        Self {
+            administrators: root.administer.or(config.named_cluster_admins()).unwrap_or(Acl::NOBODY.into()),
+            submitters: root.submit.unwrap_or(Acl::NOBODY.into()),
+            grants: config.tree.ids().skip(1).map(grant).collect(),
+        }
+    }
+
+    pub fn plan(&self, config: &Config) -> Result<LockDownPlan, EditError> {
+        let root = [
+            ("root", AclKind::Submit, Some(&self.submitters)),
+            ("root", AclKind::Administer, Some(&self.administrators)),
+        ];
+        if root.iter().any(|(.., value)| value.is_some_and(|value| Acl::parse(value).everyone)) {
+            refuse!("Root's lists reach every queue, so nothing is locked down while one of them admits everyone.");
+        }
+        if let Some(grant) = self.grants.iter().find(|grant| config.tree.find(&grant.queue).is_none()) {
+            refuse!("There is no queue {}.", grant.queue);
+        }
+        let others = self.grants.iter().flat_map(|QueueGrant { queue, submit, administer, .. }| {
+            [(queue.as_str(), AclKind::Submit, submit.as_ref()), (queue, AclKind::Administer, administer.as_ref())]
+        });
+        let edit = |(queue, kind, value): (&str, AclKind, Option<&String>)| {
+            let key = Config::key(queue, kind.field());
+            // An empty value would be read as not set, which on root is everyone.
+            let value = value.map(|value| if value.is_empty() { Acl::NOBODY } else { value });
+            (config.raw(&key) != value).then(|| value.map_or(Edit::unset(&key), |value| Edit::set(&key, value)))
+        };
+        let edits: Vec<Edit> = root.into_iter().chain(others).filter_map(edit).collect();
+        let access = access_diff(config, &config.edit(&edits, None)?);
+        Ok(LockDownPlan { edits, access, site: self.site_changes(config) })
+    }
+
+    fn site_changes(&self, config: &Config) -> Vec<SiteChange> {
+        let change = |key, value, reason: &str| SiteChange { key, value, needs_restart: true, reason: reason.into() };
+        let switch_on = |reason| Some(change(SWITCH, Some("true".into()), reason));
+        let enforcement = match Enforcement::of(config) {
+            Enforcement::On => None,
+            Enforcement::Off => switch_on("Until this is true, no list keeps anyone out."),
+            Enforcement::Assumed => {
+                switch_on("There is no yarn-site.xml here. Unless this is true, no list keeps anyone out.")
+            }
+            Enforcement::Other(name) => Some(change(
+                AUTHORIZER,
+                None,
+                &format!("{name} decides who has access. Lock down there, or remove this key."),
+            )),
+        };
+        let admins = config.cluster_admins().everyone.then(|| {
+            let reason = "By default everyone may kill any application and run rmadmin. Refreshing the admin ACLs closes \
+                          rmadmin, and killing needs the restart. Keep the user who applies changes on this list.";
+            change(ADMINS, (!Acl::parse(&self.administrators).is_nobody()).then(|| self.administrators.clone()), reason)
+        });
+        enforcement.into_iter().chain(admins).collect()
+    }
+}

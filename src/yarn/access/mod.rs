@@ -1,0 +1,73 @@
+//! YARN's side of access: where the lists are written, and what else decides.
+
+mod enforcement;
+mod lists;
+mod lock_down;
+mod priority;
+mod question;
+#[cfg(test)]
+pub(super) mod tests;
+
+pub use enforcement::Enforcement;
+pub use lock_down::{LockDown, LockDownPlan, QueueGrant, SiteChange};
+pub use question::ask;
+
+pub(super) use lists::{access_tree, dynamic_node, listed_node};
+pub(super) use priority::{PRIORITY_ACL, PriorityAcl};
+
+use super::{Config, QueueId, QueueKind};
+use crate::access::{AccessDiff, AclKind, InEffect, Matrix, Submitters};
+use crate::words::listed;
+
+/// What one of a queue's lists comes to, with what each ancestor adds.
+pub fn in_effect(config: &Config, queue: QueueId, kind: AclKind) -> InEffect {
+    let lineage = std::iter::successors(Some(queue), |&id| lists::access_parent(config, id));
+    let mut path: Vec<_> = lineage.map(|id| listed_node(config, id)).collect();
+    path.reverse();
+    let effect = InEffect::of(&path, kind);
+    match Enforcement::of(config) {
+        Enforcement::Off => InEffect { who: "Everyone".into(), why: "because ACLs are switched off".into(), ..effect },
+        Enforcement::Other(name) => {
+            InEffect { who: format!("{name} decides"), why: "not these lists".into(), ..effect }
+        }
+        Enforcement::On | Enforcement::Assumed => effect,
+    }
+}
+
+/// Indexed by [`QueueId`].
+pub(super) fn submitters(config: &Config) -> Vec<Submitters> {
+    let tree = access_tree(config);
+    let mut submitters = tree.submitters();
+    let instead = match Enforcement::of(config) {
+        Enforcement::Off => Submitters { who: "Everyone".into(), aside: "ACLs are off".into() },
+        Enforcement::Other(name) => Submitters { who: name, aside: "decides".into() },
+        Enforcement::On | Enforcement::Assumed => return submitters,
+    };
+    for (submitters, _) in submitters.iter_mut().zip(&tree.nodes).filter(|(_, node)| !node.is_stopped) {
+        submitters.clone_from(&instead);
+    }
+    submitters
+}
+
+pub fn access_matrix(config: &Config) -> Matrix {
+    Matrix::new(access_tree(config))
+}
+
+/// Who gains and who loses what, by the lists.
+pub fn access_diff(old: &Config, new: &Config) -> AccessDiff {
+    let mut diff = AccessDiff::between(&access_tree(old), &access_tree(new));
+    let has_new_priorities = |&id: &QueueId| {
+        let key = Config::key(&new.tree[id].path, PRIORITY_ACL);
+        PriorityAcl::at(old, &key) != PriorityAcl::at(new, &key) && new.kind(id) == QueueKind::Leaf
+    };
+    let queues = listed(new.tree.ids().filter(has_new_priorities).map(|id| &new.tree[id].path));
+    if !queues.is_empty() {
+        diff.notes.push(format!("The priority ACL of {queues} changes. Whom such a list does not name cannot submit."));
+    }
+    if let enforcement @ (Enforcement::Off | Enforcement::Other(_)) = Enforcement::of(new)
+        && !diff.changes.is_empty()
+    {
+        diff.notes.push(enforcement.sentence());
+    }
+    diff
+}

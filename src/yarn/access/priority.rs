@@ -1,0 +1,69 @@
+//! `acl_application_max_priority`: once it has an entry, only those whom an entry names may submit.
+
+use crate::access::{Acl, Asker};
+use crate::yarn::{Config, java};
+
+pub(crate) const PRIORITY_ACL: &str = "acl_application_max_priority";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct PriorityAcl {
+    pub entries: Vec<PriorityEntry>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct PriorityEntry {
+    pub acl: Acl,
+    /// The scheduler takes the first list for users and the second for groups, whatever they are called.
+    pub starts_with_group: bool,
+    pub maximum: i32,
+    pub default: Option<i32>,
+}
+
+impl PriorityEntry {
+    fn parse(text: &str) -> Self {
+        let (mut entry, mut lists) = (Self::default(), Vec::new());
+        for item in java::trim(text).split(' ') {
+            let mut parts = item.trim_end_matches('=').split('=');
+            let (Some(name), Some(value)) = (parts.next(), parts.next()) else { continue };
+            match java::trim(name).to_ascii_lowercase().as_str() {
+                "max_priority" => entry.maximum = java::parse_plain_int(value).unwrap_or_default(),
+                "default_priority" => entry.default = java::parse_plain_int(value).map(|priority| priority.max(0)),
+                name => {
+                    entry.starts_with_group |= lists.is_empty() && name == "group";
+                    lists.push(java::trim(value));
+                }
+            }
+        }
+        lists.truncate(2);
+        Self { acl: Acl::parse(java::trim(&lists.join(" "))), ..entry }
+    }
+}
+
+impl PriorityAcl {
+    pub(crate) fn at(config: &Config, key: &str) -> Self {
+        let value = config.get(key).unwrap_or_default();
+        let bracketed = value.split(']').filter_map(|part| Some(part.split_once('[')?.1));
+        Self { entries: bracketed.filter(|text| !java::trim(text).is_empty()).map(PriorityEntry::parse).collect() }
+    }
+
+    /// The error is a clause that says why the submission is refused.
+    pub(crate) fn admit(&self, config: &Config, asker: &Asker, requested: Option<i32>) -> Result<(), String> {
+        if self.entries.is_empty() {
+            return Ok(());
+        }
+        let user = &asker.user;
+        let ceiling = config.site_value("yarn.cluster.max-application-priority");
+        let ceiling = ceiling.and_then(|value| java::parse_int(&value)).unwrap_or(0);
+        let maximum = |entry: &&PriorityEntry| entry.maximum.min(ceiling);
+        let matching: Vec<_> = self.entries.iter().filter(|entry| entry.acl.admits(asker).is_some()).collect();
+        let lowest = matching.iter().copied().rev().min_by_key(maximum).ok_or(format!("has no entry for {user}"))?;
+        let no_default = || format!("gives {user} no default_priority, so a submission must state a priority");
+        let priority = requested.or(lowest.default).ok_or_else(no_default)?.min(ceiling);
+        match matching.iter().map(maximum).max() {
+            Some(highest) if highest < priority => {
+                Err(format!("lets {user} go up to priority {highest}, not {priority}"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The file breaks one of the admin's own statements.
+
+use crate::access::{AccessTree, Asker, Counterexample, Demand, Landing};
+use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::{Config, Enforcement, RuleOutcome, Submission, place};
+
+pub const RULE: Rule = Rule {
+    name: "broken-expectation",
+    severity: Severity::Error,
+    explanation: "A statement in the file given with `--expect` does not hold. The message gives a counterexample. The \
+                  scheduler would take the file, so `accepted` stays true.",
+    upstream: "",
+};
+
+pub const UNCHECKED: Rule = Rule {
+    name: "unchecked-expectation",
+    severity: Severity::Note,
+    explanation: "Another authorizer, a placement class or an unread rule file decides, so a statement in the file \
+                  given with `--expect` can be neither confirmed nor refuted.",
+    upstream: "",
+};
+
+pub fn check(config: &Config, tree: &AccessTree, enforcement: &Enforcement) -> Vec<Finding> {
+    let expectations = &config.context.expectations;
+    let of_access = expectations.of_access().filter_map(|expectation| {
+        let Counterexample { sentence, key } = match (enforcement, expectation.demand) {
+            (Enforcement::Other(_), _) => return Some(unchecked(&expectation.to_string(), &enforcement.sentence())),
+            (Enforcement::Off, Demand::Must) => return None,
+            (Enforcement::Off, _) => {
+                Counterexample { sentence: "everyone may, since ACLs are switched off".into(), key: None }
+            }
+            _ => expectation.counterexample(tree)?,
+        };
+        let finding = broken(format!("Expected: {expectation}. But {sentence}."));
+        Some(key.into_iter().fold(finding, |finding, key| finding.at(config, key)))
+    });
+    of_access.chain(expectations.lands.iter().filter_map(|landing| of_landing(config, landing))).collect()
+}
+
+fn of_landing(config: &Config, landing: &Landing) -> Option<Finding> {
+    let Landing { user, groups, asks_for, name, queue } = landing.clone();
+    let expected = format!("{user} lands in {queue}");
+    let asker = Asker { user, groups, real_user: None };
+    let placement = place(config, &Submission { asker, queue: asks_for, name, priority: None });
+    let instead = match (placement.accepted, &placement.queue) {
+        (None, _) => return Some(unchecked(&expected, &placement.remarks.first()?.text)),
+        (_, Some(landed)) if *landed == queue => return None,
+        (_, Some(landed)) => format!("lands in {landed}"),
+        (_, None) => "is refused".into(),
+    };
+    let deciding =
+        placement.trace.iter().find(|step| matches!(step.outcome, RuleOutcome::Placed | RuleOutcome::Rejected));
+    let finding = broken(format!("Expected: {expected}. But the submission {instead}. {}", placement.reason));
+    Some(Finding { line: deciding.and_then(|step| step.line), ..finding })
+}
+
+fn broken(message: String) -> Finding {
+    Finding { latent: true, ..RULE.finding(message) }
+}
+
+fn unchecked(expectation: &str, reason: &str) -> Finding {
+    UNCHECKED.finding(format!("Not checked: {expectation}. {reason}"))
+}

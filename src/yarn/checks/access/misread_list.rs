@@ -1,0 +1,107 @@
+//! A list that YARN reads otherwise than it looks.
+
+use std::collections::HashSet;
+
+use crate::access::{AccessTree, Acl, List, Principal, Stored};
+use crate::edit::Edit;
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::quoted;
+use crate::yarn::{Config, java};
+
+const fn warning(name: &'static str, explanation: &'static str) -> Rule {
+    Rule { name, severity: Severity::Warning, explanation, upstream: "" }
+}
+
+pub const EMPTY_ON_ROOT: Rule = warning(
+    "empty-root-acl",
+    "`<value></value>` is read as not set, and on root an unset list means everyone. Nobody is written as one space, \
+     which tools that trim values remove.",
+);
+
+pub const PRETTY_PRINTED: Rule = warning(
+    "pretty-printed-acl",
+    "A list is not trimmed, and what follows its first space is groups. So indenting a value on a line of its own \
+     turns its users into groups.",
+);
+
+pub const ODD_SPACE: Rule = warning(
+    "odd-space-in-acl",
+    "Only a plain space divides users from groups. A tab or a no-break space looks the same and does not.",
+);
+
+pub const USER_READ_AS_GROUP: Rule = warning(
+    "user-read-as-group",
+    "In `alice, bob` the space ends the users, so bob is a group. Write user lists with commas alone.",
+);
+
+pub const SPACE_IN_GROUP: Rule = warning(
+    "space-in-group-name",
+    "Only the first space divides, so `alice dev ops` names one group, `dev ops`. Silence this rule if your groups \
+     do have spaces in their names.",
+);
+
+pub const STAR_IN_LIST: Rule = warning(
+    "star-in-acl-list",
+    "`*` means everyone only when it is all of the users or all of the groups. Among other names it is just a name.",
+);
+
+pub fn check(config: &Config, tree: &AccessTree) -> Vec<Finding> {
+    let empty = tree.nodes[0].lists.iter().filter(|list| list.stored == Stored::EmptyElement).map(|list| {
+        let field = list.key.rsplit('.').next().unwrap_or_default();
+        let message =
+            format!("Root's {field} is an empty element. YARN reads that as not set, which on root means everyone.");
+        let fix = vec![Edit::set(&list.key, Acl::NOBODY)];
+        EMPTY_ON_ROOT.finding(message).at(config, list.key.clone()).with_fix("Store one space, for nobody", fix)
+    });
+    // Several dynamic queues may share one template.
+    let mut seen = HashSet::new();
+    let written =
+        tree.nodes.iter().flat_map(|node| &node.lists).filter(|list| list.restricts() && seen.insert(&list.key));
+    empty.chain(written.filter_map(|list| misread(config, list))).collect()
+}
+
+fn misread(config: &Config, list: &List) -> Option<Finding> {
+    let value = config.get(&list.key)?;
+    let (rule, cause, meant) = cause(&value, &list.acl)?;
+    let finding = rule.finding(format!("{cause}, so YARN reads {} as {}.", quoted(&value), list.acl.in_words()));
+    let finding = finding.at(config, list.key.clone());
+    Some(match list.stored == Stored::Value(value.into()) {
+        true => {
+            finding.with_fix(format!("Make it {}", Acl::parse(&meant).in_words()), vec![Edit::set(&list.key, meant)])
+        }
+        false => finding,
+    })
+}
+
+/// The first thing that is wrong with a value, and what its author probably meant.
+fn cause(value: &str, acl: &Acl) -> Option<(Rule, &'static str, String)> {
+    let is_odd = |c: char| (c.is_whitespace() && !" \n\r".contains(c)) || "\u{200b}\u{feff}".contains(c);
+    let (users, groups) = value.split_once(' ').unwrap_or((value, ""));
+    let is_open_ended = users.ends_with([',', '\n']) || groups.trim_start_matches(' ').starts_with(',');
+    let indent = &value[..value.len() - value.trim_start_matches(|c| c <= ' ').len()];
+    let unindented = if indent.contains('\n') { java::trim(value) } else { value };
+    let meant = tidied(&unindented.replace(is_odd, " "));
+    let is_misread = Acl::parse(&meant) != *acl;
+    if is_misread && indent.contains('\n') && indent.contains(' ') {
+        Some((PRETTY_PRINTED, "The value is indented", meant))
+    } else if is_misread && unindented.contains(is_odd) {
+        Some((ODD_SPACE, "A tab or an unusual space does not divide users from groups", meant))
+    } else if is_misread && is_open_ended && !acl.users.is_empty() {
+        Some((USER_READ_AS_GROUP, "The first space ends the users", meant))
+    } else if acl.groups.iter().any(|group| group.contains(' ')) {
+        let groups: Vec<&str> = acl.groups.iter().flat_map(|group| group.split_whitespace()).collect();
+        Some((SPACE_IN_GROUP, "A space does not divide groups", format!("{users} {}", groups.join(","))))
+    } else if acl.users.iter().chain(&acl.groups).any(|name| name == "*") {
+        let without = Acl::remove(&Acl::remove(value, Principal::User, "*"), Principal::Group, "*");
+        Some((STAR_IN_LIST, "Among other names * is not a wildcard", without))
+    } else {
+        None
+    }
+}
+
+/// With no white space around its commas and line ends.
+fn tidied(value: &str) -> String {
+    let items: Vec<&str> = value.split([',', '\n']).map(java::trim).filter(|item| !item.is_empty()).collect();
+    let only_groups = if value.starts_with(' ') || items.is_empty() { " " } else { "" };
+    only_groups.to_owned() + &items.join(",")
+}

@@ -1,0 +1,32 @@
+//! The file has lists, and yarn-site.xml keeps them from counting.
+
+use crate::access::AccessTree;
+use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::{Config, Enforcement};
+
+pub const SWITCHED_OFF: Rule = Rule {
+    name: "acls-switched-off",
+    severity: Severity::Warning,
+    explanation: "No list keeps anyone out unless `yarn.acl.enable` is true in yarn-site.xml. It is false by default, \
+                  has no effect in capacity-scheduler.xml, and is read only when the ResourceManager starts.",
+    upstream: "",
+};
+
+pub const OTHER_AUTHORIZER: Rule = Rule {
+    name: "other-authorizer",
+    severity: Severity::Note,
+    explanation: "`yarn.authorization-provider` puts Ranger or another authorizer in charge. Whether it heeds the \
+                  lists in this file cannot be known here.",
+    upstream: "",
+};
+
+pub fn check(config: &Config, tree: &AccessTree, enforcement: &Enforcement) -> Option<Finding> {
+    let first = tree.nodes.iter().flat_map(|node| &node.lists).find(|list| list.restricts())?;
+    let (rule, advice) = match enforcement {
+        Enforcement::Off => (SWITCHED_OFF, "Set it there and restart the ResourceManager."),
+        Enforcement::Other(_) => (OTHER_AUTHORIZER, "The lists in this file may not count."),
+        Enforcement::On | Enforcement::Assumed => return None,
+    };
+    let finding = rule.finding(format!("{} {advice}", enforcement.sentence()));
+    Some(Finding { queue: None, key: None, ..finding.at(config, first.key.clone()) })
+}

@@ -1,0 +1,36 @@
+//! A placement rule that can never take effect.
+
+use super::about;
+use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::placement::{Queues, RuleSet, Source, idle_rules};
+use crate::yarn::{Config, Hadoop, PREFIX, RuleFormat};
+
+pub const RULE: Rule = Rule {
+    name: "idle-placement-rule",
+    severity: Severity::Warning,
+    explanation: "An earlier rule decides for all whom this one matches, its `*` or comma is taken literally, its \
+                  engine or format is not the one in use, or it places in the requested queue while the override is \
+                  off. Move it up, mend it or remove it.",
+    upstream: "",
+};
+
+pub fn check(config: &Config, set: &RuleSet, queues: &Queues) -> Vec<Finding> {
+    let finding = |(index, predicate): (usize, String)| about(&RULE, config, (index, &set.rules[index]), &predicate);
+    idle_rules(config, set, queues).into_iter().map(finding).collect()
+}
+
+/// Rules in the format that `mapping-rule-format` does not choose.
+pub fn of_other_format(config: &Config, set: &RuleSet) -> Vec<Finding> {
+    let (unread, reason) = match set.format.filter(|_| config.context.hadoop > Hadoop::V3_3) {
+        Some(RuleFormat::Json) => ([Source::Users, Source::Applications], "is json"),
+        Some(RuleFormat::Legacy) => ([Source::Json, Source::JsonFile], "is not set to json"),
+        None => return Vec::new(),
+    };
+    let finding = |key: &str| {
+        let name = key.strip_prefix(PREFIX).unwrap_or(key);
+        RULE.finding(format!("The rules of {name} are never tried, because mapping-rule-format {reason}."))
+            .at(config, key.into())
+    };
+    let has_rules = |key: &&str| config.document.get(key).is_some_and(|value| !value.trim().is_empty());
+    unread.into_iter().map(Source::key).filter(has_rules).map(finding).collect()
+}

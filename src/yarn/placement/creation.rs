@@ -1,0 +1,183 @@
+//! Dynamic queues: where they can be created, and what their templates give them. Errors are clauses.
+
+use std::sync::Arc;
+
+use super::queues::Queues;
+use super::target::parent_and_leaf;
+use crate::finding::Severity;
+use crate::yarn::catalogue::Template;
+use crate::yarn::checks::refusals;
+use crate::yarn::{Capacity, Config, Context, Hadoop, PREFIX, QueueKind, SiteValue, java};
+
+/// The queues that one submission would create: each is the parent of the next.
+pub(crate) struct Creation {
+    pub under: usize,
+    pub names: Vec<(String, Template)>,
+}
+
+impl Config {
+    /// Every key that the scheduler sees, from this file and the site files.
+    pub(crate) fn all_keys(&self) -> impl Iterator<Item = &str> {
+        self.document.values().map(|(key, _)| key).chain(self.context.site.keys().map(String::as_str))
+    }
+
+    pub(crate) fn maximum_queue_depth(&self, parent: &str) -> i32 {
+        const FIELD: &str = "auto-queue-creation-v2.maximum-queue-depth";
+        let value = self.get(&Self::key(parent, FIELD)).or_else(|| self.get(&[PREFIX, FIELD].concat()));
+        value.and_then(|value| java::parse_int(&value)).unwrap_or(2)
+    }
+
+    /// How the keys start that give a new child of `parent` its properties, the strongest first.
+    pub(crate) fn template_prefixes(&self, parent: &str, template: Template) -> Vec<String> {
+        if template == Template::Legacy {
+            return vec![Self::key(parent, template.prefix())];
+        }
+        let names: Vec<&str> = parent.split('.').collect();
+        let most_stars = (names.len() - 1).min(self.maximum_queue_depth(parent).try_into().unwrap_or(0));
+        let starred = |stars: usize| names[..names.len() - stars].join(".") + &".*".repeat(stars);
+        let prefixes = |kind: Template| (0..=most_stars).map(move |stars| Self::key(&starred(stars), kind.prefix()));
+        [template, Template::Any].into_iter().flat_map(prefixes).collect()
+    }
+}
+
+impl Queues {
+    /// What must be created for a leaf at `path` to exist.
+    pub(super) fn creation(&self, config: &Config, path: &str) -> Result<Creation, String> {
+        let (Some(mut parent), leaf) = parent_and_leaf(path) else { return Err(self.why_not_found(path)) };
+        if let Some(under) =
+            self.find(parent).filter(|&queue| self[queue].kind == QueueKind::LegacyAutoCreating && !leaf.is_empty())
+        {
+            return Ok(Creation { under, names: vec![(leaf.into(), Template::Legacy)] });
+        }
+        let mut names = vec![(leaf.to_owned(), Template::Leaf)];
+        let under = loop {
+            match (self.find(parent), parent.rsplit_once('.')) {
+                (Some(queue), _) => break queue,
+                (None, Some((above, name))) => {
+                    names.push((name.into(), Template::Parent));
+                    parent = above;
+                }
+                (None, None) => return Err(self.why_not_found(path)),
+            }
+        };
+        if self[under].kind != QueueKind::AutoCreating || names.iter().any(|(name, _)| name.is_empty()) {
+            return Err(self.why_not_found(path));
+        }
+        let dynamic_ancestors = self.lineage(under).take_while(|&queue| self[queue].dynamic).count();
+        let listed = &self[self.lineage(under).nth(dynamic_ancestors).unwrap_or(0)].path;
+        let (levels, limit) = (names.len() + dynamic_ancestors, config.maximum_queue_depth(listed));
+        if levels > limit.try_into().unwrap_or(0) {
+            return Err(format!(
+                "{path} would be {levels} levels below {listed}, whose maximum-queue-depth is {limit}"
+            ));
+        }
+        names.reverse();
+        Ok(Creation { under, names })
+    }
+
+    /// Creates the queues one by one. As in the scheduler, those made before a failure stay.
+    pub(super) fn create(&mut self, config: &Config, creation: &Creation) -> Result<usize, String> {
+        creation.names.iter().try_fold(creation.under, |parent, (name, template)| {
+            self.check_room(&self.as_listed(config), parent, *template)?;
+            let mut grown = self.clone();
+            let kind = if *template == Template::Parent { QueueKind::AutoCreating } else { QueueKind::Leaf };
+            let queue = grown.add(parent, name, kind, true);
+            grown.check_template(&grown.as_listed(config), queue)?;
+            *self = grown;
+            Ok(queue)
+        })
+    }
+
+    pub(crate) fn template_of(&self, queue: usize) -> Template {
+        match (self[queue].parent.map(|parent| self[parent].kind), self[queue].kind) {
+            (Some(QueueKind::LegacyAutoCreating), _) => Template::Legacy,
+            (_, QueueKind::Leaf) => Template::Leaf,
+            _ => Template::Parent,
+        }
+    }
+
+    /// The file as if it listed the dynamic queues too, with their templates' values, so that the usual rules apply.
+    pub(super) fn as_listed(&self, config: &Config) -> Config {
+        let mut context = Context::clone(&config.context);
+        let template_keys: Vec<&str> = config.all_keys().filter(|key| key.contains("template.")).collect();
+        for (queue, parent) in self.dynamic() {
+            let (path, parent, template) = (&self[queue].path, &self[parent].path, self.template_of(queue));
+            let mut set = |field: &str, value: &str| {
+                let key = Config::key(path, field);
+                if template == Template::Legacy || config.raw(&key).is_none() {
+                    context.site.entry(key).or_insert(SiteValue { value: value.into(), is_final: true });
+                }
+            };
+            for prefix in config.template_prefixes(parent, template) {
+                let fields =
+                    template_keys.iter().filter_map(|key| Some((key.strip_prefix(&prefix)?, config.raw(key)?)));
+                fields.filter(|(field, _)| *field != "queues").for_each(|(field, value)| set(field, value));
+            }
+            match template {
+                Template::Legacy => {}
+                Template::Leaf => [("capacity", "1w"), ("user-limit-factor", "-1")]
+                    .iter()
+                    .for_each(|(field, value)| set(field, value)),
+                _ => [("capacity", "1w"), ("auto-queue-creation-v2.enabled", "true")]
+                    .iter()
+                    .for_each(|(field, value)| set(field, value)),
+            }
+            let key = Config::key(parent, "queues");
+            let value = config.raw(&key).unwrap_or_default().into();
+            let list = context.site.entry(key).or_insert(SiteValue { value, is_final: true });
+            list.value.extend([",", &path[parent.len() + 1..]]);
+        }
+        Config::new(config.document.clone(), Arc::new(context)).unwrap_or_else(|_| config.clone())
+    }
+
+    fn check_room(&self, listed: &Config, parent: usize, template: Template) -> Result<(), String> {
+        let path = &self[parent].path;
+        let setting = |field: &str| listed.get(&Config::key(path, field));
+        let is_legacy = template == Template::Legacy;
+        let field = if is_legacy { "auto-create-child-queue.max-queues" } else { "auto-queue-creation-v2.max-queues" };
+        let limit = setting(field).map_or(Some(1000), |value| java::parse_int(&value));
+        let limit = limit.ok_or(format!("the ResourceManager fails on {path}'s {field}, which is not a number"))?;
+        if self[parent].children >= limit.try_into().unwrap_or(0) {
+            return Err(format!("{path} is at its limit of {limit} queues"));
+        }
+        let children = listed.tree.find(path).map_or(&[][..], |id| &listed.tree[id].children);
+        let capacities = || children.iter().map(|&child| listed.capacity(child, ""));
+        if is_legacy {
+            let is_strict = setting("auto-create-child-queue.fail-on-exceeding-parent-capacity");
+            let each = Capacity::parse(setting("leaf-queue-template.capacity").as_deref()).percent().unwrap_or(0.0);
+            let total = each + capacities().filter_map(Capacity::percent).sum::<f64>();
+            if is_strict.and_then(|value| java::parse_bool(&value)) == Some(true) && total > 100.0 {
+                return Err(format!("one more queue would take the children of {path} past its capacity"));
+            }
+        } else if listed.is_legacy_mode()
+            && !children.is_empty()
+            && !capacities().any(|capacity| matches!(capacity, Capacity::Weight(_)))
+        {
+            return Err(format!("in legacy queue mode {path} creates queues only if its children use weights"));
+        }
+        Ok(())
+    }
+
+    fn check_template(&self, listed: &Config, queue: usize) -> Result<(), String> {
+        let path = &self[queue].path;
+        let Some(id) = listed.tree.find(path) else { return Ok(()) };
+        let is_legacy = self.template_of(queue) == Template::Legacy;
+        let is_percent = listed.capacity(id, "").percent().is_some_and(|percent| percent > 0.0);
+        if !is_legacy && is_percent && listed.is_legacy_mode() && listed.context.hadoop > Hadoop::V3_3 {
+            return Err(format!(
+                "the ResourceManager fails when it creates {path}, because its capacity is a percentage"
+            ));
+        }
+        // A legacy template's capacity was checked at the start, and its leaves need not add up.
+        let is_own = |key: &str| key.starts_with(&Config::key(path, "")) && !(is_legacy && key.ends_with("capacity"));
+        let mut findings = refusals::check(listed, None).into_iter();
+        match findings.find(|finding| finding.severity == Severity::Error && finding.key.as_deref().is_some_and(is_own))
+        {
+            Some(finding) => Err(format!(
+                "the ResourceManager fails when it creates {path}: {}",
+                finding.message.trim_end_matches('.')
+            )),
+            None => Ok(()),
+        }
+    }
+}

@@ -11,7 +11,6 @@ services:
     environment:
       # Whoever reaches the port can change the queues, so it is published on loopback only.
       QUEUEWRIGHT_NO_AUTH: "true"
-      QUEUEWRIGHT_ALLOW_HOST: localhost
       QUEUEWRIGHT_RM_USER: queuewright
     ports:
       - 127.0.0.1:8480:8480
@@ -24,8 +23,8 @@ services:
     read_only: true
     cap_drop: [ALL]
     security_opt: [no-new-privileges:true]
-    # An apply in progress is finished first.
-    stop_grace_period: 2m
+    # An apply in progress is finished first, and its refresh may take five minutes.
+    stop_grace_period: 6m
     depends_on: [resourcemanager]
 
   resourcemanager:

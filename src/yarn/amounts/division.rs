@@ -20,6 +20,7 @@ pub struct Slot {
     /// The absolute amounts that were asked for.
     pub asked: Quantity,
     pub asked_maximum: Quantity,
+    pub application_master_share: f32,
     pub guaranteed: Quantity,
     pub maximum: Quantity,
     /// Whether absolute amounts play a part in the shares.
@@ -58,7 +59,7 @@ impl<'a> Division<'a> {
             let Some(old) = running.kept(node).and_then(|old| old.node) else { continue };
             division.is_kept[id] = true;
             for (&label, old) in &before.slots[old] {
-                let left_over = Slot { asked: old.asked, asked_maximum: old.asked_maximum, ..Slot::default() };
+                let left_over = Slot { fraction: 0.0, maximum_fraction: 0.0, share: 0.0, maximum_share: 0.0, ..*old };
                 let slot = division.slots[id].entry(label).or_insert(left_over);
                 (slot.weight_fraction, slot.guaranteed, slot.maximum) =
                     (old.weight_fraction, old.guaranteed, old.maximum);
@@ -68,8 +69,13 @@ impl<'a> Division<'a> {
     }
 
     fn loaded(model: &Model<'a>, cluster: &'a Cluster) -> Self {
-        let slot = |(&label, partition): (&&'a str, &Partition)| {
+        let slot = |node: &Node, label: &'a str, partition: &Partition| {
+            let unlabelled = node.partitions.get("").and_then(|own| own.application_master_share);
             let slot = Slot {
+                application_master_share: partition
+                    .application_master_share
+                    .or(unlabelled)
+                    .unwrap_or(model.defaults.application_master_share),
                 fraction: partition.capacity.fraction,
                 maximum_fraction: partition.maximum.fraction,
                 share: partition.share,
@@ -81,8 +87,9 @@ impl<'a> Division<'a> {
             };
             (label, slot)
         };
+        let slots = |node: &Node<'a>| node.partitions.iter().map(|(label, own)| slot(node, label, own)).collect();
         Self {
-            slots: model.nodes.iter().map(|node| node.partitions.iter().map(slot).collect()).collect(),
+            slots: model.nodes.iter().map(slots).collect(),
             calculator: model.cluster.calculator,
             total: if cluster.is_empty() { NOMINAL.into() } else { cluster.values().map(|&size| size.into()).sum() },
             started_legacy: model.is_legacy,

@@ -38,10 +38,8 @@ impl<'m> Limits<'m> {
     }
 
     pub fn application_masters(&self, id: NodeId, label: &str) -> Quantity {
-        let (node, guaranteed) = (&self.model.nodes[id], self.division.slot(id, label).guaranteed);
-        let own = |label| node.partitions.get(label).map(|partition| partition.application_master_share);
-        let inherited = own("").flatten().unwrap_or(self.model.defaults.application_master_share);
-        let share = f64::from(own(label).map_or(0.0, |own| own.unwrap_or(inherited)));
+        let slot = self.division.slot(id, label);
+        let (guaranteed, share) = (slot.guaranteed, f64::from(slot.application_master_share));
         let room = if label.is_empty() { self.room[id] } else { Quantity::default() };
         let limit = match self.division.calculator {
             Calculator::Memory => {

@@ -4,6 +4,8 @@ mod division;
 mod flexible;
 mod legacy;
 mod limits;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

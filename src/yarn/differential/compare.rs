@@ -49,15 +49,17 @@ pub fn compare(case: &Case, hadoop: Hadoop, verdict: &Verdict) -> Result<(), Str
         if is_last {
             compare_properties(&config.document, verdict)?;
         }
+        let is_unchanged = |old: &Config| old.text() == config.text() && verdict.submit_before.is_empty();
+        let unchanged = running.as_ref().filter(|(old, _)| is_unchanged(old)).map(|(_, findings)| findings);
         if is_refused {
             agree!(!is_accepted(&findings), "we accept step {index}, and it says: {}", verdict.error);
-            let unchanged =
-                running.as_ref().filter(|(old, _)| old.text() == config.text() && verdict.submit_before.is_empty());
-            agree!(unchanged.is_none_or(|(_, findings)| has_error(findings)), "we did not foresee: {}", verdict.error);
+            agree!(unchanged.is_none_or(|findings| has_error(findings)), "we did not foresee: {}", verdict.error);
             return Ok(());
         }
         let refusal = findings.iter().find(|finding| !is_accepted(std::slice::from_ref(finding)));
         agree!(refusal.is_none(), "it accepts step {index}, and we say: {}", refusal.unwrap().message);
+        let false_alarm = unchanged.into_iter().flatten().find(|finding| foresees_refusal(finding));
+        agree!(false_alarm.is_none(), "it accepts a refresh, and we said: {}", false_alarm.unwrap().message);
 
         let results: Vec<&Submitted> =
             submitted.by_ref().take(step.submit.len()).chain(verdict.submit.iter().filter(|_| is_last)).collect();
@@ -82,6 +84,11 @@ pub fn compare(case: &Case, hadoop: Hadoop, verdict: &Verdict) -> Result<(), Str
 
 fn has_error(findings: &[Finding]) -> bool {
     findings.iter().any(|finding| finding.severity == Severity::Error)
+}
+
+/// Whether it says that every refresh will fail, even with no queue created in the meantime.
+fn foresees_refusal(finding: &Finding) -> bool {
+    finding.message.ends_with("refuses every refresh.") && finding.rule != "created-leaves-exceed-parent"
 }
 
 fn compare_properties(document: &Document, verdict: &Verdict) -> Result<(), String> {

@@ -4,6 +4,8 @@ mod queues;
 mod refresh;
 mod report;
 mod siblings;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::collections::HashSet;

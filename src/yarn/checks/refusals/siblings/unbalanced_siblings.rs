@@ -1,14 +1,15 @@
 //! Sibling percentages do not add up to 100.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::family::{Family, Form, TOLERANCE};
 use super::for_label;
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
 use crate::words::{listed, number};
-use crate::yarn::scheduler::Model;
-use crate::yarn::{Config, Hadoop};
+use crate::yarn::capacity::labelled;
+use crate::yarn::scheduler::{Model, Node};
+use crate::yarn::{Capacity, Config, Hadoop};
 
 pub const RULE: Rule = Rule {
     name: "unbalanced-siblings",
@@ -22,52 +23,60 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(model: &Model, family: &Family) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for &label in family.labels.iter().filter(|_| family.form == Form::Percent) {
+    let is_unbalanced = |label: &&str| {
         let (sum, own) = (family.sum(label), family.own_fraction(label));
-        let is_zero = sum.abs() <= TOLERANCE;
-        let must_be_whole = match model.hadoop {
-            Hadoop::V3_3 => own > 0.0,
-            _ => !is_zero || (family.parent_form == Form::Percent && own > TOLERANCE && !family.may_sum_to_zero),
-        };
-        if (1.0 - sum).abs() > TOLERANCE && must_be_whole {
-            findings.push(finding(model, family, label));
+        let zero_is_refused = family.parent_form == Form::Percent && own > TOLERANCE && !family.may_sum_to_zero;
+        let must_be_whole =
+            if model.hadoop == Hadoop::V3_3 { own > 0.0 } else { sum.abs() > TOLERANCE || zero_is_refused };
+        family.form == Form::Percent && must_be_whole && (1.0 - sum).abs() > TOLERANCE
+    };
+    let labels: Vec<&str> = family.labels.iter().copied().filter(is_unbalanced).collect();
+    if labels.is_empty() {
+        return Vec::new();
+    }
+    let repeats = family.repeats(model);
+    // For each label, a path that has a key for it. From 3.4, that is enough to give root the label.
+    let mut users: HashMap<&str, &str> = HashMap::new();
+    for (&path, labels) in model.keys.labels.iter().filter(|_| family.parent.parent.is_none()) {
+        for &label in labels {
+            users.entry(label).and_modify(|first| *first = path.min(first)).or_insert(path);
         }
     }
-    findings
+    labels.into_iter().map(|label| finding(model, family, label, &repeats, users.get(label).copied())).collect()
 }
 
-fn finding(model: &Model, family: &Family, label: &str) -> Finding {
+fn finding(model: &Model, family: &Family, label: &str, repeats: &[&str], user: Option<&str>) -> Finding {
     let (parent, members) = (family.parent, family.members(label));
-    let percent = members.iter().map(|(_, own)| f64::from(own.capacity.fraction) * 100.0).sum();
+    let percent: f64 = members.iter().map(|(_, own)| f64::from(own.capacity.fraction) * 100.0).sum();
     let mut message =
         format!("The children of {} add up to {}%{}, not 100%.", parent.path, number(percent, 4), for_label(label));
-    let repeats = family.repeats(model);
+    if let Some(user) = user.filter(|user| members.is_empty() && *user != "root") {
+        message += &format!(" A key of {user} names that label, so root must share it out.");
+        return family.refusal(model, &RULE, parent, "queues", message);
+    }
     if !repeats.is_empty() {
-        let times = if family.is_live { "once" } else { "each time" };
-        message += &format!(" The list repeats {}, which counts {times}.", listed(&repeats));
-    } else if percent == 0.0
-        && !family.may_sum_to_zero
-        && model.is_on(parent, "allow-zero-capacity-sum")
-        && model.hadoop >= Hadoop::V3_4
-    {
+        let times = if family.is_live { "only once" } else { "each time" };
+        message += &format!(" The list repeats {}, which counts {times}.", listed(repeats));
+    } else if percent == 0.0 && model.hadoop >= Hadoop::V3_4 && model.is_on(parent, "allow-zero-capacity-sum") {
         message += " On an existing parent, allow-zero-capacity-sum takes effect only at a restart.";
     } else if (percent - 100.0).abs() < 0.0501 {
         message += " That is at the edge of what the scheduler allows, where the order of the children decides.";
-    } else if members.is_empty() && parent.parent.is_none() && !label.is_empty() {
-        message += " A key for that label on any queue, listed or not, makes root share it out.";
     }
     let finding = family.refusal(model, &RULE, parent, "queues", message);
-    let fit = Edit::FitChildren { queue: parent.path.to_string(), label: label.into() };
-    let is_fittable =
-        model.config.tree.find(&parent.path).and_then(|id| model.config.children_total(id, label)).is_some();
-    let names = || parent.listed.iter().map(|&child| &model.nodes[child].path[parent.path.len() + 1..]);
-    let mut seen = HashSet::new();
+    let is_percent =
+        |child: &Node| Capacity::parse(model.field(child, &labelled(label, "capacity")).as_deref()).percent().is_some();
+    if !members.iter().all(|(child, _)| is_percent(child)) {
+        return finding;
+    }
     let once = (!repeats.is_empty()).then(|| {
-        Edit::set(
-            Config::key(&parent.path, "queues"),
-            names().filter(|name| seen.insert(*name)).collect::<Vec<_>>().join(","),
-        )
+        let mut seen = HashSet::new();
+        let names = parent
+            .listed
+            .iter()
+            .filter(|&child| seen.insert(child))
+            .map(|&child| &model.nodes[child].path[parent.path.len() + 1..]);
+        Edit::set(Config::key(&parent.path, "queues"), names.collect::<Vec<_>>().join(","))
     });
-    if is_fittable { finding.with_fix("Fit to 100%", once.into_iter().chain([fit]).collect()) } else { finding }
+    let fit = Edit::FitChildren { queue: parent.path.to_string(), label: label.into() };
+    finding.with_fix("Fit to 100%", once.into_iter().chain([fit]).collect())
 }

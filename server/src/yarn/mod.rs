@@ -42,7 +42,7 @@ pub struct Limits {
 impl YarnFile {
     pub fn why_read_only(&self, site: &Site, active: Option<&Active>) -> Option<String> {
         let from_site = || file_is_ignored(|key| site.get(key).map(String::from));
-        let ignored = active.and_then(|active| active.file_is_ignored.clone()).unwrap_or_else(from_site);
+        let ignored = active.and_then(|active| active.file_is_ignored.clone()).or_else(from_site);
         ignored.or_else(|| why_unwritable(&self.path))
     }
 

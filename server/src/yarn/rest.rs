@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use queuewright_core::workbench::{FILE_SETTINGS, Running, file_is_ignored};
+use queuewright_core::workbench::{Running, file_is_ignored};
 use serde_json::Value;
 use ureq::Agent;
 use ureq::tls::TlsConfig;
@@ -27,8 +27,8 @@ pub struct Active {
     url: String,
     started_on: Value,
     pub version: String,
-    /// Its own word on whether it reads the file. The outer `None`: it does not show its settings.
-    pub file_is_ignored: Option<Option<String>>,
+    /// Why, by its own settings, it does not read the file.
+    pub file_is_ignored: Option<String>,
 }
 
 /// Why none is.
@@ -98,13 +98,11 @@ impl Rest {
         Some(properties.iter().find(|property| property["key"] == "user.name")?["value"].as_str()?.into())
     }
 
-    fn file_is_ignored(&self, url: &str, limit: Duration) -> Option<Option<String>> {
-        let setting = |&(key, _): &(&'static str, &str)| {
+    fn file_is_ignored(&self, url: &str, limit: Duration) -> Option<String> {
+        file_is_ignored(|key| {
             let reply = self.json(url, "/conf", Some(("name", key)), limit).ok()?;
-            Some((key, reply["property"]["value"].as_str()?.to_owned()))
-        };
-        let settings: Vec<(&str, String)> = FILE_SETTINGS.iter().map(setting).collect::<Option<_>>()?;
-        Some(file_is_ignored(|key| Some(settings.iter().find(|(name, _)| *name == key)?.1.clone())))
+            reply["property"]["value"].as_str().map(String::from)
+        })
     }
 
     fn json(&self, url: &str, path: &str, query: Option<(&str, &str)>, limit: Duration) -> Result<Value> {

@@ -36,6 +36,39 @@ fn file_ignored(why: impl Into<String>) -> Ending {
     ending(Outcome::Blocked, "This file cannot be applied from here.", why)
 }
 
+const NO_ADMIN_RIGHT: &str = "doesn't have permission to call";
+const MUTABLE_STORE: &str = "Scheduler configuration is mutable";
+
+/// Why the ResourceManager takes no order from us.
+fn obstacle(fault: Fault) -> Ending {
+    match fault {
+        _ if fault.is_standby() => standby(),
+        _ if fault.says(MUTABLE_STORE) => {
+            file_ignored("The ResourceManager does not read this file: it keeps its queues in a mutable store.")
+        }
+        Fault::Remote(message) if message.contains(NO_ADMIN_RIGHT) => ending(
+            Outcome::Blocked,
+            "We are not an admin of the ResourceManager.",
+            format!("{}. Name a user in its yarn.admin.acl with --rm-user.", message.trim_end_matches('.')),
+        ),
+        Fault::NotSent(why) | Fault::Lost(why) | Fault::Remote(why) => {
+            unreachable(format!("The admin call failed: {}.", why.trim_end_matches('.')))
+        }
+    }
+}
+
+fn reply_to(fault: Fault) -> Reply {
+    let was_tried = !(fault.is_standby() || fault.says(NO_ADMIN_RIGHT) || fault.says(MUTABLE_STORE));
+    match fault {
+        _ if fault.says("hadoop.security.authorization) not enabled") => {
+            Reply::Skipped("Service authorization is not enabled.".into())
+        }
+        Fault::Remote(message) if was_tried => Reply::Refused(message),
+        Fault::Lost(why) => Reply::Lost(why),
+        other => Reply::NotTaken(obstacle(other)),
+    }
+}
+
 impl FileTarget {
     pub fn lock(yarn: Arc<YarnFile>, wait: Duration) -> Result<Self> {
         Ok(Self { file: LockedFile::open(&yarn.path, wait)?, yarn, active: None, identity: None, running: None })
@@ -56,7 +89,7 @@ impl FileTarget {
             Silence::Standby => standby(),
             Silence::Unreachable(why) => unreachable(why),
         })?;
-        if let Some(Some(why)) = &active.file_is_ignored {
+        if let Some(why) = &active.file_is_ignored {
             return Err(file_ignored(why));
         }
         let running = rest.running(&active, limit, journal).inspect_err(|error| journal.say(format!("{error:#}")));
@@ -64,26 +97,6 @@ impl FileTarget {
         journal.say(count(running.tree.queues.len(), "queue"));
         (self.active, self.running) = (Some(active), Some(running));
         Ok(())
-    }
-
-    fn reply_to(&self, fault: Fault) -> Reply {
-        match fault {
-            _ if fault.is_standby() => Reply::NotTaken(standby()),
-            _ if fault.says("hadoop.security.authorization) not enabled") => {
-                Reply::Skipped("Service authorization is not enabled.".into())
-            }
-            _ if fault.says("Scheduler configuration is mutable") => Reply::NotTaken(file_ignored(
-                "The ResourceManager does not read this file: it keeps its queues in a mutable store.",
-            )),
-            Fault::Remote(message) if message.contains("doesn't have permission to call") => Reply::NotTaken(ending(
-                Outcome::Blocked,
-                "We are not an admin of the ResourceManager.",
-                format!("{}. Name a user in its yarn.admin.acl with --rm-user.", message.trim_end_matches('.')),
-            )),
-            Fault::Remote(message) => Reply::Refused(message),
-            Fault::NotSent(why) => Reply::NotTaken(unreachable(format!("The request was not sent: {why}."))),
-            Fault::Lost(why) => Reply::Lost(why),
-        }
     }
 
     /// Why loading `yarn.admin.acl` now would be the last refresh that we may make.
@@ -150,13 +163,7 @@ impl Target for FileTarget {
         let admin = yarn.admin.as_ref().ok_or_else(|| unreachable("No admin address is configured."))?;
         // The admin port first: it answers only when an earlier refresh is over, so that what is read next is settled.
         let identity = admin.identify(&yarn.user, yarn.limits.question, journal);
-        self.identity = Some(identity.map_err(|fault| match self.reply_to(fault) {
-            Reply::NotTaken(ending) => ending,
-            Reply::Refused(why) | Reply::Lost(why) | Reply::Skipped(why) => {
-                unreachable(format!("It was asked who we are: {why}."))
-            }
-            Reply::Accepted => unreachable(""),
-        })?);
+        self.identity = Some(identity.map_err(obstacle)?);
         self.read_running(journal)
     }
 
@@ -170,7 +177,7 @@ impl Target for FileTarget {
         }
         match admin.refresh(refresh, &self.yarn.user, self.yarn.limits.refresh * stretch, journal) {
             Ok(()) => Reply::Accepted,
-            Err(fault) => self.reply_to(fault),
+            Err(fault) => reply_to(fault),
         }
     }
 

@@ -53,6 +53,6 @@ pub use placement::{
 };
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use rows::{Row, rows};
-pub use site::{FILE_SETTINGS, Site, file_is_ignored, locks_out};
+pub use site::{Site, file_is_ignored, locks_out};
 pub use tree::{Queue, QueueId, Tree};
 pub use undo::{refusal_in_words, remote_message, undoing};

@@ -23,7 +23,7 @@ const RULE_KEY_PREFIXES: &[&str] = &[
 const SECRET_WORDS: &[&str] = &["password", "secret", "credential", "access.key", "account.key", "token", "zk.auth"];
 
 /// The settings that decide whether the ResourceManager reads its local file, each with the value that says it does.
-pub const FILE_SETTINGS: [(&str, &str); 3] = [
+const FILE_SETTINGS: [(&str, &str); 3] = [
     ("yarn.scheduler.configuration.store.class", "file"),
     ("yarn.resourcemanager.configuration.provider-class", "org.apache.hadoop.yarn.LocalConfigurationProvider"),
     (
@@ -151,7 +151,7 @@ fn is_secret(key: &str) -> bool {
     SECRET_WORDS.iter().any(|word| key.contains(word))
 }
 
-/// Why writing the file would change nothing, given the values of [`FILE_SETTINGS`].
+/// Why writing the file would change nothing, given a way to look up the ResourceManager's settings.
 pub fn file_is_ignored(setting: impl Fn(&str) -> Option<String>) -> Option<String> {
     let [store, provider, scheduler] = FILE_SETTINGS.map(|(key, usual)| {
         let value = java::trim(&setting(key)?).to_owned();

@@ -260,6 +260,7 @@ const OPERATION: Group = Group {
     specs: &[
         Global
             .flag("user-metrics.enable", "Metrics for each user", false)
+            .at_start()
             .means("Publishes each queue's metrics by user as well."),
         Global.flag("application.fail-fast", "Stop if an application's queue is gone", false).since("3.1.1").means(
             "On recovery, the ResourceManager exits rather than kill an application whose queue no longer exists.",
@@ -268,6 +269,7 @@ const OPERATION: Group = Group {
             .integer("queue.auto.refresh.monitoring-interval", "Check the file every", "5000")
             .unit("ms")
             .since("3.4")
+            .at_start()
             .means(
                 "How often the auto-refresh policy, if it is among the scheduler monitors, looks for a changed file.",
             ),

@@ -147,3 +147,30 @@ fn tree_has_no_answer_for_a_bad_size_or_a_refused_file() {
         );
     }
 }
+
+#[test]
+fn plan_goes_by_meaning() {
+    let closed = format!("{TWO_LEAVES}|root.acl_submit_applications= |root.acl_administer_queue= ops");
+    let shuffled = closed.rsplit('|').collect::<Vec<_>>().join("|");
+    let new = closed.replace("75", "60").replace("25", "40") + "|root.a.acl_submit_applications=ann";
+    let folder = Folder::with(&[("old.xml", &closed), ("shuffled.xml", &shuffled), ("new.xml", &new)]);
+    let same = folder.run("plan old.xml shuffled.xml --format json").json();
+    assert_eq!(json!([same["accepted"], same["changes"], same["access"]]), json!([true, [], []]));
+    let plan = folder.run("plan old.xml new.xml --format json").json();
+    assert_eq!(plan["changes"].as_array().unwrap().len(), 3);
+    assert_eq!(json!([plan["access"][0]["gains"], plan["access"][0]["queues"]]), json!([true, ["root.a"]]));
+    let outcome = folder.run("plan old.xml new.xml");
+    assert!(outcome.stdout.contains("root.a has a new capacity. From 75% to 60%.") && outcome.stdout.contains("Gains"));
+    assert_eq!(outcome.status, 0);
+}
+
+#[test]
+fn plan_fails_on_a_refresh_that_is_refused() {
+    let folder = Folder::with(&[("old.xml", TWO_LEAVES), ("new.xml", "root.queues=a|root.a.capacity=100")]);
+    folder.write("broken.xml", "<configuration>");
+    for new in ["new.xml", "broken.xml"] {
+        let outcome = folder.run(&format!("plan old.xml {new} --format json"));
+        assert_eq!((outcome.status, &outcome.json()["accepted"]), (1, &json!(false)));
+    }
+    assert_eq!((folder.run("check new.xml").status, folder.run("plan broken.xml new.xml").status), (0, 2));
+}

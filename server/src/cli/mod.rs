@@ -7,6 +7,7 @@ mod diagnostics;
 mod get;
 mod health;
 mod options;
+mod plan;
 mod serve;
 mod set;
 mod signals;
@@ -39,6 +40,7 @@ enum Command {
     Health(health::Args),
     Check(check::Args),
     Tree(tree::Args),
+    Plan(plan::Args),
 }
 
 /// A command's exit status. An error also exits as [`Answer::Unanswered`].
@@ -60,6 +62,7 @@ pub fn main() -> ExitCode {
         Command::Health(args) => health::run(args),
         Command::Check(args) => check::run(args),
         Command::Tree(args) => tree::run(args),
+        Command::Plan(args) => plan::run(args),
     };
     ExitCode::from(answer.unwrap_or_else(|error| {
         tell(format!("queuewright: {error:#}"));

@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use queuewright_core::workbench::{Change, Severity, access_diff, changes, is_accepted};
+use serde_json::json;
+
+use super::diagnostics::{Report, printable};
+use super::options::{ClusterFlags, Format, SiteFlags};
+use super::{Answer, print, print_json};
+
+/// Say what changes from one file to another, who gains and loses access, and whether a refresh would take it
+#[derive(clap::Args)]
+pub struct Args {
+    old: PathBuf,
+    new: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    #[command(flatten)]
+    site: SiteFlags,
+}
+
+pub fn run(Args { old, new, format, cluster, site }: Args) -> Result<Answer> {
+    let running = site.or_beside(&old, &new).load(&old, cluster.cluster()?)?;
+    let report = Report::of(&new, &site.or_beside(&new, &old), Some(&running), cluster.cluster()?)?;
+    let compared = report.config.as_ref().map(|new| (changes(&running, new), access_diff(&running, new)));
+    let (changes, access) = compared.unwrap_or_default();
+    match format {
+        Format::Json => print_json(&json!({
+            "accepted": is_accepted(&report.findings),
+            "changes": changes,
+            "access": access.changes,
+            "access_notes": access.notes,
+            "confirmations": access.confirmations,
+            "findings": report.findings,
+        }))?,
+        Format::Text if report.config.is_none() => print(&(report.for_terminal() + &report.summary()))?,
+        Format::Text => {
+            let to_confirm = access.confirmations.iter().map(|confirmation| format!("! {}", confirmation.sentence));
+            print(&section("Access", access.sentences().into_iter().chain(to_confirm), "Nobody gains or loses any."))?;
+            print(&section("Changes", changes.iter().map(sentence), "None: the two files mean the same."))?;
+            print(&(report.for_terminal() + &report.summary()))?;
+        }
+    }
+    Ok(if report.total(Severity::Error) > 0 { Answer::No } else { Answer::Yes })
+}
+
+fn sentence(Change { subject, summary, detail, .. }: &Change) -> String {
+    if detail.is_empty() { format!("{subject} {summary}.") } else { format!("{subject} {summary}. {detail}.") }
+}
+
+fn section(title: &str, lines: impl Iterator<Item = String>, if_none: &str) -> String {
+    let body: String = lines.map(|line| format!("  {}\n", printable(&line))).collect();
+    if body.is_empty() { format!("{title}\n  {if_none}\n\n") } else { format!("{title}\n{body}\n") }
+}

@@ -9,7 +9,7 @@ IGNORED_TEST := $(WITH_RUST) cargo test --release --locked -p queuewright-core -
 IN_END2END := bin=$$(scripts/node-toolchain) && cd end2end && PATH="$$bin:$$PATH"
 PLAYWRIGHT := $(IN_END2END) TEST_BINARY="$(abspath $(BINARY))" npx playwright test
 
-.PHONY: build run setup lint test test-full differential replay build-tools lint-tools
+.PHONY: build run docs setup lint test test-full differential replay build-tools lint-tools
 .NOTPARALLEL:
 
 build: build-tools
@@ -17,6 +17,10 @@ build: build-tools
 
 run: build
 	@exec scripts/run "$(BINARY)"
+
+# Rewrites docs/rules.md and docs/properties.md, which a test holds to the rules and the catalogue.
+docs: build-tools
+	$(WITH_RUST) WRITE_DOCS=1 cargo test --release --locked --test manual
 
 # Installs all that `make test` needs.
 setup: lint-tools

@@ -1,0 +1,156 @@
+//! Makes docs/rules.md and docs/properties.md from the rules and the catalogue. `make docs` rewrites them.
+
+#![allow(clippy::disallowed_methods)]
+
+use std::path::Path;
+
+use queuewright_core::workbench::{Hadoop, Inheritance, Input, Rule, Scope, Severity, Spec, groups, rules};
+
+const GENERATED: &str =
+    "<!-- Made by `make docs` from the rules and the catalogue in src/. Edit those, not this page. -->";
+
+const RULES_INTRODUCTION: &str = "\
+# Rules
+
+What `queuewright check` and the editor report.
+
+| Severity | Meaning | Blocks an apply |
+|---|---|---|
+| error | The scheduler refuses the file, or takes it and later crashes, hangs or cannot restart | yes |
+| warning | The scheduler takes it, but it is probably not meant | no; `check --strict` fails |
+| note | It cannot be known from the files at hand | no |
+
+## Silencing a rule
+
+A comment anywhere in the file hides a rule's warnings or notes, for the whole file or for one queue (not those beneath
+it). Errors cannot be silenced.
+
+```xml
+<!-- queuewright: allow ambiguous-queue-name, unknown-key -->
+<!-- queuewright: allow no-room-for-applications for root.spare because it is kept for later -->
+```
+";
+
+const PROPERTIES_INTRODUCTION: &str = "\
+# Properties
+
+What the Capacity Scheduler reads. Keys start with `yarn.scheduler.capacity.`, unless they start with `yarn.`. `QUEUE`
+is a full path such as `root.etl`. Keys are case-sensitive, and an empty `<value>` is the same as none.
+
+A parent that creates queues gives them any queue property through a template:
+
+| Key | Is for | Since |
+|---|---|---|
+| `QUEUE.leaf-queue-template.PROPERTY` | leaves of legacy auto-creation | 3.1 |
+| `QUEUE.auto-queue-creation-v2.template.PROPERTY` | every child of flexible auto-creation | 3.4 |
+| `QUEUE.auto-queue-creation-v2.leaf-template.PROPERTY` | its leaves; wins over `template` | 3.4 |
+| `QUEUE.auto-queue-creation-v2.parent-template.PROPERTY` | its parents; wins over `template` | 3.4 |
+
+In a flexible template, the last parts of `QUEUE` may be `*`, as in `root.teams.*`; the path with fewer stars wins.
+";
+
+fn rules_page() -> String {
+    let entry = |rule: &Rule| {
+        let upstream = if rule.upstream.is_empty() { String::new() } else { format!("\nMirrors {}.\n", rule.upstream) };
+        format!("\n### {}\n\n{}\n{upstream}", rule.name, rule.explanation)
+    };
+    let section = |(severity, title): (Severity, &str)| {
+        let mut chosen: Vec<&Rule> = rules().filter(|rule| rule.severity == severity).collect();
+        chosen.sort_by_key(|rule| rule.name);
+        format!("\n## {title}\n{}", chosen.into_iter().map(entry).collect::<String>())
+    };
+    let sections =
+        [(Severity::Error, "Errors"), (Severity::Warning, "Warnings"), (Severity::Note, "Notes")].map(section);
+    RULES_INTRODUCTION.to_owned() + &sections.concat()
+}
+
+fn properties_page() -> String {
+    let mut page = PROPERTIES_INTRODUCTION.to_owned();
+    for (of_queue, title) in [(true, "Of a queue"), (false, "Of the scheduler")] {
+        page += &format!("\n## {title}\n");
+        for group in groups().filter(|group| group.specs[0].scope.is_of_queue() == of_queue) {
+            page += &format!(
+                "\n### {}\n\n| Key | Type | When not set | Since | Meaning |\n|---|---|---|---|---|\n",
+                group.title
+            );
+            page.extend(group.specs.iter().map(row));
+        }
+    }
+    page
+}
+
+fn row(spec: &Spec) -> String {
+    let (start, place) = match spec.scope {
+        Scope::Global | Scope::Cluster => ("", ""),
+        Scope::SiteOnly => ("", " (yarn-site.xml only)"),
+        Scope::AnyQueue => ("QUEUE.", ""),
+        Scope::NonRoot => ("QUEUE.", " (not root)"),
+        Scope::Leaf => ("QUEUE.", " (leaf)"),
+        Scope::Parent => ("QUEUE.", " (parent)"),
+        Scope::Label => ("QUEUE.accessible-node-labels.LABEL.", ""),
+        Scope::User => ("QUEUE.user-settings.USER.", ""),
+    };
+    let switch = spec.switch.map(|switch| format!(" Needs `{switch}`.")).unwrap_or_default();
+    format!(
+        "| `{start}{}`{place} | {} | {} | {} | {}{switch}{} |\n",
+        spec.field.replace("<name>", "NAME"),
+        kind(spec),
+        fallback(spec),
+        spec.since,
+        spec.explanation.replace('*', "\\*"),
+        if spec.needs_restart { " **A change needs a restart.**" } else { "" }
+    )
+}
+
+fn kind(spec: &Spec) -> String {
+    let code = |choices: &[&str]| choices.iter().map(|choice| format!("`{choice}`")).collect::<Vec<_>>().join(", ");
+    let kind = match spec.input {
+        Input::Text | Input::LongText => "text".into(),
+        Input::Integer => "integer".into(),
+        Input::Number => "number".into(),
+        Input::Flag => code(&["true", "false"]),
+        Input::Choice(choices) => code(choices),
+        Input::Class([]) => "class".into(),
+        Input::Class(choices) => code(choices) + " or a class",
+        Input::List => "list".into(),
+        Input::Acl => "access list".into(),
+        Input::Capacity => "capacity".into(),
+    };
+    if spec.unit.is_empty() { kind } else { format!("{kind} ({})", spec.unit) }
+}
+
+fn fallback(spec: &Spec) -> String {
+    let inherited = match spec.inheritance {
+        Inheritance::None => None,
+        Inheritance::Parent | Inheritance::ParentIfNegative(None) => Some("the parent's".into()),
+        Inheritance::ParentIfNegative(Some(key)) => Some(format!("the parent's, else `{key}`")),
+        Inheritance::Global(field) => Some(format!("the global `{field}`")),
+        Inheritance::Queue => Some("the queue's".into()),
+        Inheritance::Union => Some("only the ancestors' lists".into()),
+        Inheritance::Computed => Some("computed".into()),
+    };
+    let first = spec.default(Hadoop::V3_3);
+    let later = [Hadoop::V3_4, Hadoop::V3_5].into_iter().find(|&hadoop| spec.default(hadoop) != first);
+    let later = later.and_then(|hadoop| Some(format!("; from {hadoop}, `{}`", spec.default(hadoop)?)));
+    let default = first.map(|first| format!("`{first}`{}", later.unwrap_or_default()));
+    let both: Vec<String> = inherited.into_iter().chain(default).collect();
+    if both.is_empty() { "none".into() } else { both.join(", else ") }
+}
+
+#[test]
+fn the_generated_pages_are_current() {
+    for (name, page) in [("rules.md", rules_page()), ("properties.md", properties_page())] {
+        let (path, page) =
+            (Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name), format!("{GENERATED}\n\n{page}"));
+        if std::env::var_os("WRITE_DOCS").is_some() {
+            std::fs::write(&path, &page).unwrap();
+        }
+        assert!(std::fs::read_to_string(&path).unwrap() == page, "docs/{name} is stale: run `make docs`.");
+    }
+}
+
+#[test]
+fn no_two_rules_share_a_name() {
+    let mut seen = std::collections::HashSet::new();
+    assert_eq!(rules().map(|rule| rule.name).find(|name| !seen.insert(*name)), None);
+}

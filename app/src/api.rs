@@ -18,6 +18,8 @@ pub trait Backend: Send + Sync {
     fn refresh(&self, actor: &crate::protocol::Actor, refreshes: Vec<Refresh>) -> Result<Run, Refusal>;
     /// A recent run, by its id.
     fn run(&self, actor: &crate::protocol::Actor, id: &str) -> Result<Run, Refusal>;
+    /// A user's groups as the ResourceManager resolves them, the primary one first. `None` if there is none to ask.
+    fn groups(&self, actor: &crate::protocol::Actor, user: &str) -> Result<Option<Vec<String>>, Refusal>;
     /// The admin has dealt with the standing trouble by hand.
     fn dismiss_trouble(&self, actor: &crate::protocol::Actor) -> Result<(), Refusal>;
 }
@@ -74,6 +76,11 @@ pub async fn refresh(refreshes: Vec<Refresh>) -> Result<Run, Refusal> {
 #[server(name = RunCall, prefix = "/fn", endpoint = "run", input = Json)]
 pub async fn run(id: String) -> Result<Run, Refusal> {
     call(move |backend, actor| backend.run(actor, &id)).await
+}
+
+#[server(prefix = "/fn", endpoint = "groups", input = Json)]
+pub async fn groups(user: String) -> Result<Option<Vec<String>>, Refusal> {
+    call(move |backend, actor| backend.groups(actor, &user)).await
 }
 
 #[server(prefix = "/fn", endpoint = "dismiss-trouble", input = Json)]

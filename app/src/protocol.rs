@@ -98,6 +98,9 @@ pub struct ApplyRequest {
     pub refreshes: Vec<Refresh>,
     /// The admin's reason for applying in spite of errors.
     pub force: Option<String>,
+    /// The ids of the access diff's confirmations that the admin has agreed to.
+    #[serde(default)]
+    pub confirmed: Vec<String>,
 }
 
 /// An apply, or refreshes run alone.

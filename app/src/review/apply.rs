@@ -55,6 +55,7 @@ pub fn panel() -> AnyView {
             note: session.note.get_untracked(),
             refreshes: choices.refreshes.get_untracked(),
             force: has_errors.get_untracked().then(|| choices.force_reason.get_untracked()),
+            confirmed: Vec::new(),
         });
     };
     let force = move || {

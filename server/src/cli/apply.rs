@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use queuewright_app::protocol::{Actor, Outcome, Run, Step, StepState};
-use queuewright_core::workbench::{changes, unified_patch};
+use queuewright_core::workbench::{access_diff, changes, unified_patch};
 use serde_json::json;
 
+use super::diagnostics::printable;
 use super::options::Format;
 use super::signals::stop_requested;
 use super::target_flags::{TargetFlags, login_name, seconds};
@@ -49,10 +50,12 @@ pub fn run(args: Args) -> Result<Answer> {
     let new = Content::read(&args.new)?;
     let mut base = args.base.as_deref().map(Content::read).transpose()?;
     let service = args.target.service(&args.to, None, Some(args.settle_timeout))?;
+    let mut confirmed = None;
     if !args.yes {
         // What is agreed to is a change from these very bytes.
         let shown = base.get_or_insert(Content::read(&args.to)?);
-        if !is_confirmed(&service, shown, &new)? {
+        confirmed = agreement(&service, shown, &new)?;
+        if confirmed.is_none() {
             tell("Nothing was written.");
             return Ok(Answer::No);
         }
@@ -63,6 +66,7 @@ pub fn run(args: Args) -> Result<Answer> {
         base_content: base,
         note: args.message.unwrap_or_default(),
         force: args.force,
+        confirmed,
     };
 
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
@@ -100,17 +104,31 @@ pub fn run(args: Args) -> Result<Answer> {
     Ok(answer)
 }
 
-fn is_confirmed(service: &Service, old: &Content, new: &Content) -> Result<bool> {
+/// The ids of the confirmations that the admin gave, or `None` if they declined.
+fn agreement(service: &Service, old: &Content, new: &Content) -> Result<Option<Vec<String>>> {
     let yarn = &service.yarn;
+    let configs = yarn.config(old, None).ok().zip(yarn.config(new, None).ok());
+    let access = configs.as_ref().map(|(old, new)| access_diff(old, new)).unwrap_or_default();
+    access.sentences().iter().for_each(|sentence| tell(printable(sentence)));
     if let (Ok(old), Ok(new)) = (old.text(), new.text()) {
         tell(unified_patch(&yarn.path.file_name().unwrap_or_default().to_string_lossy(), &old, &new));
     }
-    if let (Ok(old), Ok(new)) = (yarn.config(old, None), yarn.config(new, None)) {
+    if let Some((old, new)) = configs {
         changes(&old, &new)
             .iter()
             .for_each(|change| tell(format!("{} {}. {}.", change.subject, change.summary, change.detail)));
     }
-    tell(format!("Apply this to {}? [y/N]", yarn.path.display()));
+    let questions = access.confirmations.iter().map(|confirmation| format!("{} Is that meant?", confirmation.sentence));
+    for question in questions.chain([format!("Apply this to {}?", yarn.path.display())]) {
+        if !agrees(&question)? {
+            return Ok(None);
+        }
+    }
+    Ok(Some(access.confirmations.iter().map(|confirmation| confirmation.id.into()).collect()))
+}
+
+fn agrees(question: &str) -> Result<bool> {
+    tell(format!("{} [y/N]", printable(question)));
     let mut answer = String::new();
     ensure!(stdin().read_line(&mut answer)? > 0, "There is nobody to ask, so nothing was written. Pass --yes.");
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))

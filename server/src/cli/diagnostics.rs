@@ -46,7 +46,7 @@ impl Report {
         let hadoop = self.config.as_ref().map_or("Hadoop".into(), |config| format!("Hadoop {}", config.context.hadoop));
         let would = if is_accepted(&self.findings) { "would" } else { "would not" };
         let take = if self.is_refresh { "refresh to it" } else { "start on it" };
-        let fails = is_accepted(&self.findings) && self.total(Severity::Error) > 0;
+        let fails = is_accepted(&self.findings) && self.findings.iter().any(Finding::fails_later);
         let kinds = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "note")];
         let found = kinds.map(|(severity, noun)| (self.total(severity), noun));
         let found = listed(found.iter().filter(|(total, _)| *total > 0).map(|&(total, noun)| count(total, noun)));

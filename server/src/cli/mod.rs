@@ -1,12 +1,15 @@
 //! The command line: one file for each command.
 
 mod apply;
+mod asker_flags;
+mod can;
 mod check;
 mod demo;
 mod diagnostics;
 mod get;
 mod health;
 mod options;
+mod place;
 mod plan;
 mod serve;
 mod set;
@@ -41,6 +44,8 @@ enum Command {
     Check(check::Args),
     Tree(tree::Args),
     Plan(plan::Args),
+    Can(can::Args),
+    Place(place::Args),
 }
 
 /// A command's exit status. An error also exits as [`Answer::Unanswered`].
@@ -49,6 +54,12 @@ enum Answer {
     Yes = 0,
     No = 1,
     Unanswered = 2,
+}
+
+impl Answer {
+    fn of(verdict: Option<bool>) -> Self {
+        verdict.map_or(Self::Unanswered, |is_yes| if is_yes { Self::Yes } else { Self::No })
+    }
 }
 
 pub fn main() -> ExitCode {
@@ -63,6 +74,8 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Tree(args) => tree::run(args),
         Command::Plan(args) => plan::run(args),
+        Command::Can(args) => can::run(args),
+        Command::Place(args) => place::run(args),
     };
     ExitCode::from(answer.unwrap_or_else(|error| {
         tell(format!("queuewright: {error:#}"));

@@ -20,7 +20,7 @@ pub enum Format {
 }
 
 /// What a file is read with.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct SiteFlags {
     /// The yarn-site.xml, or its directory [default: beside the file]
     #[arg(long, value_name = "PATH", env = "QUEUEWRIGHT_SITE")]
@@ -28,6 +28,9 @@ pub struct SiteFlags {
     /// Whose rules apply: 3.3, 3.4 or 3.5 [default: the ResourceManager's version if known, else 3.4]
     #[arg(long, value_name = "VERSION", env = "QUEUEWRIGHT_HADOOP", value_parser = hadoop)]
     hadoop: Option<Hadoop>,
+    /// A TOML file of statements about access and placement. A broken one is an error
+    #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_EXPECT")]
+    expect: Option<PathBuf>,
 }
 
 fn hadoop(version: &str) -> Result<Hadoop, &'static str> {
@@ -37,13 +40,13 @@ fn hadoop(version: &str) -> Result<Hadoop, &'static str> {
 
 impl SiteFlags {
     pub fn surroundings(&self, file: &Path) -> Surroundings {
-        Surroundings::of(file, self.site.as_deref(), self.hadoop)
+        Surroundings::of(file, self.site.as_deref(), self.hadoop).expecting(self.expect.clone())
     }
 
     /// For one of two versions of a file: with no yarn-site.xml beside it, it takes the one beside `other`.
     pub fn or_beside(&self, file: &Path, other: &Path) -> Self {
         let beside = |file: &Path| Some(file.with_file_name("yarn-site.xml")).filter(|site| site.exists());
-        Self { site: self.site.clone().or_else(|| beside(file)).or_else(|| beside(other)), hadoop: self.hadoop }
+        Self { site: self.site.clone().or_else(|| beside(file)).or_else(|| beside(other)), ..self.clone() }
     }
 
     /// Reads `file` with its includes and site files. The inner error is a fault in the file's own text.

@@ -110,6 +110,7 @@ impl TargetFlags {
         let path = std::path::absolute(file)?;
         let surroundings = self.site.surroundings(&path);
         let site = surroundings.site()?;
+        surroundings.expectations()?;
         let mut refreshes = self.refreshes()?;
         let (urls, admin) = self.addresses(&site, !refreshes.is_empty())?;
         if admin.is_none() {

@@ -3,6 +3,7 @@
 mod content;
 mod hold;
 mod locked;
+mod rule_file;
 mod surroundings;
 
 pub use content::Content;

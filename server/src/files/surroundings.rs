@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
-use queuewright_core::workbench::{Config, Context, Hadoop, Include, Includes, MAX_FILE_BYTES, Site, includes_named};
+use queuewright_core::workbench::{
+    Config, Context, Expectations, Hadoop, Include, Includes, MAX_FILE_BYTES, Site, includes_named,
+};
 use queuewright_core::{Document, ReadError};
 
 use super::Content;
+use super::rule_file::with_rule_files;
 
 const YARN_SITE: &str = "yarn-site.xml";
 
@@ -20,13 +23,30 @@ pub struct Surroundings {
     named_site: Option<PathBuf>,
     /// Rules that the admin chose.
     pub hadoop: Option<Hadoop>,
+    /// The file of `--expect`.
+    expectations: Option<PathBuf>,
 }
 
 impl Surroundings {
     /// `site` is a yarn-site.xml, or a directory that holds one.
     pub fn of(file: &Path, site: Option<&Path>, hadoop: Option<Hadoop>) -> Self {
         let named_site = site.map(|site| if site.is_dir() { site.join(YARN_SITE) } else { site.into() });
-        Self { dir: directory_of(file), named_site, hadoop }
+        Self { dir: directory_of(file), named_site, hadoop, expectations: None }
+    }
+
+    pub fn expecting(self, expectations: Option<PathBuf>) -> Self {
+        Self { expectations, ..self }
+    }
+
+    /// The admin's statements as they are now.
+    pub fn expectations(&self) -> Result<Expectations> {
+        let Some(path) = &self.expectations else { return Ok(Expectations::default()) };
+        let content = Content::read(path)?;
+        let read = || {
+            let expectations: Expectations = toml::from_slice(&content.bytes)?;
+            expectations.validate().map(|()| expectations).map_err(anyhow::Error::msg)
+        };
+        read().with_context(|| path.display().to_string())
     }
 
     /// The site files as they are now.
@@ -54,7 +74,8 @@ impl Surroundings {
             Include::Missing => None,
         });
         let site = self.site()?.for_rules(texts.iter().copied().chain(included));
-        Ok(Context { hadoop: self.hadoop.unwrap_or_default(), site, includes, ..Context::default() })
+        let (hadoop, expectations) = (self.hadoop.unwrap_or_default(), self.expectations()?.into());
+        Ok(with_rule_files(Context { hadoop, site, includes, expectations, ..Context::default() }, &self.dir, texts))
     }
 
     /// Reads a file's content with its includes alone: no site file bears on what the file itself says.

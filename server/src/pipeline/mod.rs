@@ -44,6 +44,8 @@ pub struct Draft {
     pub note: String,
     /// The reason for applying in spite of errors.
     pub force: Option<String>,
+    /// The ids of the confirmations that the admin has agreed to. `None` agrees to any.
+    pub confirmed: Option<Vec<String>>,
 }
 
 pub enum Body {

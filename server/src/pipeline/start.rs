@@ -1,7 +1,7 @@
 //! All that must hold before anything is written.
 
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
-use queuewright_core::workbench::{MAX_FILE_BYTES, count, encode, unified_patch};
+use queuewright_core::workbench::{Confirmation, MAX_FILE_BYTES, count, encode, unified_patch};
 
 use super::{Body, Draft, Job, Pipeline, ending, some_of};
 use crate::files::Content;
@@ -85,6 +85,13 @@ impl Pipeline<'_> {
                 let what = format!("The {} has {}.", draft.map_or("file", |_| "draft"), count(errors.len(), "error"));
                 return Err(blocked(&what, some_of(&errors)));
             }
+        }
+        for Confirmation { id, sentence } in self.target.confirmations(old, new, is_trusted) {
+            if draft.and_then(|draft| draft.confirmed.as_ref()).is_some_and(|ids| ids.iter().all(|agreed| agreed != id))
+            {
+                return Err(blocked("This change of access needs your confirmation.", sentence));
+            }
+            self.journal.say(format!("confirmed: {sentence}"));
         }
         Ok(errors)
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use queuewright_app::protocol::{Ending, Refresh};
-use queuewright_core::workbench::Observation;
+use queuewright_core::workbench::{Confirmation, Observation};
 use serde_json::Value;
 
 use super::Journal;
@@ -49,6 +49,8 @@ pub trait Target {
 
     /// The errors of going from `old` to `new`. Only a trusted `new` has the files that it names opened.
     fn errors(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Vec<String>>;
+    /// What the admin must agree to before going from `old` to `new`.
+    fn confirmations(&self, old: &Content, new: &Content, is_trusted: bool) -> Vec<Confirmation>;
     fn changes_in_words(&self, old: &Content, new: &Content) -> Vec<String>;
     /// Compares the changes since `old`, or else all of `new`, with what runs.
     fn confirm(&self, old: Option<&Content>, new: &Content) -> Vec<Observation>;

@@ -15,7 +15,7 @@ use queuewright_core::workbench::{encode, rows};
 use crate::files::{Content, Hold};
 use crate::pipeline::{Body, Draft, Job, Journal, Patience};
 use crate::store::Store;
-use crate::yarn::YarnFile;
+use crate::yarn::{Admin, YarnFile};
 
 const FIRST_ROWS: usize = 40;
 const MAX_NOTE_BYTES: usize = 10_000;
@@ -112,11 +112,12 @@ impl Service {
     }
 
     fn job_for(&self, request: ApplyRequest) -> Result<Job> {
-        let ApplyRequest { base, text, note, refreshes, force } = request;
+        let ApplyRequest { base, text, note, refreshes, force, confirmed } = request;
         let longest = note.len().max(force.as_ref().map_or(0, String::len));
         ensure!(longest <= MAX_NOTE_BYTES, "A note or a reason is limited to {MAX_NOTE_BYTES} bytes");
         let base_content = self.store.content(&base)?;
-        let draft = Draft { body: Body::Text(text), base: Some(base), base_content, note, force };
+        let draft =
+            Draft { body: Body::Text(text), base: Some(base), base_content, note, force, confirmed: Some(confirmed) };
         Ok(Job { draft: Some(draft), refreshes: self.offered(refreshes)? })
     }
 }
@@ -169,6 +170,11 @@ impl Backend for Service {
             Some(run) => Ok(run),
             None => self.store.report(id).and_then(|run| run.ok_or(anyhow!("No such run is known"))).map_err(refusal),
         }
+    }
+
+    fn groups(&self, _: &Actor, user: &str) -> Result<Option<Vec<String>>, Refusal> {
+        let look_up = |admin: &Admin| admin.groups_of(user, &self.yarn.user, self.yarn.limits.question);
+        self.yarn.admin.as_ref().map(look_up).transpose().map_err(refusal)
     }
 
     fn dismiss_trouble(&self, _: &Actor) -> Result<(), Refusal> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use anyhow::{anyhow, ensure};
 use queuewright_app::protocol::Refresh;
 
 use super::{rmadmin, rpc};
@@ -42,13 +43,35 @@ impl Admin {
     /// Only an admin may ask for groups, so this is also a harmless proof of the right to refresh.
     pub fn identify(&self, user: &str, limit: Duration, journal: &Journal) -> Result<Identity, Fault> {
         let identity = match self {
-            Self::Program(words, named) => rmadmin::identify(words, named.as_deref(), user, limit, journal)?,
+            Self::Program(words, named) => rmadmin::identify(words, named.as_deref(), None, user, limit, journal)?,
             Self::Rpc(addresses) => on_active(addresses, "getGroupsForUser", journal, |address| {
-                Ok(Identity { user: user.into(), groups: rpc::groups(address, user, limit)? })
+                Ok(Identity { user: user.into(), groups: rpc::groups(address, user, user, limit)? })
             })?,
         };
         journal.say(format!("{} is an admin there", identity.user));
         Ok(identity)
+    }
+
+    /// Someone's groups, asked for as `user`.
+    pub fn groups_of(&self, name: &str, user: &str, limit: Duration) -> anyhow::Result<Vec<String>> {
+        // The name may pass through ssh's shell, and the ResourceManager hands it to `id`.
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || "._-@".contains(c)) && !name.starts_with('-');
+        ensure!(
+            is_plain && (1..=256).contains(&name.len()),
+            "Groups are looked up only for a name of letters, digits and . _ - @. Type the groups instead"
+        );
+        let journal = &Journal::new(String::new(), &[]);
+        let groups = match self {
+            Self::Program(words, named) => {
+                rmadmin::identify(words, named.as_deref(), Some(name), name, limit, journal).map(|found| found.groups)
+            }
+            Self::Rpc(addresses) => {
+                on_active(addresses, "getGroupsForUser", journal, |address| rpc::groups(address, user, name, limit))
+            }
+        };
+        groups.map_err(|(Fault::NotSent(said) | Fault::Lost(said) | Fault::Remote(said))| {
+            anyhow!("The groups of {name} could not be looked up: {said}")
+        })
     }
 
     pub fn refresh(&self, refresh: Refresh, user: &str, limit: Duration, journal: &Journal) -> Result<(), Fault> {
@@ -58,7 +81,7 @@ impl Admin {
             Refresh::ServiceAcls => ("refreshServiceAcls", "-refreshServiceAcl"),
         };
         match self {
-            Self::Program(words, named) => rmadmin::run(words, named.as_deref(), flag, limit, journal).map(drop),
+            Self::Program(words, named) => rmadmin::run(words, named.as_deref(), flag, None, limit, journal).map(drop),
             Self::Rpc(addresses) => {
                 on_active(addresses, method, journal, |address| rpc::order(address, user, method, limit))?;
                 journal.say("accepted");

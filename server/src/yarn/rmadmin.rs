@@ -22,11 +22,12 @@ const CONNECTION_BROKE: &[&str] =
 pub fn identify(
     words: &[String],
     named_user: Option<&str>,
+    of_user: Option<&str>,
     assumed_user: &str,
     limit: Duration,
     journal: &Journal,
 ) -> Result<Identity, Fault> {
-    let output = run(words, named_user, "-getGroups", limit, journal)?;
+    let output = run(words, named_user, "-getGroups", of_user, limit, journal)?;
     let is_answer = |(user, _): &(&str, &str)| !user.contains(char::is_whitespace);
     let (user, groups) =
         output.lines().rev().filter_map(|line| line.split_once(" :")).find(is_answer).unwrap_or((assumed_user, ""));
@@ -38,12 +39,13 @@ pub fn run(
     words: &[String],
     user: Option<&str>,
     flag: &str,
+    argument: Option<&str>,
     limit: Duration,
     journal: &Journal,
 ) -> Result<String, Fault> {
     journal.say(format!("$ {} {flag}", shell_words::join(words)));
     let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).arg(flag).envs(user.map(|user| ("HADOOP_USER_NAME", user)));
+    command.args(&words[1..]).arg(flag).args(argument).envs(user.map(|user| ("HADOOP_USER_NAME", user)));
     let result = output_of(command, limit).and_then(|(status, output)| judge(flag, status, output));
     journal.say(match &result {
         Ok(_) => "exit 0",

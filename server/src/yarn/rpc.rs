@@ -73,8 +73,8 @@ struct Groups {
     names: Vec<String>,
 }
 
-pub fn groups(address: &str, user: &str, limit: Duration) -> Result<Vec<String>, Fault> {
-    let groups: Groups = call(address, user, "getGroupsForUser", &User { name: user.into() }, limit)?;
+pub fn groups(address: &str, user: &str, of_user: &str, limit: Duration) -> Result<Vec<String>, Fault> {
+    let groups: Groups = call(address, user, "getGroupsForUser", &User { name: of_user.into() }, limit)?;
     Ok(groups.names)
 }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
 use queuewright_core::workbench::{
-    Config, Finding, LiveTree, Observation, Running, Severity, changes, check, count, encode, locks_out, observe,
-    quoted, refusal_in_words, undoing,
+    Config, Confirmation, Finding, LiveTree, Observation, Running, Severity, access_diff, changes, check, count,
+    encode, locks_out, observe, quoted, refusal_in_words, undoing,
 };
 use serde_json::Value;
 
@@ -76,6 +76,13 @@ impl FileTarget {
 
     fn config(&self, content: &Content) -> Option<Config> {
         self.yarn.config(content, self.active.as_ref()).ok()
+    }
+
+    fn read_both(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<(Option<Config>, Config)> {
+        let (old_text, new_text) = (old.text().unwrap_or_default(), new.text()?);
+        let texts: &[&str] = if is_trusted { &[&old_text, &new_text] } else { &[&old_text] };
+        let context = Arc::new(self.yarn.context(texts, self.active.as_ref(), self.running.as_ref())?);
+        Ok((Config::read(old_text, context.clone()).ok(), Config::read(new_text, context)?))
     }
 
     fn read_running(&mut self, journal: &Journal) -> Result<(), Ending> {
@@ -186,16 +193,18 @@ impl Target for FileTarget {
     }
 
     fn errors(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Vec<String>> {
-        let (old_text, new_text) = (old.text().unwrap_or_default(), new.text()?);
-        let texts: &[&str] = if is_trusted { &[&old_text, &new_text] } else { &[&old_text] };
-        let context = Arc::new(self.yarn.context(texts, self.active.as_ref(), self.running.as_ref())?);
-        let old = Config::read(old_text, context.clone()).ok();
-        let findings = check(&Config::read(new_text, context)?, old.as_ref());
+        let (old, new) = self.read_both(old, new, is_trusted)?;
+        let findings = check(&new, old.as_ref());
         let in_words = |finding: Finding| match finding.line {
             Some(line) => format!("Line {line}: {}", finding.message),
             None => finding.message,
         };
         Ok(findings.into_iter().filter(|finding| finding.severity == Severity::Error).map(in_words).collect())
+    }
+
+    fn confirmations(&self, old: &Content, new: &Content, is_trusted: bool) -> Vec<Confirmation> {
+        let Ok((Some(old), new)) = self.read_both(old, new, is_trusted) else { return Vec::new() };
+        access_diff(&old, &new).confirmations
     }
 
     fn changes_in_words(&self, old: &Content, new: &Content) -> Vec<String> {

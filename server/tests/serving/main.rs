@@ -1,5 +1,6 @@
 //! The built binary, as an admin runs it: editing, applying and serving.
 
+mod access;
 mod applying;
 mod editing;
 mod faults;

@@ -93,6 +93,7 @@ fn changes_to_the_sample_are_read_back() {
     let scratch = Scratch::with(SAMPLE);
     let _rm = ResourceManager::beside(&scratch, &[]);
     assert_eq!(live_in_sync(&scratch)["queues"].as_object().unwrap().len(), 14);
+    assert_eq!(Server::start(&scratch, &[]).call("groups", json!({"user": "root"}))[0], "root");
     scratch.apply(SAMPLE, &["--rm-user", "stranger"]).ends("blocked", 1).says("not an admin");
     assert_confirmed(
         &scratch,

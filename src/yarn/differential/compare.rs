@@ -37,7 +37,9 @@ pub fn compare(case: &Case, hadoop: Hadoop, verdict: &Verdict) -> Result<(), Str
     let mut running: Option<(Config, Vec<Finding>)> = None;
     for (index, step) in case.before.iter().chain([&case.last]).enumerate() {
         let (text, is_last) = (step.text(), index == case.before.len());
-        context.includes = Arc::new(includes_named(&text).into_iter().map(|href| (href, Include::Missing)).collect());
+        let rule_file = Config::read(&*text, Arc::new(context.clone())).ok().and_then(|config| config.rule_file());
+        let named = includes_named(&text).into_iter().chain(rule_file);
+        context.includes = Arc::new(named.map(|href| (href, Include::Missing)).collect());
         let is_refused = !verdict.accepted && verdict.refused_before.unwrap_or(case.before.len()) == index;
         let config = match Config::read(text, Arc::new(context.clone())) {
             Ok(config) => config,

@@ -1,6 +1,7 @@
 //! Holds our verdicts against the real ResourceManager's: recorded ones, and fresh ones on generated cases.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "these tests read case files and run Hadoop")]
 
+mod access;
 mod case;
 mod compare;
 mod generate;
@@ -13,11 +14,14 @@ use case::Case;
 /// Prints a summary and each disagreement, and returns how many there are.
 fn replay(name: &str, cases: &[Case]) -> usize {
     let (mut verdicts, mut accepted, mut disagreements) = (0, 0, 0);
+    let (mut questions, mut submissions) = (0, 0);
     for case in cases {
         for (hadoop, verdict) in case.answers() {
             verdicts += 1;
             accepted += usize::from(verdict.accepted);
-            if let Err(disagreement) = compare::compare(case, hadoop, verdict) {
+            (questions, submissions) = (questions + verdict.access.len(), submissions + verdict.submit.len());
+            let of_file = compare::compare(case, hadoop, verdict).err();
+            for disagreement in of_file.into_iter().chain(access::compare(case, hadoop, verdict)) {
                 println!("{} on {hadoop}: {disagreement}", case.id);
                 disagreements += 1;
             }
@@ -28,7 +32,7 @@ fn replay(name: &str, cases: &[Case]) -> usize {
     let with_nodes = cases.iter().filter(|case| !case.nodes.is_empty()).count();
     println!(
         "{name}: {} cases ({refreshes} refreshes, {with_nodes} with nodes), {verdicts} verdicts ({accepted} accepted), \
-        {disagreements} disagreements",
+        {questions} access questions, {submissions} submissions, {disagreements} disagreements",
         cases.len()
     );
     disagreements
@@ -63,7 +67,8 @@ fn generated_cases_agree() {
     let mut disagreements = 0;
     for release in setting("RELEASES").unwrap_or("3.3.6 3.4.2 3.5.0".into()).split_whitespace() {
         let hadoop = crate::yarn::Hadoop::nearest(release).expect("RELEASES holds versions such as 3.4.2");
-        let cases: Vec<Case> = (0..count).map(|index| generate::case(seed, index, hadoop)).collect();
+        let of_access = (0..number("ACCESS_CASES", 110)).map(|index| generate::access_case(seed, index, hadoop));
+        let cases: Vec<Case> = (0..count).map(|index| generate::case(seed, index, hadoop)).chain(of_access).collect();
         let recording = directory.join(format!("{release}-seed-{seed}.jsonl"));
         oracle::record(&cases, release, &recording);
         disagreements += replay(&recording.display().to_string(), &Case::read_all(&recording));

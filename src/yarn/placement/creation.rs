@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::queues::Queues;
-use super::target::parent_and_leaf;
+use super::target::joined;
 use crate::finding::Severity;
 use crate::yarn::catalogue::Template;
 use crate::yarn::checks::refusals;
@@ -41,9 +41,10 @@ impl Config {
 }
 
 impl Queues {
-    /// What must be created for a leaf at `path` to exist.
-    pub(super) fn creation(&self, config: &Config, path: &str) -> Result<Creation, String> {
-        let (Some(mut parent), leaf) = parent_and_leaf(path) else { return Err(self.why_not_found(path)) };
+    /// What must be created for a leaf to exist under `parent`.
+    pub(super) fn creation(&self, config: &Config, parent: Option<&str>, leaf: &str) -> Result<Creation, String> {
+        let path = &joined(parent, leaf);
+        let mut parent = parent.ok_or_else(|| self.why_not_found(path))?;
         if let Some(under) =
             self.find(parent).filter(|&queue| self[queue].kind == QueueKind::LegacyAutoCreating && !leaf.is_empty())
         {
@@ -68,7 +69,7 @@ impl Queues {
         let (levels, limit) = (names.len() + dynamic_ancestors, config.maximum_queue_depth(listed));
         if levels > limit.try_into().unwrap_or(0) {
             return Err(format!(
-                "{path} would be {levels} levels below {listed}, whose maximum-queue-depth is {limit}"
+                "the queue {path} would be {levels} levels below {listed}, whose maximum-queue-depth is {limit}"
             ));
         }
         names.reverse();
@@ -100,6 +101,10 @@ impl Queues {
     pub(super) fn as_listed(&self, config: &Config) -> Config {
         let mut context = Context::clone(&config.context);
         let template_keys: Vec<&str> = config.all_keys().filter(|key| key.contains("template.")).collect();
+        // From 3.4, user weights are read from the file as it was loaded, before any template was copied.
+        let is_taken = |field: &str| {
+            field != "queues" && (config.context.hadoop == Hadoop::V3_3 || !field.starts_with("user-settings."))
+        };
         for (queue, parent) in self.dynamic() {
             let (path, parent, template) = (&self[queue].path, &self[parent].path, self.template_of(queue));
             let mut set = |field: &str, value: &str| {
@@ -111,7 +116,7 @@ impl Queues {
             for prefix in config.template_prefixes(parent, template) {
                 let fields =
                     template_keys.iter().filter_map(|key| Some((key.strip_prefix(&prefix)?, config.raw(key)?)));
-                fields.filter(|(field, _)| *field != "queues").for_each(|(field, value)| set(field, value));
+                fields.filter(|(field, _)| is_taken(field)).for_each(|(field, value)| set(field, value));
             }
             match template {
                 Template::Legacy => {}
@@ -138,7 +143,7 @@ impl Queues {
         let limit = setting(field).map_or(Some(1000), |value| java::parse_int(&value));
         let limit = limit.ok_or(format!("the ResourceManager fails on {path}'s {field}, which is not a number"))?;
         if self[parent].children >= limit.try_into().unwrap_or(0) {
-            return Err(format!("{path} is at its limit of {limit} queues"));
+            return Err(format!("the queue {path} is at its limit of {limit} queues"));
         }
         let children = listed.tree.find(path).map_or(&[][..], |id| &listed.tree[id].children);
         let capacities = || children.iter().map(|&child| listed.capacity(child, ""));

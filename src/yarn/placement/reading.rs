@@ -138,7 +138,7 @@ impl RuleSet {
             Self { overrides, engines, format, sources: sources.clone(), rules: Vec::new(), fault: None, hadoop };
         for source in sources {
             let text = match config.rule_file().map(|path| config.context.includes.get(&path)) {
-                Some(Some(Include::Text(text))) => Some(text.trim_start_matches('\u{feff}').into()),
+                Some(Some(Include::Text(text))) => Some((**text).into()),
                 Some(_) => None,
                 None => config.get(source.key()).filter(|text| !text.is_empty()),
             };

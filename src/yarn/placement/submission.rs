@@ -10,6 +10,7 @@ use super::evaluation::{Chosen, Decision, Evaluation, RuleOutcome, TraceStep};
 use super::evaluation_3_3;
 use super::queues::Queues;
 use super::reading::{Engine, RuleSet};
+use super::target::parent_and_leaf;
 use crate::access::{AclKind, Answer, Asker, Node, Remark, Tone};
 use crate::words::{capitalized, count};
 use crate::xml::Include;
@@ -228,16 +229,20 @@ impl<'c> Simulation<'c> {
         let (queues, is_3_3) = (&self.queues, self.config.context.hadoop == Hadoop::V3_3);
         match (queues.find(name), chosen) {
             (Some(queue), _) if queues[queue].kind == QueueKind::Reservable => {
-                let inner = format!("{}-default", if is_3_3 { name } else { &queues[queue].path });
-                queues.find(&inner).map(Ok).ok_or(format!("{name} is reservable, and {}", queues.why_not_found(&inner)))
+                let inner = format!("{name}-default");
+                queues
+                    .find(&inner)
+                    .map(Ok)
+                    .ok_or(format!("the queue {name} is reservable, and {}", queues.why_not_found(&inner)))
             }
             (Some(queue), _) => Ok(Ok(queue)),
-            (None, Some(chosen)) => {
-                self.creation(&chosen.path()).map(Err).map_err(|fault| match queues.is_ambiguous(name) {
+            (None, Some(chosen)) => queues
+                .creation(self.config, chosen.parent.as_deref(), &chosen.leaf)
+                .map(Err)
+                .map_err(|fault| match queues.is_ambiguous(name) {
                     true => format!("Hadoop 3.3 goes by the leaf's name alone, and {}", queues.why_not_found(name)),
                     false => fault,
-                })
-            }
+                }),
             (None, None) if is_3_3 => Err(queues.why_not_found(name)),
             (None, None) => self.creation(name).map(Err),
         }
@@ -321,7 +326,8 @@ impl<'c> Simulation<'c> {
     }
 
     pub(crate) fn creation(&self, path: &str) -> Result<Creation, String> {
-        self.queues.creation(self.config, path)
+        let (parent, leaf) = parent_and_leaf(path);
+        self.queues.creation(self.config, parent, leaf)
     }
 
     /// The queues on the way from root to `path` whose lists the authorizer knows.

@@ -47,7 +47,7 @@ impl Queues {
     fn must_be_leaf(&self, queue: usize) -> Result<(), String> {
         match self[queue].kind {
             Leaf => Ok(()),
-            _ => Err(format!("{} is a parent, and only leaves take applications", self[queue].path)),
+            _ => Err(format!("the queue {} is a parent, and only leaves take applications", self[queue].path)),
         }
     }
 
@@ -69,7 +69,7 @@ impl Queues {
         let start = self.anchored(&fixed.join("."))?;
         let above = start.rsplit_once('.').and_then(|(above, _)| self.kind_of(above));
         match (self.kind_of(&start), above) {
-            (Some(Leaf), _) => Err(format!("{start} is a leaf, so no queue can be under it")),
+            (Some(Leaf), _) => Err(format!("the queue {start} is a leaf, so no queue can be under it")),
             (Some(_), _) | (None, Some(LegacyAutoCreating | AutoCreating)) => Ok(()),
             (None, _) => Err(format!("there is no queue {start}, and nothing creates it")),
         }
@@ -83,7 +83,7 @@ impl Queues {
             self.must_be_leaf(queue)?;
             return match parent {
                 None if self[queue].dynamic => {
-                    Err(format!("{leaf} is a dynamic queue, so the rule must name its parent"))
+                    Err(format!("the queue {leaf} is dynamic, so the rule must name its parent"))
                 }
                 _ => Ok(()),
             };
@@ -96,7 +96,7 @@ impl Queues {
                 Some(LegacyAutoCreating) => Ok(()),
                 None => Err(self.why_not_found(parent)),
                 Some(_) if is_fixed => Err(format!(
-                    "{parent} does not create queues, and no leaf has the full path {path}, which Hadoop 3.3 reads from root"
+                    "no leaf has the path {path}, which Hadoop 3.3 reads from root, and {parent} does not create queues"
                 )),
                 Some(_) => {
                     Err(format!("Hadoop 3.3 takes a variable under {parent} only with auto-create-child-queue.enabled"))

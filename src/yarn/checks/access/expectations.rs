@@ -61,3 +61,10 @@ fn broken(message: String) -> Finding {
 fn unchecked(expectation: &str, reason: &str) -> Finding {
     UNCHECKED.finding(format!("Not checked: {expectation}. {reason}"))
 }
+
+impl Finding {
+    /// Whether the scheduler takes the file and then fails on it. A broken expectation does not trouble the scheduler.
+    pub fn fails_later(&self) -> bool {
+        self.latent && self.rule != RULE.name
+    }
+}

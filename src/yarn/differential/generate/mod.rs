@@ -1,5 +1,6 @@
 //! Realistic, mostly valid, untidily formatted files and changes. A seed and an index decide a case.
 
+mod access;
 mod capacities;
 mod changes;
 mod settings;
@@ -40,12 +41,21 @@ struct Generator {
 }
 
 pub fn case(seed: u64, index: u64, hadoop: Hadoop) -> Case {
-    let rng = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(index).u64(..));
-    let mut generator = Generator { rng, hadoop, properties: Vec::new() };
+    let mut generator = Generator::new(seed, index, hadoop);
     Case { id: format!("seed-{seed}-{index}"), queues: true, ..generator.case(index % 100 < WITH_NODES) }
 }
 
+/// A case for the access walk and for placement.
+pub fn access_case(seed: u64, index: u64, hadoop: Hadoop) -> Case {
+    Case { id: format!("access-{seed}-{index}"), ..Generator::new(seed, index, hadoop).access_case() }
+}
+
 impl Generator {
+    fn new(seed: u64, index: u64, hadoop: Hadoop) -> Self {
+        let rng = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(index).u64(..));
+        Self { rng, hadoop, properties: Vec::new() }
+    }
+
     fn case(&mut self, has_nodes: bool) -> Case {
         let tree = self.tree("root".into(), 0);
         let is_refresh = self.chance(45);

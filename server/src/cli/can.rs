@@ -1,0 +1,47 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use queuewright_core::workbench::{AclKind, Cluster, Question, ask};
+
+use super::asker_flags::{AskerFlags, remarks, walk};
+use super::diagnostics::printable;
+use super::options::{Format, SiteFlags};
+use super::{Answer, print, print_json};
+
+/// Say whether the queue ACLs let a user submit to a queue or administer it, and why
+#[derive(clap::Args)]
+pub struct Args {
+    file: PathBuf,
+    #[arg(value_enum)]
+    action: Action,
+    /// A full path, or a name that only one queue has
+    queue: String,
+    #[command(flatten)]
+    asker: AskerFlags,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    site: SiteFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Action {
+    Submit,
+    Administer,
+}
+
+pub fn run(Args { file, action, queue, asker, format, site }: Args) -> Result<Answer> {
+    let kind = match action {
+        Action::Submit => AclKind::Submit,
+        Action::Administer => AclKind::Administer,
+    };
+    let answer = ask(&site.load_running(&file, Cluster::new())?, &Question { asker: asker.into(), kind, queue });
+    match format {
+        Format::Json => print_json(&answer)?,
+        Format::Text => {
+            let verdict = printable(&format!("{}. {}", answer.headline, answer.reason));
+            print(&format!("{verdict}\n{}{}", walk(&answer.steps), remarks(&answer.remarks)))?;
+        }
+    }
+    Ok(Answer::of(answer.allowed))
+}

@@ -37,6 +37,8 @@ pub struct Division<'a> {
     pub(super) total: Quantity,
     /// The mode decides how shares follow from amounts, and a refresh does not change that part.
     pub(super) started_legacy: bool,
+    /// Whether the amounts have been worked out at all.
+    pub(super) is_divided: bool,
     cluster: &'a Cluster,
     /// For each node: whether a refresh updated the live queue, and so merged repeated names in its list.
     is_kept: Vec<bool>,
@@ -49,10 +51,15 @@ impl<'a> Division<'a> {
         if model.hadoop == Hadoop::V3_3 && division.total.is_none() { division } else { division.divided(model) }
     }
 
+    /// As a scheduler has it once a node or a refresh has made it work the amounts out.
+    pub fn in_service(model: &Model<'a>, cluster: &'a Cluster) -> Self {
+        Self::loaded(model, cluster).divided(model)
+    }
+
     /// As `model`'s running scheduler has it after the refresh. With none, this is a start.
     pub fn after_refresh(model: &Model<'a>, cluster: &'a Cluster) -> Self {
+        let Some(running) = &model.running else { return Self::at_start(model, cluster) };
         let mut division = Self::loaded(model, cluster);
-        let Some(running) = &model.running else { return division.divided(model) };
         let before = Self::at_start(&running.model, cluster);
         (division.calculator, division.started_legacy) = (before.calculator, before.started_legacy);
         for (id, node) in model.nodes.iter().enumerate() {
@@ -93,12 +100,14 @@ impl<'a> Division<'a> {
             calculator: model.cluster.calculator,
             total: if cluster.is_empty() { NOMINAL.into() } else { cluster.values().map(|&size| size.into()).sum() },
             started_legacy: model.is_legacy,
+            is_divided: false,
             cluster,
             is_kept: vec![false; model.nodes.len()],
         }
     }
 
     fn divided(mut self, model: &Model<'a>) -> Self {
+        self.is_divided = true;
         for &label in model.nodes[0].partitions.keys() {
             let size = self.size(label);
             let root = self.slot_mut(0, label);

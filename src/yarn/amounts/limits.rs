@@ -90,7 +90,7 @@ impl<'m> Limits<'m> {
     fn computed_applications(&self, id: NodeId) -> Option<i32> {
         let (model, node) = (self.model, &self.model.nodes[id]);
         let (system, per_queue) = (model.defaults.system_applications, model.defaults.queue_applications);
-        let is_absolute = model.is_absolute_queue(node);
+        let is_absolute = model.is_absolute_queue(node) && self.division.is_divided;
         let (base, labels): (i32, Vec<&str>) = match model.hadoop {
             // Each of the parent's labels sets the limit in turn, so the last one decides.
             Hadoop::V3_3 if is_absolute => {

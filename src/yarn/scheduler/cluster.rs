@@ -121,7 +121,7 @@ impl LeafDefaults {
             user_limit_factor,
             system_applications,
             queue_applications,
-            is_faulty: reader.faults.len() > faults,
+            is_faulty: reader.faults[faults..].iter().any(|fault| fault.when == When::Now),
         }
     }
 }

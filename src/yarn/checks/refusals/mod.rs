@@ -57,6 +57,7 @@ pub const RULES: &[Rule] = &[
     refresh::refresh_differs_from_restart::RULE,
     refresh::removed_while_running::RULE,
     refresh::started_under_stopped::RULE,
+    refresh::template_above_live_maximum::RULE,
 ];
 
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {

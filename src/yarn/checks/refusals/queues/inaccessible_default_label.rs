@@ -3,7 +3,7 @@
 use crate::finding::{Finding, Rule, Severity};
 use crate::words::quoted;
 use crate::yarn::java;
-use crate::yarn::scheduler::{Model, Node};
+use crate::yarn::scheduler::{Model, Node, When};
 
 pub const RULE: Rule = Rule {
     name: "inaccessible-default-label",
@@ -25,5 +25,5 @@ pub fn check(model: &Model) -> Vec<Finding> {
         );
         Some(model.refusal(&RULE, &model.nodes[*source], "default-node-label-expression", message))
     };
-    model.nodes.iter().filter(|node| node.is_real() && node.is_leaf()).filter_map(finding).collect()
+    model.nodes.iter().filter(|node| node.when == When::Now && node.is_leaf()).filter_map(finding).collect()
 }

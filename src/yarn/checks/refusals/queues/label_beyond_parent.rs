@@ -2,7 +2,7 @@
 
 use crate::finding::{Finding, Rule, Severity};
 use crate::words::listed;
-use crate::yarn::scheduler::{Model, Node};
+use crate::yarn::scheduler::{Model, Node, When};
 
 pub const RULE: Rule = Rule {
     name: "label-beyond-parent",
@@ -25,5 +25,5 @@ pub fn check(model: &Model) -> Vec<Finding> {
         let message = format!("The labels of {} include {extra}, but its parent {has}.", node.path);
         Some(model.refusal(&RULE, node, "accessible-node-labels", message))
     };
-    model.nodes.iter().filter(|node| node.is_real()).filter_map(finding).collect()
+    model.nodes.iter().filter(|node| node.when == When::Now).filter_map(finding).collect()
 }

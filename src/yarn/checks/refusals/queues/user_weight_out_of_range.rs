@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
 pub fn check(model: &Model) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut reported = HashSet::new();
-    let leaves = model.nodes.iter().filter(|node| node.is_real() && node.is_leaf() && !node.is_faulty);
+    let leaves = model.nodes.iter().filter(|node| node.when == When::Now && node.is_leaf() && !node.is_faulty);
     for leaf in leaves.filter(|_| !model.defaults.is_faulty) {
         let percent = leaf.user_limit_percent.unwrap_or(model.defaults.user_limit_percent);
         let heaviest = 100.0 / if percent > 100.0 { 100.0 } else { percent };

@@ -8,6 +8,7 @@ pub mod created_leaves_exceed_parent;
 pub mod refresh_differs_from_restart;
 pub mod removed_while_running;
 pub mod started_under_stopped;
+pub mod template_above_live_maximum;
 
 mod put_back;
 
@@ -17,7 +18,9 @@ use crate::yarn::scheduler::Model;
 
 /// The faults that also lie in wait after a start.
 pub fn check(model: &Model) -> Vec<Finding> {
-    [children_beside_template::check(model), created_leaves_exceed_parent::check(model)].concat()
+    let checks =
+        [children_beside_template::check, created_leaves_exceed_parent::check, template_above_live_maximum::check];
+    checks.iter().flat_map(|check| check(model)).collect()
 }
 
 pub fn check_changes(model: &Model) -> Vec<Finding> {

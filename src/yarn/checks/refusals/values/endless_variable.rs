@@ -1,8 +1,8 @@
 //! `${...}` cannot be expanded in a value that the scheduler reads.
 
 use crate::finding::{Finding, Rule, Severity};
-use crate::yarn::PREFIX;
 use crate::yarn::scheduler::{Model, Problem, When, all_keys, expanded};
+use crate::yarn::{Hadoop, PREFIX};
 
 pub const RULE: Rule = Rule {
     name: "endless-variable",
@@ -12,32 +12,32 @@ pub const RULE: Rule = Rule {
     upstream: "`Configuration.substituteVars`; 3.3, 3.4 and 3.5",
 };
 
-/// What the scheduler reads as text, besides the values that the model parses.
-const QUEUE_FIELDS: [&str; 6] = [
-    "acl_submit_applications",
-    "acl_administer_queue",
-    "ordering-policy",
-    "reservable",
-    "auto-create-child-queue.enabled",
-    "multi-node-sorting.policy",
-];
-const GLOBAL_FIELDS: [&str; 6] = [
-    "queue-mappings",
-    "queue-mappings-override.enable",
-    "workflow-priority-mappings",
-    "lazy-preemption-enabled",
-    "reservations-continue-look-all-nodes",
-    "user-metrics.enable",
-];
+/// When the scheduler reads a key that holds text or a switch. The model knows this of the values that it parses.
+fn when_read(model: &Model, key: &str) -> Option<When> {
+    let is_new = model.hadoop >= Hadoop::V3_4;
+    let is_read = match model.config.tree.owner(key).map(|(queue, field)| (model.nodes[queue].is_leaf(), field)) {
+        Some((is_leaf, "acl_application_max_priority")) => is_leaf,
+        Some((is_leaf, "allow-zero-capacity-sum")) => is_new && !is_leaf,
+        Some((_, "auto-queue-creation-v2.enabled")) => is_new,
+        Some((_, "acl_submit_applications" | "acl_administer_queue" | "ordering-policy" | "reservable")) => true,
+        Some((_, field)) => matches!(field, "auto-create-child-queue.enabled" | "multi-node-sorting.policy"),
+        None => match &key[PREFIX.len()..] {
+            "multi-node-placement-enabled" | "multi-node-sorting.policy.names" | "user-metrics.enable" => {
+                return Some(When::Start);
+            }
+            "legacy-queue-mode.enabled" | "mapping-rule-format" => is_new,
+            "queue-mappings" | "queue-mappings-override.enable" | "multi-node-sorting.policy" => true,
+            "workflow-priority-mappings" | "workflow-priority-mappings-override.enable" => true,
+            "lazy-preemption-enabled" | "per-node-heartbeat.multiple-assignments-enabled" => true,
+            name => matches!(name, "reservations-continue-look-all-nodes" | "rack-locality-full-reset"),
+        },
+    };
+    is_read.then_some(When::Now)
+}
 
 pub fn check(model: &Model) -> Vec<Finding> {
-    let is_read = |key: &&str| match model.config.tree.owner(key) {
-        Some((queue, "acl_application_max_priority")) => model.nodes[queue].is_leaf(),
-        Some((_, field)) => QUEUE_FIELDS.contains(&field),
-        None => GLOBAL_FIELDS.contains(&&key[PREFIX.len()..]),
-    };
-    let texts =
-        all_keys(model.config).filter(|key| matches!(expanded(model.config, key), Some(Err(_)))).filter(is_read);
+    let endless = all_keys(model.config).filter(|key| matches!(expanded(model.config, key), Some(Err(_))));
+    let texts = endless.filter_map(|key| Some((key, when_read(model, key)?)));
     let parsed = model.faults.iter().filter(|fault| fault.problem == Problem::Endless);
     let finding = |(key, when): (&str, When)| {
         let message = format!(
@@ -46,5 +46,5 @@ pub fn check(model: &Model) -> Vec<Finding> {
         );
         model.refusal_of_key(&RULE, key, when, message)
     };
-    texts.map(|key| (key, When::Now)).chain(parsed.map(|fault| (&*fault.key, fault.when))).map(finding).collect()
+    texts.chain(parsed.map(|fault| (&*fault.key, fault.when))).map(finding).collect()
 }

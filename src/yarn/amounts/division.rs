@@ -71,6 +71,12 @@ impl<'a> Division<'a> {
                 (slot.weight_fraction, slot.guaranteed, slot.maximum) =
                     (old.weight_fraction, old.guaranteed, old.maximum);
             }
+            // The share is worked out once with the old weight, and stays if the queue has no new one.
+            let Some(parent) = node.parent.filter(|_| model.is_legacy) else { continue };
+            for label in before.slots[old].keys() {
+                let (above, slot) = (division.slot(parent, label).share, division.slot_mut(id, label));
+                slot.share = slot.fraction.max(slot.weight_fraction).max(0.0) * above;
+            }
         }
         division.divided(model)
     }

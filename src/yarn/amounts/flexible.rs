@@ -94,7 +94,10 @@ impl<'a> Division<'a> {
         for (&label, partition) in &node.partitions {
             let (size, is_reservable) = (self.size(label), node.kind == QueueKind::Reservable);
             let has_amounts = partition.capacity.vector.as_ref().is_some_and(|vector| vector.uses(Unit::Absolute));
-            if if self.started_legacy { has_amounts && !is_reservable } else { !(is_reservable && size.is_none()) } {
+            if is_reservable && size.is_none() && !self.started_legacy {
+                continue;
+            }
+            if !self.started_legacy || (has_amounts && !is_reservable) {
                 self.derive_fractions(model.hadoop, size, parent, child, label);
             }
             let above = self.slot(parent, label);

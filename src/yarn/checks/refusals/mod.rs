@@ -54,6 +54,7 @@ pub const RULES: &[Rule] = &[
     refresh::conversion_needs_restart::RULE,
     refresh::converted_while_running::RULE,
     refresh::created_leaves_exceed_parent::RULE,
+    refresh::mode_switch_with_absent_label::RULE,
     refresh::refresh_differs_from_restart::RULE,
     refresh::removed_while_running::RULE,
     refresh::started_under_stopped::RULE,

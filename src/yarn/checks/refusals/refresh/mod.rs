@@ -5,6 +5,7 @@ pub mod children_beside_template;
 pub mod conversion_needs_restart;
 pub mod converted_while_running;
 pub mod created_leaves_exceed_parent;
+pub mod mode_switch_with_absent_label;
 pub mod refresh_differs_from_restart;
 pub mod removed_while_running;
 pub mod started_under_stopped;
@@ -31,6 +32,7 @@ pub fn check_changes(model: &Model) -> Vec<Finding> {
         conversion_needs_restart::check,
         allocation_shrinks::check,
         started_under_stopped::check,
+        mode_switch_with_absent_label::check,
     ];
     checks.iter().flat_map(|check| check(model, running)).collect()
 }

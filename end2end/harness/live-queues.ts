@@ -11,6 +11,8 @@ export interface LiveQueue {
   submitAcl: string | undefined;
   administerAcl: string | undefined;
   applications: number;
+  /** Percent of the parent, by node label. */
+  labelCapacities: Record<string, number>;
 }
 
 export interface QueueInfo {
@@ -20,6 +22,7 @@ export interface QueueInfo {
   maxCapacity: number;
   weight?: number;
   numApplications?: number;
+  capacities?: { queueCapacitiesByPartition: { partitionName: string; capacity: number }[] };
   queueAcls?: { queueAcl: { accessType: string; accessControlList: string }[] };
   queues?: { queue?: QueueInfo | QueueInfo[] };
 }
@@ -36,6 +39,11 @@ export function queuesByPath(info: QueueInfo, path = info.queueName): Record<str
       submitAcl: acl("SUBMIT_APP"),
       administerAcl: acl("ADMINISTER_QUEUE"),
       applications: info.numApplications ?? 0,
+      labelCapacities: Object.fromEntries(
+        (info.capacities?.queueCapacitiesByPartition ?? [])
+          .filter(({ partitionName }) => partitionName)
+          .map(({ partitionName, capacity }) => [partitionName, withoutFloatNoise(capacity)]),
+      ),
     },
   };
   for (const child of [info.queues?.queue ?? []].flat()) {

@@ -1,0 +1,79 @@
+/** What an admin does in the editor, in the words of the screens. */
+import type { Locator, Page } from "@playwright/test";
+import { expect, PREFIX } from "../harness/fixtures";
+
+export const row = (page: Page, queue: string): Locator => page.locator(`tr[data-queue="${queue}"]`);
+export const inspector = (page: Page): Locator => page.getByRole("complementary", { name: "Selected queue" });
+export const acl = (page: Page, kind: string): Locator => page.getByRole("region", { name: kind, exact: true });
+export const problems = (page: Page): Locator => page.locator(".problems");
+export const field = (page: Page, label: string): Locator => page.getByLabel(label, { exact: true });
+export const button = (within: Page | Locator, name: string): Locator =>
+  within.getByRole("button", { name, exact: true });
+export const applyButton = (page: Page): Locator => page.getByRole("button", { name: /^(Apply|Write) / });
+
+export async function select(page: Page, queue: string, tab?: string): Promise<void> {
+  await row(page, queue).getByRole("rowheader").locator(".cut").click();
+  await expect(inspector(page).getByRole("heading", { level: 2 })).toHaveText(queue);
+  if (!tab) return;
+  const link = inspector(page).getByRole("link", { name: tab, exact: true });
+  await link.click();
+  await expect(link).toHaveAttribute("aria-current", "page");
+}
+
+export async function goTo(page: Page, name: string): Promise<void> {
+  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(name);
+}
+
+export async function queueAction(page: Page, queue: string, action: string): Promise<void> {
+  await select(page, queue);
+  await button(page, "More actions").click();
+  await button(page, action).click();
+}
+
+export async function choose(within: Locator, option: string): Promise<void> {
+  await within.locator(".segmented").getByText(option, { exact: true }).click();
+}
+
+export async function addChip(page: Page, label: string, name: string): Promise<void> {
+  await field(page, label).fill(name);
+  await field(page, label).press("Enter");
+}
+
+export async function addQueue(page: Page, under: string, name: string, capacity: string): Promise<void> {
+  await button(page, "Add queue").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Name").fill(name);
+  await dialog.getByLabel("Under").selectOption(under);
+  await dialog.getByRole("textbox", { name: "Capacity" }).fill(capacity);
+  await button(dialog, "Add queue").click();
+  await expect(row(page, `${under}.${name}`)).toBeVisible();
+}
+
+/** Keys that start with `root.` get the scheduler's prefix. */
+export async function paste(page: Page, lines: string): Promise<void> {
+  await goTo(page, "Source");
+  await page.getByRole("link", { name: "key=value lines" }).click();
+  await field(page, "Lines to paste").fill(lines.replaceAll(/^root\./gm, `${PREFIX}root.`));
+  await button(page, "Put into the draft").click();
+  await expect(page.getByText("The draft now has")).toBeVisible();
+}
+
+export async function review(page: Page): Promise<void> {
+  await page.getByRole("link", { name: /^Review / }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("Review");
+}
+
+/** Confirms what the review asks, applies, and gives the notice that says how it ended. */
+export async function apply(page: Page): Promise<Locator> {
+  for (const box of await page.locator(".confirmations input").all()) await box.check();
+  await applyButton(page).click();
+  await expect(page.locator("#outcome")).toBeFocused({ timeout: 60_000 });
+  return page.locator(".notice:has(#outcome)");
+}
+
+export async function reviewAndApply(page: Page): Promise<void> {
+  await review(page);
+  await expect(await apply(page)).toHaveClass(/notice-ok/);
+  await expect(page.getByRole("button", { name: "Discard draft" })).toBeDisabled();
+}

@@ -1,5 +1,5 @@
 import init from "./app.js";
 
-init().catch((error) => {
+init({ module_or_path: new URL("app_bg.wasm", import.meta.url) }).catch((error) => {
   document.body.prepend(`Queuewright could not start in this browser: ${error}`);
 });

@@ -51,8 +51,8 @@ fn browser_code(root: &Path, out: &Path) -> Result<Vec<Asset>> {
         .args(["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile=wasm"])
         .args(["--package=queuewright-app", "--features=hydrate", "--target", WASM_TARGET, "--target-dir"])
         .arg(&target_dir)
-        // Type-erased views render the same HTML, and compile faster to less code.
-        .env("CARGO_ENCODED_RUSTFLAGS", "--cfg=erase_components")
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .env_remove("RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "app/ did not compile for {WASM_TARGET}");

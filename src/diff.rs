@@ -35,7 +35,7 @@ impl Diff {
     pub fn between(old: &str, new: &str) -> Self {
         let (old, new) = (split_lines(old), split_lines(new));
         let mut diff = Self::default();
-        for group in group_diff_ops(capture_diff_slices(Algorithm::Patience, &old, &new), 2) {
+        for group in group_diff_ops(capture_diff_slices(Algorithm::Patience, &old, &new), 1) {
             let mut hunk = Vec::new();
             for (tag, old_range, new_range) in group.iter().map(DiffOp::as_tag_tuple) {
                 let (old_side, new_side) = (&old[old_range.clone()], &new[new_range.clone()]);

@@ -64,3 +64,8 @@ pub async fn sleep(millis: i32) {
     });
     _ = JsFuture::from(timer).await;
 }
+
+/// False where the browser gives pages no clipboard, as over plain HTTP to another host.
+pub async fn copy(text: &str) -> bool {
+    window().is_secure_context() && JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()
+}

@@ -2,9 +2,11 @@
 //!
 //! Internal: nothing here is a supported interface.
 
+mod access;
 pub mod api;
 mod banners;
 mod browser;
+mod placement;
 pub mod protocol;
 mod queues;
 mod review;
@@ -19,7 +21,7 @@ mod widgets;
 pub use shell::shell;
 
 /// Every page's path, after the prefix.
-pub const PAGES: &[&str] = &["/", "/source", "/settings", "/review"];
+pub const PAGES: &[&str] = &["/", "/access", "/lock-down", "/placement", "/source", "/settings", "/review"];
 
 #[cfg(feature = "hydrate")]
 #[wasm_bindgen::prelude::wasm_bindgen(start)]

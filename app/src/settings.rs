@@ -18,13 +18,13 @@ pub fn page() -> AnyView {
     // A problem's link may name a key that only All properties has.
     let shows_all = Memo::new(move |_| match place.param("key") {
         Some(key) if draft.is_readable.get() => {
-            untrack(|| draft.with_config(|config| has_field(config, None, Tab::Settings, &key))) == Some(false)
+            untrack(|| draft.with_config(|config| has_field(config, None, &[Tab::Settings], &key))) == Some(false)
         }
         _ => place.param("tab").as_deref() == Some("all"),
     });
     let settings = move || {
         focus_named_field();
-        let content = move |all| if all { property_list(None) } else { catalogue_form(None, Tab::Settings) };
+        let content = move |all| if all { property_list(None) } else { catalogue_form(None, &[Tab::Settings]) };
         (move || shows_all.with(|&all| untrack(|| content(all)))).into_any()
     };
     view! {

@@ -30,7 +30,7 @@ pub fn topbar() -> AnyView {
                 {move || icon(link.get().0)}
                 {move || link.get().1}
             </span>
-            <nav class="tabs" aria-label="Main">{Page::TABS.map(tab).to_vec()}</nav>
+            <nav class="tabs" aria-label="Main">{Page::TABS.map(tab).into_iter().collect_view()}</nav>
             {search(place)}
             <div>
                 {icon_button("undo", "Undo", move || !draft.can_undo(), move || draft.undo())}

@@ -27,10 +27,10 @@ test("a field says where its value comes from", async ({ page, start }) => {
   await inspector(page).locator('[id$=".maximum-application-lifetime"]').fill("3600");
   await select(page, "root.etl.batch");
   const setting = (name: string) => inspector(page).locator(`.setting:has([id$=".${name}"])`);
-  await expect(setting("user-limit-factor")).toContainText("In effect: 2 from the global");
-  await expect(setting("maximum-application-lifetime")).toContainText("In effect: 3600 from root.etl");
+  await expect(setting("user-limit-factor")).toContainText("In effect: 2, from the global");
+  await expect(setting("maximum-application-lifetime")).toContainText("In effect: 3600, from root.etl");
   await expect(setting("max-parallel-apps")).toContainText("the default");
-  for (const tab of ["Scheduling", "Labels", "Auto-creation", "Users"]) {
+  for (const tab of ["Scheduling", "Labels", "Dynamic"]) {
     await select(page, "root.etl", tab);
     await expectNoAxeViolations(page);
   }

@@ -7,6 +7,7 @@ use super::config::{Config, PREFIX};
 use super::edit::{with_name, without_name};
 use super::rows::shown;
 use super::tree::{QueueId, listed_names};
+use crate::access::Principal;
 use crate::edit::{Edit, Funding};
 use crate::words::{count, listed, quoted};
 
@@ -226,14 +227,7 @@ fn of_value(new: &Config, key: &str, was: Option<&str>, revert: Vec<Edit>) -> Ch
     let field = owner.map_or(key.strip_prefix(PREFIX).unwrap_or(key), |(_, field)| field);
     let from_to = format!("From {} to {}", in_words(field, was), in_words(field, now));
     let (summary, detail) = match (owner, acl_kind(field), now) {
-        (Some((queue, _)), Some(kind), _) => {
-            let acl = |value| Acl::of_queue(value, queue == 0).in_words();
-            let summary = match now {
-                None => format!("has no {} list of its own, which means {}", kind.verb(), acl(now)),
-                Some(_) => format!("has a new {} list: {}", kind.verb(), acl(now)),
-            };
-            (summary, format!("Was {}. {from_to}", acl(was)))
-        }
+        (Some((queue, _)), Some(kind), _) => of_acl(kind, was, now, queue == 0),
         (Some(_), _, Some(state)) if field == "state" && state.eq_ignore_ascii_case("STOPPED") => {
             ("is stopped".into(), "It takes no new applications; running ones finish".into())
         }
@@ -248,6 +242,33 @@ fn of_value(new: &Config, key: &str, was: Option<&str>, revert: Vec<Edit>) -> Ch
     };
     let queue = owner.map(|(queue, _)| new.tree[queue].path.to_string());
     Change { subject: queue.clone().unwrap_or(field.into()), queue, summary, detail, keys: vec![key.into()], revert }
+}
+
+/// A summary and its detail.
+fn of_acl(kind: AclKind, was: Option<&str>, now: Option<&str>, is_root: bool) -> (String, String) {
+    let (old, new, verb) = (Acl::of_queue(was, is_root), Acl::of_queue(now, is_root), kind.verb());
+    let is_list = |acl: &Acl| !acl.everyone && !acl.is_nobody();
+    if is_list(&old) && is_list(&new) && old != new {
+        let only_in = |acl: &Acl, other: &Acl| {
+            let extra = |principal| {
+                acl.names(principal).iter().filter(|name| !other.names(principal).contains(name)).cloned().collect()
+            };
+            Acl { everyone: false, users: extra(Principal::User), groups: extra(Principal::Group) }
+        };
+        let moves = [("adds", only_in(&new, &old)), ("removes", only_in(&old, &new))]
+            .into_iter()
+            .filter(|(_, acl)| is_list(acl));
+        let moves: Vec<String> = moves.map(|(action, acl)| format!("{action} {}", acl.in_words())).collect();
+        let detail =
+            if moves.is_empty() { "The same names in another order".into() } else { capitalized(&moves.join("; ")) };
+        return (format!("has a new {verb} list"), detail);
+    }
+    let summary = match now {
+        None => format!("has no {verb} list of its own, which means {}", new.in_words()),
+        Some(_) => format!("has a new {verb} list: {}", new.in_words()),
+    };
+    let spelled = |value: Option<&str>| value.map_or("not set".into(), quoted);
+    (summary, format!("From {} ({}) to {}", spelled(was), old.in_words(), spelled(now)))
 }
 
 fn acl_kind(field: &str) -> Option<AclKind> {

@@ -56,7 +56,7 @@ fn size_dialog(draft: Draft, session: Session, is_open: RwSignal<bool>) -> AnyVi
     let fields: Vec<_> = labels.into_iter().map(fields_of).collect();
     let row = |(memory, vcores, label): &(RwSignal<String>, RwSignal<String>, String)| {
         let of = if label.is_empty() { String::new() } else { format!(" of {label}") };
-        view! { <div class="columns">{labelled(format!("Memory{of}, GiB"), text_field(*memory, ""))} {labelled(format!("Vcores{of}"), text_field(*vcores, ""))}</div> }
+        view! { <div class="columns">{labelled(format!("Memory{of}, GiB"), text_field(*memory))} {labelled(format!("Vcores{of}"), text_field(*vcores))}</div> }
     };
     let remark = "Used only to work out amounts in this browser. Leave all empty to use the ResourceManager's size.";
     let body = view! { <p class="muted">{remark}</p> {fields.iter().map(row).collect_view()} }.into_any();

@@ -6,7 +6,7 @@ use queuewright_core::workbench::{Capacity, Config, Edit, QueueId, Row, State, c
 use super::amounts::{amounts_section, percent};
 use super::dialogs::{Dialogs, Task};
 use crate::state::{Draft, Page, Place};
-use crate::widgets::{Stored, button, field_id, findings_at, icon, paged, segmented, short_input};
+use crate::widgets::{Stored, button, field_id, findings_at, findings_but, icon, paged, segmented, short_input};
 
 pub fn tab(path: String, dialogs: Dialogs) -> AnyView {
     let path = StoredValue::new(path);
@@ -105,7 +105,7 @@ fn children(path: StoredValue<String>, dialogs: Dialogs) -> AnyView {
     });
     let has_children = Memo::new(move |_| !paths.read().is_empty());
     let total = Memo::new(move |_| draft.with_queue(&path.read_value(), |config, id| config.children_total(id, ""))?);
-    let fit = move |_| draft.edit(&[Edit::FitChildren { queue: path.get_value(), label: String::new() }]);
+    let fit = move || Edit::FitChildren { queue: path.get_value(), label: String::new() };
     let footer = move || {
         total.get().map(|total| {
             let (mark, remark) = match number((100.0 - total.percent).abs(), 4) {
@@ -142,13 +142,13 @@ fn children(path: StoredValue<String>, dialogs: Dialogs) -> AnyView {
             {move || if has_children.get() { untrack(table).into_any() } else { view! { <p class="muted">"The file lists none."</p> }.into_any() }}
             <div class="row">
                 <button class="button" on:click=move |_| dialogs.open(Task::Add, path.get_value())>{icon("plus")}"Add child"</button>
-                <button class="button" hidden=move || total.read().is_none() disabled=move || total.get().is_none_or(|total| total.is_whole) on:click=fit>
+                <button class="button" hidden=move || total.read().is_none() disabled=move || total.get().is_none_or(|total| total.is_whole) on:click=move |_| draft.edit(&[fit()])>
                     "Fit to 100%"
                 </button>
             </div>
             {move || {
                 let keys = paths.read().iter().take(200).flat_map(|child| ["capacity", "maximum-capacity"].map(|field| Config::key(child, field))).collect::<Vec<_>>();
-                findings_at([vec![Config::key(&path.read_value(), "queues")], keys].concat())
+                findings_but([vec![Config::key(&path.read_value(), "queues")], keys].concat(), Some(fit()))
             }}
         </section>
     }

@@ -17,19 +17,18 @@ const ACTIONS_ID: &str = "queue-actions";
 enum Pane {
     Capacity,
     Access,
-    Catalogue(Tab),
+    Catalogue(&'static [Tab]),
     All,
 }
 
 /// Each tab's name in the URL, its title and its content.
-const TABS: [(&str, &str, Pane); 8] = [
+const TABS: [(&str, &str, Pane); 7] = [
     ("capacity", "Capacity", Pane::Capacity),
     ("access", "Access", Pane::Access),
-    ("limits", "Limits", Pane::Catalogue(Tab::Limits)),
-    ("scheduling", "Scheduling", Pane::Catalogue(Tab::Scheduling)),
-    ("labels", "Labels", Pane::Catalogue(Tab::Labels)),
-    ("auto-creation", "Auto-creation", Pane::Catalogue(Tab::AutoCreation)),
-    ("users", "Users", Pane::Catalogue(Tab::Users)),
+    ("limits", "Limits", Pane::Catalogue(&[Tab::Limits, Tab::Users])),
+    ("scheduling", "Scheduling", Pane::Catalogue(&[Tab::Scheduling])),
+    ("labels", "Labels", Pane::Catalogue(&[Tab::Labels])),
+    ("dynamic", "Dynamic", Pane::Catalogue(&[Tab::AutoCreation])),
     ("all", "All properties", Pane::All),
 ];
 
@@ -39,7 +38,7 @@ impl Pane {
         match self {
             Self::Capacity => ["capacity", "maximum-capacity", "state", "queues"].contains(&field),
             Self::Access => AclKind::BOTH.iter().any(|kind| kind.field() == field),
-            Self::Catalogue(tab) => has_field(config, Some(queue), tab, key),
+            Self::Catalogue(tabs) => has_field(config, Some(queue), tabs, key),
             Self::All => true,
         }
     }
@@ -78,7 +77,7 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
         let (tab, path) = (current.get(), path.get_value());
         untrack(|| match tab {
             Pane::Access => AclKind::BOTH.map(|kind| acl::editor(&path, kind)).into_iter().collect_view().into_any(),
-            Pane::Catalogue(tab) => catalogue_form(Some(path), tab),
+            Pane::Catalogue(tabs) => catalogue_form(Some(path), tabs),
             Pane::All => property_list(Some(path)),
             Pane::Capacity => capacity::tab(path, dialogs),
         })
@@ -95,7 +94,7 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
                 <span class="muted small push nowrap">{move || draft.with_queue(&path.read_value(), summary)}</span>
                 {actions(path, dialogs)}
             </div>
-            <nav class="tabs" aria-label="Inspector">{TABS.map(tab).to_vec()}</nav>
+            <nav class="tabs" aria-label="Inspector">{TABS.map(tab).into_iter().collect_view()}</nav>
             <div class="pane-scroll">{content}</div>
         </div>
     }

@@ -3,7 +3,7 @@
 mod acl;
 mod amounts;
 mod capacity;
-mod chips;
+
 mod dialogs;
 mod inspector;
 mod listing;

@@ -88,6 +88,7 @@ pub fn tree(selected: Memo<String>) -> AnyView {
                         <th class="gap tree-chart">"Share of cluster"</th>
                         <th class="number tree-guarantee" title="Guaranteed share of the cluster">"Guarantee"</th>
                         <th class="gap tree-state">"State"</th>
+                        <th class="tree-submitters">"Who may submit"</th>
                     </tr>
                 </thead>
                 <tbody>
@@ -244,6 +245,9 @@ fn cells(row: Row) -> AnyView {
                 State::Running => view! { <span class="muted">"Running"</span> }.into_any(),
                 _ => view! { <b>"Stopped"</b> }.into_any(),
             }}
+        </td>
+        <td class="cut" title=format!("{} {}", row.submitters.who, row.submitters.aside)>
+            {row.submitters.who.clone()}" "<span class="muted small">{row.submitters.aside.clone()}</span>
         </td>
     }
     .into_any()

@@ -1,12 +1,12 @@
 //! The side panel of the review: checks, steps, the note, and the Apply button.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Severity, count};
+use queuewright_core::workbench::{AccessDiff, Confirmation, Severity, count};
 
 use super::steps::{refresh_title, steps};
 use crate::protocol::{ApplyRequest, Link, Refresh, Status, Step, StepState};
 use crate::state::{Draft, Session};
-use crate::widgets::{icon, labelled, text_field, value_chip};
+use crate::widgets::{icon, labelled, notice, text_field, value_chip};
 
 /// What the admin decides in this panel.
 #[derive(Clone, Copy)]
@@ -15,13 +15,17 @@ struct Choices {
     force_reason: RwSignal<String>,
 }
 
-pub fn panel() -> AnyView {
+pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
     let (draft, session): (Draft, Session) = (expect_context(), expect_context());
     let choices = Choices {
         refreshes: RwSignal::new(session.status.read_untracked().refreshes.clone()),
         force_reason: RwSignal::default(),
     };
     let has_errors = Memo::new(move |_| draft.count(Severity::Error) > 0 && draft.is_dirty.get());
+    let needed =
+        Memo::new(move |_| access.read().as_ref().map(|access| access.confirmations.clone()).unwrap_or_default());
+    // Agreement is to a sentence, so it lapses when the sentence changes.
+    let agreed = RwSignal::new(Vec::<Confirmation>::new());
     let obstacle = Memo::new(move |_| {
         let status = session.status.read();
         match () {
@@ -33,6 +37,9 @@ pub fn panel() -> AnyView {
             }
             () if session.outside_edit.read().is_some() => Some("The file changed since your draft began."),
             () if has_errors.get() && choices.force_reason.read().trim().is_empty() => Some("Errors block Apply."),
+            () if needed.read().iter().any(|needed| !agreed.read().contains(needed)) => {
+                Some("Confirm the change of access first.")
+            }
             () => None,
         }
     });
@@ -53,6 +60,7 @@ pub fn panel() -> AnyView {
             base: base.version,
             text: current.text.to_string(),
             note: session.note.get_untracked(),
+            confirmed: needed.get_untracked().iter().map(|confirmation| confirmation.id.into()).collect(),
             refreshes: choices.refreshes.get_untracked(),
             force: has_errors.get_untracked().then(|| choices.force_reason.get_untracked()),
             confirmed: Vec::new(),
@@ -63,7 +71,7 @@ pub fn panel() -> AnyView {
             view! {
                 <details class="force">
                     <summary>"Apply in spite of the errors"</summary>
-                    {labelled("Reason, kept with the revision", text_field(choices.force_reason, ""))}
+                    {labelled("Reason, kept with the revision", text_field(choices.force_reason))}
                 </details>
             }
         })
@@ -105,6 +113,7 @@ pub fn panel() -> AnyView {
                     ></textarea>
                 </section>
             </div>
+            {move || confirmations(needed.get(), agreed)}
             <div class="pane-foot">
                 <button class="button button-quiet button-large" disabled=move || !draft.is_dirty.get() || session.is_applying() on:click=move |_| draft.discard()>
                     "Discard draft"
@@ -116,6 +125,19 @@ pub fn panel() -> AnyView {
         </aside>
     }
     .into_any()
+}
+
+fn confirmations(needed: Vec<Confirmation>, agreed: RwSignal<Vec<Confirmation>>) -> Option<AnyView> {
+    let item = |confirmation: Confirmation| {
+        let (sentence, is_agreed) = (confirmation.sentence.clone(), agreed.read_untracked().contains(&confirmation));
+        let toggle = move |event| {
+            agreed.write().retain(|other| *other != confirmation);
+            agreed.write().extend(event_target_checked(&event).then(|| confirmation.clone()));
+        };
+        view! { <label><input type="checkbox" checked=is_agreed on:change=toggle /><span class="wrap">{sentence}" "<b>"I mean this."</b></span></label> }
+    };
+    let boxes = (!needed.is_empty()).then(|| needed.into_iter().map(item).collect_view())?;
+    Some(view! { <div class="confirmations">{notice("warn", boxes.into_any())}</div> }.into_any())
 }
 
 fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
@@ -172,7 +194,11 @@ fn planned(status: &Status, refreshes: &[Refresh]) -> Vec<Step> {
         step("Write", &[&status.path], true),
     ];
     for refresh in &status.refreshes {
-        steps.push(step(refresh_title(*refresh), &[], refreshes.contains(refresh)));
+        steps.push(step(
+            if *refresh == Refresh::Queues { "Refresh" } else { refresh_title(*refresh) },
+            &[],
+            refreshes.contains(refresh),
+        ));
         steps.extend((*refresh == Refresh::Queues).then(|| step("Read back", &[], refreshes.contains(refresh))));
     }
     steps

@@ -10,10 +10,11 @@ mod steps;
 pub use steps::{refresh_title, steps};
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{count, unified_patch};
+use queuewright_core::workbench::{AccessDiff, access_diff, count, unified_patch};
 
+use crate::access::diff_list;
 use crate::browser;
-use crate::state::{Draft, Session};
+use crate::state::{Draft, Page, Place, Session};
 use crate::widgets::{button, finding_list};
 
 pub fn page() -> AnyView {
@@ -23,6 +24,8 @@ pub fn page() -> AnyView {
         Some((draft.base.get()?.reading.text, draft.current.get()?.text)).filter(|(old, new)| old != new)
     });
     let has_findings = Memo::new(move |_| draft.is_dirty.get() && !draft.findings.read().is_empty());
+    let access =
+        Memo::new(move |_| draft.with_base(|base| draft.with_config(|config| access_diff(base, config))).flatten());
     let heading = move || {
         let (title, remark) = match (draft.is_dirty.get(), draft.changes.read().len()) {
             _ if draft.current.read().is_none() => ("Review".into(), "Loading the file…"),
@@ -52,11 +55,24 @@ pub fn page() -> AnyView {
                 {move || ending.get().map_or_else(|| heading.into_any(), outcome::outcome)}
                 {outside_edit::outside_edit()}
                 {move || has_findings.get().then(|| view! { <section class="card problems"><div class="card-head"><h2>"Problems"</h2></div>{finding_list()}</section> })}
-                {move || draft.is_dirty.get().then(|| untrack(changes::draft_changes))}
+                {move || draft.is_dirty.get().then(|| view! { <div class="columns">{untrack(changes::draft_changes)} {access_card(access)}</div> })}
                 {exact}
             </div>
-            {apply::panel()}
+            {apply::panel(access)}
         </main>
+    }
+    .into_any()
+}
+
+fn access_card(access: Memo<Option<AccessDiff>>) -> AnyView {
+    let place: Place = expect_context();
+    let unknown =
+        || view! { <p class="section muted">"Not known, since one of the two files cannot be read."</p> }.into_any();
+    view! {
+        <section class="card" aria-label="Who gains and loses access">
+            <div class="card-head"><h2>"Who gains and loses access"</h2><a class="small push" href=place.url(Page::Access, &[])>"See by queue"</a></div>
+            {move || access.get().map_or_else(unknown, diff_list)}
+        </section>
     }
     .into_any()
 }

@@ -9,17 +9,23 @@ use leptos_router::params::ParamsMap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Page {
     Queues,
+    Access,
+    LockDown,
+    Placement,
     Source,
     Settings,
     Review,
 }
 
 impl Page {
-    pub const TABS: [Self; 3] = [Self::Queues, Self::Source, Self::Settings];
+    pub const TABS: [Self; 5] = [Self::Queues, Self::Access, Self::Placement, Self::Source, Self::Settings];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Queues => "Queues",
+            Self::Access => "Access",
+            Self::LockDown => "Lock down",
+            Self::Placement => "Placement",
             Self::Source => "Source",
             Self::Settings => "Settings",
             Self::Review => "Review",
@@ -27,7 +33,7 @@ impl Page {
     }
 
     fn path(self) -> String {
-        if self == Self::Queues { "/".into() } else { format!("/{}", self.title().to_lowercase()) }
+        if self == Self::Queues { "/".into() } else { format!("/{}", self.title().to_lowercase().replace(' ', "-")) }
     }
 }
 
@@ -52,7 +58,7 @@ impl Place {
             let path = location.pathname.read();
             let is_here =
                 |page: &Page| path.get(prefix_length..).is_some_and(|rest| rest.trim_end_matches('/') == page.path());
-            Page::TABS.into_iter().chain([Page::Review]).find(is_here).unwrap_or(Page::Queues)
+            Page::TABS.into_iter().chain([Page::LockDown, Page::Review]).find(is_here).unwrap_or(Page::Queues)
         });
         let place = Self {
             search: RwSignal::default(),
@@ -106,6 +112,17 @@ impl Place {
 
     pub fn line_url(self, line: usize) -> String {
         self.url(Page::Source, &[("line", &line.to_string())])
+    }
+
+    /// Changes some of the URL's parameters, and keeps the others. `None` removes one.
+    pub fn set_params(self, changes: &[(&str, Option<&str>)]) {
+        let query = self.query.get_untracked();
+        let kept = query
+            .latest_values()
+            .map(|(name, value)| (&**name, value))
+            .filter(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
+        let params: Vec<_> = kept.chain(changes.iter().filter_map(|&(name, value)| Some((name, value?)))).collect();
+        self.replace(&self.url(self.page.get_untracked(), &params));
     }
 
     pub fn go(self, url: &str) {

@@ -47,37 +47,31 @@ pub fn labelled(label: impl Into<String>, control: AnyView) -> AnyView {
     view! { <label class="labelled"><span>{label.into()}</span>{control}</label> }.into_any()
 }
 
-/// A field whose text is not part of the draft.
-pub fn text_field(text: RwSignal<String>, placeholder: &'static str) -> AnyView {
-    view! {
-        <span class="field">
-            <input
-                data-own-undo=""
-                autocomplete="off"
-                spellcheck="false"
-                placeholder=placeholder
-                prop:value=text
-                on:input=move |event| text.set(event_target_value(&event))
-            />
-        </span>
-    }
-    .into_any()
+/// A field whose text is not part of the draft. It goes inside a label.
+pub fn text_field(text: RwSignal<String>) -> AnyView {
+    suggesting_field(text.into(), Callback::new(move |typed| text.set(typed)), "", Vec::new())
 }
 
-/// The same, with its own label and a list to pick from.
-pub fn suggesting_field(text: RwSignal<String>, label: &'static str, suggestions: Vec<String>) -> AnyView {
+/// The same, with a list to pick from and its own `label`, which it also shows while it is empty.
+pub fn suggesting_field(
+    text: Signal<String>,
+    typed: Callback<String>,
+    label: &'static str,
+    suggestions: Vec<String>,
+) -> AnyView {
     let (id, list) = suggestions_list(suggestions);
     view! {
         <span class="field">
             <input
                 data-own-undo=""
                 autocomplete="off"
+                autocapitalize="off"
                 spellcheck="false"
-                aria-label=label
+                aria-label=(!label.is_empty()).then_some(label)
                 placeholder=label
                 list=id
                 prop:value=text
-                on:input=move |event| text.set(event_target_value(&event))
+                on:input=move |event| typed.run(event_target_value(&event))
             />
             {list}
         </span>

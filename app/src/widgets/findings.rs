@@ -1,7 +1,7 @@
 //! Problems: in a list, and at the field that they are about.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Finding, Fix, PREFIX, Severity, silencers};
+use queuewright_core::workbench::{Edit, Finding, Fix, PREFIX, Severity, silencers};
 
 use super::{button, field_id, notice, paged};
 use crate::browser;
@@ -45,6 +45,7 @@ pub fn finding_list() -> AnyView {
 fn target(finding: &Finding, place: Place) -> (String, String) {
     match (&finding.queue, &finding.key, finding.line) {
         (Some(queue), Some(key), _) => (queue.clone(), place.url(Page::Queues, &[("queue", queue), ("key", key)])),
+        (None, Some(key), _) if is_placement_key(key) => ("Placement".into(), place.url(Page::Placement, &[])),
         (Some(queue), None, _) => (queue.clone(), place.url(Page::Queues, &[("queue", queue)])),
         (None, Some(key), _) => {
             (key.strip_prefix(PREFIX).unwrap_or(key).into(), place.url(Page::Settings, &[("key", key)]))
@@ -53,16 +54,26 @@ fn target(finding: &Finding, place: Place) -> (String, String) {
     }
 }
 
+fn is_placement_key(key: &str) -> bool {
+    ["queue-mappings", "mapping-rule-json", "queue-placement-rules.app-name"].iter().any(|field| key.ends_with(field))
+}
+
 fn fix_button(looks: &str, fix: Fix, draft: Draft) -> AnyView {
     button(looks, fix.label, move || draft.edit(&fix.edits))
 }
 
 /// The findings about these properties.
 pub fn findings_at(keys: Vec<String>) -> AnyView {
+    findings_but(keys, None)
+}
+
+/// The same, without those whose fix the page offers anyway.
+pub fn findings_but(keys: Vec<String>, offered: Option<Edit>) -> AnyView {
     let draft: Draft = expect_context();
     let here = Memo::new(move |_| {
         let is_here = |finding: &&Finding| finding.key.as_ref().is_some_and(|key| keys.contains(key));
-        draft.findings.read().iter().filter(is_here).cloned().collect::<Vec<_>>()
+        let is_new = |finding: &&Finding| finding.fix.as_ref().is_none_or(|fix| fix.edits != offered.as_slice());
+        draft.findings.read().iter().filter(is_here).filter(is_new).cloned().collect::<Vec<_>>()
     });
     let shown = move |finding: &Finding| {
         let tone = match finding.severity {

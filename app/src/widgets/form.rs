@@ -27,24 +27,24 @@ impl From<Section> for Outline {
     }
 }
 
-/// The sections of one tab of a queue, or with `None` of the global settings.
-fn sections(config: &Config, queue: Option<&str>, tab: Tab) -> Vec<Section> {
+/// The sections of a queue, or with `None` of the global settings.
+fn sections(config: &Config, queue: Option<&str>, tabs: &[Tab]) -> Vec<Section> {
     match queue.map(|path| config.tree.find(path)) {
         Some(None) => Vec::new(),
-        queue => form(config, queue.flatten(), tab),
+        queue => tabs.iter().flat_map(|&tab| form(config, queue.flatten(), tab)).collect(),
     }
 }
 
-pub fn has_field(config: &Config, queue: Option<&str>, tab: Tab, key: &str) -> bool {
-    sections(config, queue, tab).iter().flat_map(|section| &section.fields).any(|field| field.key == key)
+pub fn has_field(config: &Config, queue: Option<&str>, tabs: &[Tab], key: &str) -> bool {
+    sections(config, queue, tabs).iter().flat_map(|section| &section.fields).any(|field| field.key == key)
 }
 
-pub fn catalogue_form(queue: Option<String>, tab: Tab) -> AnyView {
+pub fn catalogue_form(queue: Option<String>, tabs: &'static [Tab]) -> AnyView {
     let draft: Draft = expect_context();
     // Fields that the admin asked for or is typing in stay, even while nothing is set in them.
     let kept = RwSignal::new(Vec::<Outline>::new());
     let outlines = Memo::new(move |_| {
-        let offered = draft.with_config(|config| sections(config, queue.as_deref(), tab)).unwrap_or_default();
+        let offered = draft.with_config(|config| sections(config, queue.as_deref(), tabs)).unwrap_or_default();
         let mut outlines: Vec<Outline> = offered.into_iter().map(Outline::from).collect();
         for mut extra in kept.get() {
             extra.keys.retain(|key| !outlines.iter().any(|outline| outline.keys.contains(key)));
@@ -116,7 +116,7 @@ fn field(key: String) -> AnyView {
             Source::Ancestor(path) => view! { "from "<a href=place.queue_url(path)>{path.clone()}</a> }.into_any(),
             other => other.to_string().into_any(),
         };
-        let value = (value.is_none() || value != written).then(|| (value_chip(value.as_deref(), false), " "));
+        let value = (value.is_none() || value != written).then(|| (value_chip(value.as_deref(), false), ", "));
         Some(
             view! { <span class="wrap">"In effect: "{value}{origin}". "{read_only}" "<span class="warn">{ignored}</span></span> },
         )
@@ -163,7 +163,12 @@ fn adder(add: Adder, added: Callback<Outline>) -> AnyView {
     let draft: Draft = expect_context();
     let (name, refusal) = (RwSignal::new(String::new()), RwSignal::new(None));
     let (action, prompt) = (add.action, add.prompt);
-    let input = super::suggesting_field(name, prompt, add.suggestions.clone());
+    let input = super::suggesting_field(
+        name.into(),
+        Callback::new(move |typed| name.set(typed)),
+        prompt,
+        add.suggestions.clone(),
+    );
     let on_submit = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         match untrack(|| draft.with_config(|config| add.section(config, &name.read()))) {

@@ -1,5 +1,7 @@
 //! Small pieces that several pages use. They return `AnyView`, which keeps compile times and the download small.
 
+mod acl;
+mod chips;
 mod controls;
 mod dialog;
 mod exact;
@@ -8,12 +10,14 @@ mod form;
 mod property;
 mod property_list;
 
+pub use acl::{acl_chips, acl_controls};
+pub use chips::chips;
 pub use controls::{
     button, icon, icon_button, labelled, notice, paged, segmented, select, suggesting_field, text_field,
 };
 pub use dialog::dialog;
 pub use exact::{exact_input, spaced, value_chip};
-pub use findings::{finding_list, findings_at, severity_icon};
+pub use findings::{finding_list, findings_at, findings_but, severity_icon};
 pub use form::{catalogue_form, has_field};
 pub use property::{Stored, change_marks, field_id, focus_named_field, line_link, short_input, value_input};
 pub use property_list::property_list;

@@ -99,7 +99,7 @@ fn new_property(queue: Option<String>) -> AnyView {
     view! {
         <form class="section stack" data-own-undo="" aria-label="Add a property" on:submit=add>
             <h3>"Add a property"</h3>
-            <div class="columns">{labelled("Key", suggesting_field(name, "Key", known))} {labelled("Value", value_field)}</div>
+            <div class="columns">{labelled("Key", suggesting_field(name.into(), Callback::new(move |typed| name.set(typed)), "Key", known))} {labelled("Value", value_field)}</div>
             {move || refusal.get().map(|reason| notice("danger", view! { <p role="alert">{reason}</p> }.into_any()))}
             <div class="row">
                 <button id="add-property" class="button">"Add property"</button>

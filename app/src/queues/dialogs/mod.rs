@@ -3,7 +3,7 @@
 mod parts;
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Config, Edit, QueueId, count, listed};
+use queuewright_core::workbench::{Config, Edit, QueueId, count, listed, mend_rules};
 
 use super::TREE_ID;
 use crate::browser;
@@ -29,8 +29,8 @@ struct Form {
     body: AnyView,
     action: &'static str,
     blocked: Signal<bool>,
-    /// The edits, and the queue to select afterwards.
-    outcome: Callback<(), (Vec<Edit>, String)>,
+    /// The edit, and the queue to select afterwards.
+    outcome: Callback<(), (Edit, String)>,
 }
 
 impl Dialogs {
@@ -51,14 +51,31 @@ impl Dialogs {
                 Task::Move => move_queue(queue, draft, self),
                 Task::Delete => delete(queue, draft, self),
             };
+            let mending =
+                Memo::new(move |_| draft.with_config(|config| mend_rules(config, &form.outcome.run(()).0))?);
+            let mends = RwSignal::new(true);
+            let offer = move || {
+                let label = format!("{} that would no longer fit", mending.get()?.label);
+                Some(
+                    view! { <label class="row"><input type="checkbox" prop:checked=mends on:change=move |event| mends.set(event_target_checked(&event)) />{label}</label> },
+                )
+            };
             let submit = Callback::new(move |()| {
-                let (edits, selected) = form.outcome.run(());
-                draft.try_edit(&edits)?;
+                let (edit, selected) = form.outcome.run(());
+                let mending = mending.get().filter(|_| mends.get()).map(|fix| fix.edits).unwrap_or_default();
+                draft.try_edit(&[vec![edit], mending].concat())?;
                 place.replace(&place.queue_url(&selected));
                 browser::focus(TREE_ID);
                 Ok(())
             });
-            dialog(form.title, form.body, form.action, form.blocked, submit, Callback::new(move |()| self.close()))
+            dialog(
+                form.title,
+                (form.body, offer).into_any(),
+                form.action,
+                form.blocked,
+                submit,
+                Callback::new(move |()| self.close()),
+            )
         };
         (move || self.0.get().map(|open| untrack(|| show(open)))).into_any()
     }
@@ -87,12 +104,12 @@ fn add(parent: String, draft: Draft, dialogs: Dialogs) -> Form {
     };
     Form {
         title: "Add a queue".into(),
-        body: view! { {labelled("Name", text_field(name, ""))} {parent_picker("Under", parent, None)} {arrival.view()} {leftovers} }.into_any(),
+        body: view! { {labelled("Name", text_field(name))} {parent_picker("Under", parent, None)} {arrival.view()} {leftovers} }.into_any(),
         action: "Add queue",
         blocked: arrival.blocked,
         outcome: Callback::new(move |()| {
             let (capacity, from) = arrival.chosen();
-            (vec![Edit::AddQueue { parent: parent.get(), name: name.read().trim().into(), capacity, from }], path())
+            (Edit::AddQueue { parent: parent.get(), name: name.read().trim().into(), capacity, from }, path())
         }),
     }
 }
@@ -105,13 +122,13 @@ fn rename(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
         "Its properties, comments and children keep their place in the file. Applications must ask for the new name.";
     Form {
         title: format!("Rename {queue}"),
-        body: view! { {labelled("New name", text_field(name, ""))} <p class="muted">{remark}</p> {warning} }.into_any(),
+        body: view! { {labelled("New name", text_field(name))} <p class="muted">{remark}</p> {warning} }.into_any(),
         action: "Rename",
         blocked,
         outcome: Callback::new(move |()| {
             let name = name.read().trim().to_owned();
             let path = format!("{parent}.{name}");
-            (vec![Edit::RenameQueue { queue: queue.clone(), name }], path)
+            (Edit::RenameQueue { queue: queue.clone(), name }, path)
         }),
     }
 }
@@ -147,7 +164,7 @@ fn move_queue(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
                 capacity: Some(capacity),
                 from,
             };
-            (vec![edit], format!("{}.{name}", parent.read()))
+            (edit, format!("{}.{name}", parent.read()))
         }),
     }
 }
@@ -166,7 +183,7 @@ fn delete(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
         action: "Delete",
         blocked,
         outcome: Callback::new(move |()| {
-            (vec![Edit::DeleteQueue { queue: queue.clone(), to: departure.chosen() }], parent.clone())
+            (Edit::DeleteQueue { queue: queue.clone(), to: departure.chosen() }, parent.clone())
         }),
     }
 }

@@ -127,7 +127,7 @@ impl Arrival {
 
     pub fn view(self) -> AnyView {
         view! {
-            {labelled("Capacity", text_field(self.capacity, ""))}
+            {labelled("Capacity", text_field(self.capacity))}
             {move || funding_select("Take it from".into(), self.options.get(), self.from)}
             {stop_first(self.leaf_parent, "be given a first child", self.dialogs).0}
         }

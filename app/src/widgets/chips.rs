@@ -4,7 +4,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::Input;
 use leptos::prelude::*;
 
-use crate::widgets::{icon, spaced};
+use super::{icon, spaced};
 
 pub fn chips(
     label: String,

@@ -1,0 +1,69 @@
+//! A verdict with its reasons, and the lists on the path from root.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{AccessStep, AclKind, Remark, Stored, Tone};
+
+use crate::state::{Draft, Place};
+use crate::widgets::{icon, value_chip};
+
+pub fn verdict(yes: Option<bool>, headline: String, reason: String, remarks: Vec<Remark>) -> AnyView {
+    let mark = match yes {
+        Some(true) => "ok ok",
+        Some(false) => "error danger",
+        None => "info muted",
+    };
+    let remark = |remark: Remark| {
+        let mark = match remark.tone {
+            Tone::Fine => "check",
+            Tone::Info => "info",
+            Tone::Caution => "warn warn",
+        };
+        view! { <li>{icon(mark)}<p class="list-body">{remark.text}</p></li> }
+    };
+    view! {
+        <div class="section stack" role="status">
+            <h2 class="verdict">{icon(mark)}<span class="wrap">{headline}</span></h2>
+            <p class="wrap">{reason}</p>
+            <ul class="list list-plain muted small">{remarks.into_iter().map(remark).collect_view()}</ul>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn stored_chip(stored: &Stored) -> AnyView {
+    match stored {
+        Stored::Value(value) => value_chip(Some(value), false),
+        other => value_chip(None, *other == Stored::EmptyElement),
+    }
+}
+
+pub fn path_table(steps: Vec<AccessStep>, user: &str, is_live: bool) -> AnyView {
+    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    // Source shows the draft, whose lines may not be the live file's.
+    let links_lines = !is_live || !draft.is_dirty.get();
+    let is_empty = steps.is_empty();
+    let row = |step: AccessStep| {
+        let changed = !is_live && draft.value(&step.key) != draft.base_value(&step.key);
+        let line = step.line.map(|line| {
+            if links_lines { view! { <a href=place.line_url(line)>{line}</a> }.into_any() } else { line.into_any() }
+        });
+        view! {
+            <tr class:is-selected=step.decides>
+                <th scope="row"><span class="tree-name" style=format!("--depth: {}", step.depth)><span class="cut" title=step.queue>{step.name}</span></span></th>
+                <td>{if step.kind == AclKind::Submit { "Submit" } else { "Administer" }}{step.is_template.then_some(" template")}</td>
+                <td>{stored_chip(&step.stored)}" "{changed.then(|| view! { <span class="badge badge-changed">{icon("edit")}"Changed"</span> })}</td>
+                <td class=if step.decides { "accent" } else { "muted" }>{step.decides.then(|| (icon("check"), " "))}{step.effect}</td>
+                <td class="number">{line}</td>
+            </tr>
+        }
+    };
+    view! {
+        <div>
+            <table class="table path" hidden=is_empty>
+                <thead><tr><th>"Path from root"</th><th>"List"</th><th>"Stored value"</th><th>{format!("For {user}")}</th><th class="number">"Line"</th></tr></thead>
+                <tbody>{steps.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,37 @@
+//! Who gains and who loses what.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{AccessChange, AccessDiff};
+
+use crate::widgets::{icon, paged};
+
+pub fn diff_list(diff: AccessDiff) -> AnyView {
+    let (shown, more) = paged(Signal::stored(diff.changes.len()));
+    let line = |gains: bool, body: AnyView| {
+        let (mark, word) = if gains { ("plus", " Gains") } else { ("minus", " Loses") };
+        view! { <li><b class="list-label">{icon(mark)}{word}</b><div class="list-body">{body}</div></li> }
+    };
+    let change = move |change: &AccessChange| {
+        let everything = format!(
+            "{}\n{}",
+            change.principals.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+            change.queues.join(", ")
+        );
+        let body = view! {
+            <details class="access-change">
+                <summary><b>{change.who.clone()}</b>": "{change.what.clone()}</summary>
+                <p class="small lines">{everything}</p>
+            </details>
+            <p class="muted small">{change.detail.clone()}</p>
+        };
+        line(change.gains, body.into_any())
+    };
+    let nobody = [false, true].into_iter().filter(|&gains| diff.changes.iter().all(|change| change.gains != gains));
+    let nobody = nobody.map(|gains| line(gains, "Nobody".into_any())).collect_view();
+    let notes = diff
+        .notes
+        .into_iter()
+        .map(|note| view! { <li>{icon("info muted")}<p class="list-body small">{note}</p></li> })
+        .collect_view();
+    view! { <ul class="list">{move || diff.changes.iter().take(shown.get()).map(change).collect_view()} {nobody} {notes}</ul> {more} }.into_any()
+}

@@ -1,0 +1,118 @@
+//! Lock down: close root, grant each queue, and see who loses access before it goes into the draft.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Acl, LockDown, QueueGrant, SiteChange};
+
+use super::diff_list;
+use crate::state::{Draft, Page, Place};
+use crate::widgets::{acl_chips, acl_controls, icon, notice, paged, value_chip, when_readable};
+
+pub fn page() -> AnyView {
+    view! { <main class="lock-down">{when_readable(content)}</main> }.into_any()
+}
+
+fn content() -> AnyView {
+    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    let Some(choices) = draft.with_config(LockDown::proposed).map(RwSignal::new) else { return ().into_any() };
+    let plan = move || draft.with_config(|config| choices.read().plan(config));
+    let on_root = move |title: &'static str, remark: &'static str, list: fn(&mut LockDown) -> &mut String| {
+        let value = Memo::new(move |_| Some(list(&mut choices.get()).clone()));
+        let write = Callback::new(move |value: Option<String>| {
+            *list(&mut choices.write()) = value.unwrap_or(Acl::NOBODY.into());
+            Ok(())
+        });
+        view! {
+            <div class="section acl">
+                <div class="section-head"><h3>{title}</h3><span class="muted small">{remark}</span></div>
+                {acl_chips(title, value.into(), write)}
+            </div>
+        }
+    };
+    let total = choices.read_untracked().grants.len();
+    let (shown, more) = paged(Signal::stored(total));
+    let result = move || match plan()? {
+        Ok(plan) => Some((diff_list(plan.access), site_changes(plan.site)).into_any()),
+        Err(reason) => {
+            Some(view! { <div class="section">{notice("danger", reason.to_string().into_any())}</div> }.into_any())
+        }
+    };
+    let take = move |_| {
+        if let Some(Ok(plan)) = untrack(plan) {
+            draft.edit(&plan.edits);
+            place.go(&place.url(Page::Review, &[]));
+        }
+    };
+    view! {
+        <div class="split">
+            <div class="page">
+                <div><h1>"Lock down"</h1><p class="muted">"Lists only widen down the tree, so no queue's list keeps anyone out until root is closed."</p></div>
+                <section class="card">
+                    <div class="card-head"><h2>"1. Close root"</h2></div>
+                    {on_root("Administrators", "may submit to and administer every queue", |choices| &mut choices.administrators)}
+                    {on_root("Submitters", "may submit to every queue; usually nobody", |choices| &mut choices.submitters)}
+                </section>
+                <section class="card">
+                    <div class="card-head"><h2>"2. Grant each queue"</h2><span class="muted small">"A grant also counts for the queues beneath."</span></div>
+                    <For each=move || 0..total.min(shown.get()) key=|index| *index children=move |index| grant(choices, index) />
+                    {more}
+                </section>
+            </div>
+            <section class="pane pane-subtle" aria-label="Result">
+                <div class="pane-head"><h2>"3. Who gains and loses access"</h2></div>
+                <div class="pane-scroll" tabindex="0">{result}</div>
+                <div class="pane-foot">
+                    <a class="button button-quiet button-large" href=place.url(Page::Access, &[])>"Cancel"</a>
+                    <button class="button button-primary button-large push" on:click=take>"Put into the draft and review"</button>
+                </div>
+            </section>
+        </div>
+    }
+    .into_any()
+}
+
+fn grant(choices: RwSignal<LockDown>, index: usize) -> AnyView {
+    let own = Memo::new(move |_| choices.read().grants[index].clone());
+    let QueueGrant { queue, depth, .. } = own.get_untracked();
+    let was_opened = RwSignal::new(false);
+    let controls = move |title: &'static str, list: fn(&mut QueueGrant) -> &mut Option<String>| {
+        let write = Callback::new(move |value| {
+            *list(&mut choices.write().grants[index]) = value;
+            Ok(())
+        });
+        let label = format!("{title} on {}", own.read_untracked().queue);
+        view! { <div class="acl"><div class="section-head"><h3>{title}</h3></div>{acl_controls(label, Signal::derive(move || list(&mut own.get()).clone()), write)}</div> }
+    };
+    let words = move || {
+        let of = |list: &Option<String>| list.as_deref().map_or("not set".into(), |list| Acl::parse(list).in_words());
+        own.with(|own| format!("Submit: {}. Administer: {}.", of(&own.submit), of(&own.administer)))
+    };
+    let editors = move || view! { <div class="section columns">{controls("Submit", |grant| &mut grant.submit)} {controls("Administer", |grant| &mut grant.administer)}</div> };
+    let is_open = Memo::new(move |_| was_opened.get());
+    view! {
+        <details class="drawer" on:toggle=move |_| was_opened.set(true)>
+            <summary style=format!("--depth: {}", depth - 1)>{icon("down muted")}<b>{queue}</b><span class="muted small push cut">{words}</span></summary>
+            {move || is_open.get().then(|| untrack(editors))}
+        </details>
+    }
+    .into_any()
+}
+
+fn site_changes(changes: Vec<SiteChange>) -> AnyView {
+    let item = |change: SiteChange| {
+        view! {
+            <li>
+                <div class="list-body">
+                    <p><code>{change.key}</code>" "{change.value.map(|value| value_chip(Some(&value), false))}</p>
+                    <p class="muted small">{change.reason}</p>
+                </div>
+                <span class="badge">{if change.needs_restart { "Needs a restart" } else { "No restart" }}</span>
+            </li>
+        }
+    };
+    view! {
+        <div class="pane-head"><h2>"4. Change in yarn-site.xml"</h2></div>
+        {changes.is_empty().then(|| view! { <p class="section muted">"Nothing: it already enforces these lists."</p> })}
+        <ul class="list">{changes.into_iter().map(item).collect_view()}</ul>
+    }
+    .into_any()
+}

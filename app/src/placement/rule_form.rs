@@ -1,0 +1,57 @@
+//! The dialog for one placement rule.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{PlacementRule, RuleEdit, RuleField};
+
+use super::{Editing, change_rules};
+use crate::access::queue_paths;
+use crate::browser;
+use crate::state::Draft;
+use crate::widgets::{dialog, labelled, select, suggesting_field};
+
+pub fn rule_dialog(index: Option<usize>, rule: PlacementRule, editing: Editing) -> AnyView {
+    let draft: Draft = expect_context();
+    let rule = RwSignal::new(rule);
+    let field = move |field: RuleField| {
+        let name = field.name;
+        let value = Signal::derive(move || {
+            rule.read()
+                .fields()
+                .into_iter()
+                .find(|field| field.name == name)
+                .map(|field| field.value)
+                .unwrap_or_default()
+        });
+        let set = Callback::new(move |value: String| rule.set(rule.get_untracked().with(name, &value)));
+        let control = match field.choices {
+            [] => suggesting_field(
+                value,
+                set,
+                field.label,
+                if name == "matches" { Vec::new() } else { untrack(|| queue_paths(draft)) },
+            ),
+            choices => {
+                select(choices.iter().map(|choice| (choice.value.into(), choice.label.into())).collect(), value, set)
+            }
+        };
+        view! { <div>{labelled(field.label, control)}<p class="acl-hint">{field.help}</p></div> }
+    };
+    let body = view! {
+        <For each=move || rule.read().fields() key=|field| (field.name, field.label, field.help) children=field />
+        <p class="wrap">{move || rule.read().sentence()}</p>
+    };
+    let submit = Callback::new(move |()| {
+        change_rules(draft, &index.map_or(RuleEdit::Add(rule.get()), |index| RuleEdit::Change(index, rule.get())))?;
+        browser::focus(index.map_or("add-rule".into(), |index| format!("rule-{index}")));
+        Ok(())
+    });
+    let title = index.map_or("Add a rule".into(), |index| format!("Rule {}", index + 1));
+    dialog(
+        title,
+        body.into_any(),
+        "Put into the draft",
+        false.into(),
+        submit,
+        Callback::new(move |()| editing.set(None)),
+    )
+}

@@ -49,6 +49,12 @@ pub enum Edit {
         queue: String,
         to: Funding,
     },
+    /// Puts a name in a parent's list or takes it out, and touches no other key.
+    Relist {
+        parent: String,
+        name: String,
+        listed: bool,
+    },
     /// Stops the queue and all beneath it.
     Stop {
         queue: String,

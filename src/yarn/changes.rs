@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::acl::{Acl, AclKind};
 use super::config::{Config, PREFIX};
-use super::edit::{with_name, without_name};
 use super::rows::shown;
-use super::tree::{QueueId, listed_names};
+use super::tree::QueueId;
 use crate::access::Principal;
 use crate::edit::{Edit, Funding};
 use crate::words::{count, listed, quoted};
@@ -46,7 +45,7 @@ pub fn changes(old: &Config, new: &Config) -> Vec<Change> {
             .and_then(Option::take)
         {
             Some(gone) => changes.extend(relocation(&old, gone, &new, added)),
-            None => changes.push(addition(&old, &new, added)),
+            None => changes.push(addition(&new, added)),
         }
     }
     changes.extend(removed.into_iter().flatten().map(|gone| removal(&old, gone, &new)));
@@ -111,6 +110,10 @@ impl<'a> Side<'a> {
         keys.filter_map(|key| Some((&key[start..], self.config.document.get(key)?))).collect()
     }
 
+    fn relisting(&self, queue: QueueId, listed: bool) -> Edit {
+        Edit::Relist { parent: self.parent(queue).into(), name: self.config.tree[queue].name().into(), listed }
+    }
+
     fn beneath(&self, top: QueueId) -> Option<String> {
         let below = self.config.tree.subtree(top).skip(1);
         (below.len() > 0).then(|| format!("with {} beneath it", listed(below.map(|id| self.config.tree[id].name()))))
@@ -127,20 +130,19 @@ fn is_same_queue(old: &Side, gone: QueueId, new: &Side, added: QueueId) -> bool 
         || (old.parent(gone) == new.parent(added) && stateless(old, gone) == stateless(new, added))
 }
 
-fn addition(old: &Side, new: &Side, queue: QueueId) -> Change {
+fn addition(new: &Side, queue: QueueId) -> Change {
     let own = new.values(queue).into_iter().filter(|(field, _)| !field.contains('.') && *field != "queues");
     let facts = own.map(|(field, value)| match acl_kind(field) {
         Some(kind) => format!("{}: {}", kind.verb(), Acl::parse(value).in_words()),
         None => format!("{field} {}", in_words(field, Some(value))),
     });
-    let listing = |names: &str| without_name(names, new.config.tree[queue].name());
     Change {
         subject: new.path(queue).into(),
         queue: Some(new.path(queue).into()),
         summary: "is added".into(),
         detail: capitalized(&facts.chain(new.beneath(queue)).collect::<Vec<_>>().join(", ")),
         keys: new.keys(queue),
-        revert: vec![Edit::Revert { keys: new.keys(queue) }, relisting(old, new, new.parent(queue), listing)],
+        revert: vec![Edit::Revert { keys: new.keys(queue) }, new.relisting(queue, false)],
     }
 }
 
@@ -151,13 +153,12 @@ fn removal(old: &Side, queue: QueueId, new: &Side) -> Change {
         vec![format!("Had capacity {}", in_words("capacity", old.config.field(queue, "capacity").as_deref()))];
     facts.extend(old.beneath(queue));
     facts.extend((kept > 0).then(|| format!("leaves {} in the file", count(kept, "property"))));
-    let listing = |names: &str| Some(with_name(names, old.config.tree[queue].name()));
     Change {
         subject: old.path(queue).into(),
         queue: None,
         summary: "is deleted".into(),
         detail: facts.join(", "),
-        revert: vec![relisting(old, new, old.parent(queue), listing), Edit::Revert { keys: keys.clone() }],
+        revert: vec![old.relisting(queue, true), Edit::Revert { keys: keys.clone() }],
         keys,
     }
 }
@@ -194,22 +195,6 @@ fn relocation(old: &Side, gone: QueueId, new: &Side, added: QueueId) -> Vec<Chan
         changes.push(of_value(new.config, &key, was, vec![was.map_or(Edit::unset(&key), |was| Edit::set(&key, was))]));
     }
     changes
-}
-
-/// Changes the new list of `parent`; if it then has the old names, it becomes the old list again.
-fn relisting(old: &Side, new: &Side, parent: &str, change: impl FnOnce(&str) -> Option<String>) -> Edit {
-    let key = Config::key(parent, "queues");
-    let (was, now) =
-        (old.config.document.get(&key).unwrap_or_default(), new.config.document.get(&key).unwrap_or_default());
-    // Beyond this, one list for each of a parent's changes would take quadratic space.
-    const LONGEST_EDITED_LIST: usize = 4096;
-    let changed = if now.len() > LONGEST_EDITED_LIST { Some(was.into()) } else { change(now) };
-    let names = |list: &str| listed_names(list).map(String::from).collect::<BTreeSet<_>>();
-    match changed {
-        Some(list) if list != was && names(&list) != names(was) => Edit::set(key, list),
-        None if !was.is_empty() => Edit::unset(key),
-        _ => Edit::Revert { keys: vec![key] },
-    }
 }
 
 /// Whether `key` is a list whose change is told by the queues that come and go.

@@ -20,6 +20,9 @@ pub struct Context {
     pub live: Option<LiveTree>,
     /// The live cluster's size, or one that the admin gave. Empty if unknown.
     pub cluster: Cluster,
+    /// No ResourceManager is configured, so nothing says that the file on disk is running anywhere.
+    #[serde(default)]
+    pub has_no_scheduler: bool,
     /// What the admin says must stay true of the file.
     #[serde(default)]
     pub expectations: Arc<Expectations>,

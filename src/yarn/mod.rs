@@ -43,7 +43,7 @@ pub use changes::{Change, changes};
 pub use checks::{check, rules, silencers, unreadable};
 pub use config::{Config, PREFIX};
 pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};
-pub use edit::{Stoppage, check_queue_name};
+pub use edit::Stoppage;
 pub use key_values::{export_key_values, paste_key_values};
 pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Verdict};

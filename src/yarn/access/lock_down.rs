@@ -1,10 +1,13 @@
 //! The guided change that closes root and grants access queue by queue.
 
+use std::collections::BTreeSet;
+
 use super::enforcement::{ADMINS, AUTHORIZER, Enforcement, SWITCH};
 use super::{access_diff, access_tree};
 use crate::access::{AccessDiff, Acl, AclKind, List, Stored};
 use crate::edit::{Edit, EditError, refuse};
-use crate::yarn::Config;
+use crate::words::listed;
+use crate::yarn::{Config, PREFIX};
 
 /// The admin's choices. Lists are stored values, as [`Acl::add`] and [`Acl::remove`] make them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,13 +38,13 @@ pub struct LockDownPlan {
     pub site: Vec<SiteChange>,
 }
 
-/// Something to change in yarn-site.xml, which we do not edit.
+/// Something to change in yarn-site.xml, which we do not edit. Each takes a restart of the ResourceManager.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SiteChange {
     pub key: &'static str,
     /// `None` where the admin must decide.
     pub value: Option<String>,
-    pub needs_restart: bool,
+
     pub reason: String,
 }
 
@@ -87,12 +90,23 @@ impl LockDown {
             (config.raw(&key) != value).then(|| value.map_or(Edit::unset(&key), |value| Edit::set(&key, value)))
         };
         let edits: Vec<Edit> = root.into_iter().chain(others).filter_map(edit).collect();
-        let access = access_diff(config, &config.edit(&edits, None)?);
+        let locked = config.edit(&edits, None)?;
+        let mut access = access_diff(config, &locked);
+        let templates =
+            access_tree(&locked).nodes.into_iter().filter(|node| node.is_dynamic).flat_map(|node| node.lists);
+        let open: BTreeSet<String> =
+            templates.filter(|list| list.acl.everyone).map(|list| list.key.replace(PREFIX, "")).collect();
+        if !open.is_empty() {
+            access.notes.push(format!(
+                "Created queues stay open to everyone through {}. Change that on the Dynamic tab.",
+                listed(open)
+            ));
+        }
         Ok(LockDownPlan { edits, access, site: self.site_changes(config) })
     }
 
     fn site_changes(&self, config: &Config) -> Vec<SiteChange> {
-        let change = |key, value, reason: &str| SiteChange { key, value, needs_restart: true, reason: reason.into() };
+        let change = |key, value, reason: &str| SiteChange { key, value, reason: reason.into() };
         let switch_on = |reason| Some(change(SWITCH, Some("true".into()), reason));
         let enforcement = match Enforcement::of(config) {
             Enforcement::On => None,

@@ -16,7 +16,7 @@ pub(super) use lists::{access_tree, dynamic_node, listed_node};
 pub(super) use priority::{PRIORITY_ACL, PriorityAcl};
 
 use super::{Config, QueueId, QueueKind};
-use crate::access::{AccessDiff, AclKind, InEffect, Matrix, Submitters};
+use crate::access::{AccessDiff, AclKind, Confirmation, InEffect, Matrix, Submitters};
 use crate::words::listed;
 
 /// What one of a queue's lists comes to, with what each ancestor adds.
@@ -63,6 +63,20 @@ pub fn access_diff(old: &Config, new: &Config) -> AccessDiff {
     let queues = listed(new.tree.ids().filter(has_new_priorities).map(|id| &new.tree[id].path));
     if !queues.is_empty() {
         diff.notes.push(format!("The priority ACL of {queues} changes. Whom such a list does not name cannot submit."));
+    }
+    let restricts_anew = |&id: &QueueId| {
+        let is_open =
+            |config| PriorityAcl::at(config, &Config::key(&new.tree[id].path, PRIORITY_ACL)).entries.is_empty();
+        has_new_priorities(&id) && is_open(old) && old.tree.find(&new.tree[id].path).is_some()
+    };
+    let restricted = listed(new.tree.ids().filter(restricts_anew).map(|id| &new.tree[id].path));
+    if !restricted.is_empty() {
+        let sentence = format!("Only those whom the new priority ACL names will be able to submit to {restricted}.");
+        diff.confirmations.push(Confirmation { id: "restrict-by-priority", sentence });
+    }
+    if (Enforcement::of(old), Enforcement::of(new)) == (Enforcement::On, Enforcement::Off) {
+        let sentence = "The new site file switches ACLs off: after a restart, everyone may do everything.".into();
+        diff.confirmations.push(Confirmation { id: "switch-off-acls", sentence });
     }
     if let enforcement @ (Enforcement::Off | Enforcement::Other(_)) = Enforcement::of(new)
         && !diff.changes.is_empty()

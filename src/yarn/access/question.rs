@@ -39,6 +39,11 @@ pub fn ask(config: &Config, question: &Question) -> Answer {
             "A template's list admits the submission that creates the queue, and then nobody until the next refresh.",
         ));
     }
+    if let Some(unread) = config.document.unread.first() {
+        answer
+            .remarks
+            .push(Tone::Caution.remark(format!("Hadoop also loads {}, which may change these lists.", unread.what)));
+    }
     let is_cluster_admin =
         config.cluster_admins().admits(asker).is_some() && Enforcement::of(config) != Enforcement::Assumed;
     let user = &asker.user;

@@ -231,9 +231,8 @@ fn locking_down_closes_root_and_names_the_site_keys() {
 
     choices.administrators = " ops".into();
     let plan = choices.plan(&open).unwrap();
-    let site: Vec<_> =
-        plan.site.iter().map(|change| (change.key, change.value.as_deref(), change.needs_restart)).collect();
-    assert_eq!(site, [("yarn.acl.enable", Some("true"), true), ("yarn.admin.acl", Some(" ops"), true)]);
+    let site: Vec<_> = plan.site.iter().map(|change| (change.key, change.value.as_deref())).collect();
+    assert_eq!(site, [("yarn.acl.enable", Some("true")), ("yarn.admin.acl", Some(" ops"))]);
     let closed = open.edit(&plan.edits, None).unwrap();
     let may = |user, queue| answer(&closed, &asker(user, &[]), AclKind::Submit, queue).lists_allow;
     assert_eq!([may("ann", "a"), may("sam", "a"), may("ann", "b")], [true, false, false]);

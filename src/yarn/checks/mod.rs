@@ -5,12 +5,19 @@ mod advice;
 mod placement;
 pub(super) mod refusals;
 mod silence;
+#[cfg(test)]
+mod tests;
+mod unresolved_variable;
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
 
 pub(super) use silence::allowance;
 pub use silence::silencers;
 
 use super::config::Config;
-use crate::finding::{Finding, Rule, Severity};
+use crate::edit::Edit;
+use crate::finding::{Finding, Fix, Rule, Severity};
 use crate::xml::ReadError;
 
 const UNREADABLE: Rule = Rule {
@@ -22,18 +29,70 @@ const UNREADABLE: Rule = Rule {
 
 /// Every finding, errors first. With `running`, the file is judged as a refresh from that one.
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
-    let groups = [refusals::check, placement::check, access::check, advice::check];
-    let mut findings: Vec<Finding> = groups.iter().flat_map(|check| check(config, running)).collect();
+    let mut findings = of_loading(config, running);
+    if config.context.has_no_scheduler && running.is_some() {
+        excuse_refresh(config, &mut findings);
+    }
+    findings.extend([access::check, advice::check].iter().flat_map(|check| check(config, running)));
+    findings.extend(unresolved_variable::check(config));
+    for finding in &mut findings {
+        finding.fix.take_if(|fix| !is_possible(config, fix));
+        unresolved_variable::explain(config, finding);
+    }
     silence::apply(config, &mut findings);
     advice::yield_to_errors(&mut findings);
     findings.sort_by_key(|finding| (finding.severity, finding.line));
     findings
 }
 
+fn of_loading(config: &Config, running: Option<&Config>) -> Vec<Finding> {
+    let mut of_rules = placement::check(config, running);
+    if !config.document.unread.is_empty() {
+        of_rules.iter_mut().for_each(refusals::doubt);
+    }
+    [refusals::check(config, running), of_rules].concat()
+}
+
+/// With no ResourceManager to refresh, what only a refresh would meet is a warning.
+fn excuse_refresh(config: &Config, findings: &mut [Finding]) {
+    let is_error = |finding: &Finding| finding.severity == Severity::Error;
+    let at_start = LazyCell::new(|| {
+        of_loading(config, None)
+            .into_iter()
+            .filter(is_error)
+            .map(|error| (error.rule, error.key))
+            .collect::<HashSet<_>>()
+    });
+    for finding in findings {
+        if is_error(finding) && !at_start.contains(&(finding.rule, finding.key.clone())) {
+            (finding.severity, finding.latent) = (Severity::Warning, false);
+            finding.message += " That holds if a ResourceManager runs the file on disk; a restart takes this one.";
+        }
+    }
+}
+
+/// A fix cannot touch an included file, and must not write a variable's value in its place.
+fn is_possible(config: &Config, fix: &Fix) -> bool {
+    let is_included = |key: &str| config.document.property(key).is_some_and(|property| property.defined_in.is_some());
+    fix.edits.iter().all(|edit| match edit {
+        Edit::Set { key, .. } => !is_included(key) && config.get(key).as_deref() == config.raw(key),
+        Edit::Unset { key } | Edit::RenameKey { key, .. } | Edit::DropRepeats { key } => {
+            config.document.property(key).is_some() && !is_included(key)
+        }
+        _ => true,
+    })
+}
+
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    [&[UNREADABLE, silence::RULE], refusals::RULES, placement::RULES, access::RULES, advice::RULES]
-        .into_iter()
-        .flatten()
+    [
+        &[UNREADABLE, silence::RULE, unresolved_variable::RULE],
+        refusals::RULES,
+        placement::RULES,
+        access::RULES,
+        advice::RULES,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The one finding of a file that cannot be read.
@@ -42,9 +101,13 @@ pub fn unreadable(error: &ReadError) -> Finding {
 }
 
 impl Finding {
-    /// Points the finding at a property, and at the queue that owns it.
+    /// Points the finding at a property and its queue. A key that is not in the file points at a line about that queue.
     pub(crate) fn at(self, config: &Config, key: String) -> Self {
-        let queue = config.tree.owner(&key).map(|(queue, _)| config.tree[queue].path.to_string());
-        Self { line: config.document.line_of(&key), queue, key: Some(key), ..self }
+        let owner = config.tree.owner(&key).map(|(queue, _)| queue);
+        let line_of = |key: &str| config.document.line_of(key);
+        let near =
+            |id| ["queues", "capacity"].iter().find_map(|field| line_of(&Config::key(&config.tree[id].path, field)));
+        let line = line_of(&key).or_else(|| config.tree.lineage(owner?).find_map(near));
+        Self { line, queue: owner.map(|queue| config.tree[queue].path.to_string()), key: Some(key), ..self }
     }
 }

@@ -42,7 +42,3 @@ pub fn with_renamed(list: &str, name: &str, to: &str) -> String {
     }
     list
 }
-
-pub fn has_name(list: &str, name: &str) -> bool {
-    span_of(list, name).is_some()
-}

@@ -9,10 +9,7 @@ mod tests;
 
 use std::collections::HashMap;
 
-pub use queues::check_queue_name;
 pub use state::Stoppage;
-
-pub(super) use list::{with_name, without_name};
 
 use super::checks::allowance;
 use super::config::{Config, PREFIX};
@@ -29,8 +26,9 @@ impl Config {
     pub fn edit(&self, edits: &[Edit], base: Option<&Self>) -> Result<Self, EditError> {
         let is_value = |edit: &Edit| matches!(edit, Edit::Set { .. } | Edit::Unset { .. });
         let mut config: Option<Self> = None;
-        // A run of values costs one reading of the file, however long it is.
-        for run in edits.chunk_by(|first, second| is_value(first) && is_value(second)) {
+        // A run of values or of stops costs one reading of the file, however long it is.
+        let stop_both = |first: &Edit, second: &Edit| matches!((first, second), (Edit::Stop { .. }, Edit::Stop { .. }));
+        for run in edits.chunk_by(|first, second| (is_value(first) && is_value(second)) || stop_both(first, second)) {
             config = Some(config.as_ref().unwrap_or(self).edit_run(run, base)?);
         }
         Ok(config.unwrap_or_else(|| self.clone()))
@@ -59,7 +57,16 @@ impl Config {
                 self.move_queue(self.queue(queue)?, self.queue(parent)?, to, capacity.as_deref(), from)
             }
             Edit::DeleteQueue { queue, to } => self.delete_queue(self.queue(queue)?, to),
-            Edit::Stop { queue } => self.write(self.stop(self.queue(queue)?)),
+            Edit::Relist { parent, name, listed } => self.relist(self.queue(parent)?, name, *listed, base),
+            Edit::Stop { .. } => {
+                let mut values = Values::new();
+                for edit in run {
+                    if let Edit::Stop { queue } = edit {
+                        values.extend(self.stop(self.queue(queue)?));
+                    }
+                }
+                self.write(values)
+            }
             Edit::Start { queue, all } => self.write(self.start(self.queue(queue)?, *all)?),
             Edit::FitChildren { queue, label } => self.write(self.fit_children(self.queue(queue)?, label)?),
         }

@@ -1,13 +1,16 @@
 //! Adding, renaming, moving and deleting queues. Keys are renamed where they stand, so their comments stay with them.
 
+use std::collections::BTreeSet;
+
 use super::{Values, list};
 use crate::edit::{EditError, Funding, refuse};
 use crate::words::{listed, quoted};
 use crate::xml::Op;
+use crate::yarn::tree::listed_names;
 use crate::yarn::{Capacity, Config, PREFIX, QueueId, State};
 
 /// The scheduler takes any name, but these cannot be told from its own syntax.
-pub fn check_queue_name(name: &str) -> Result<(), EditError> {
+fn check_queue_name(name: &str) -> Result<(), EditError> {
     const PARTS_OF_KEYS: [&str; 6] = [
         "accessible-node-labels",
         "auto-create-child-queue",
@@ -98,6 +101,25 @@ impl Config {
         self.with(self.document.rewrite(&[Op::Drop { keys, topic: name.into() }])?)?.write(values)
     }
 
+    /// A list that is left with the names that `base` has becomes that list again.
+    pub(super) fn relist(
+        &self,
+        parent: QueueId,
+        name: &str,
+        listed: bool,
+        base: Option<&Self>,
+    ) -> Result<Self, EditError> {
+        let change =
+            |names: &str| if listed { Some(list::with_name(names, name)) } else { list::without_name(names, name) };
+        let (key, value) = self.listing(parent, change)?;
+        let names =
+            |list: Option<&str>| listed_names(list.unwrap_or_default()).map(String::from).collect::<BTreeSet<_>>();
+        match base.filter(|base| names(base.document.get(&key)) == names(value.as_deref())) {
+            Some(base) => self.with(self.document.restore(&[key], &base.document)?),
+            None => self.write(vec![(key, value)]),
+        }
+    }
+
     /// The keys of a queue and of everything beneath it.
     pub(crate) fn keys_under(&self, queue: QueueId) -> impl Iterator<Item = &str> {
         let subtree = self.tree.subtree(queue);
@@ -132,9 +154,8 @@ impl Config {
         let key = Self::key(&self.tree[parent].path, "queues");
         let names = self.document.get(&key).unwrap_or_default();
         let changed = change(names);
-        let spelled_out =
-            self.tree[parent].children.iter().all(|&child| list::has_name(names, self.tree[child].name()));
-        if self.raw(&key).unwrap_or_default() != names || (!spelled_out && changed.as_deref() == Some(names)) {
+
+        if self.raw(&key).unwrap_or_default() != names || (names.contains("${") && changed.as_deref() == Some(names)) {
             refuse!("{key} takes its names from a variable or a site file. Change the list there.");
         }
         Ok((key, changed))

@@ -173,3 +173,11 @@ fn a_tree_past_the_limit_of_levels_is_refused() {
     assert!(file(100).is_ok());
     assert_eq!(file(101).unwrap_err().to_string(), "line 101: Queues are nested deeper than the limit of 100 levels.");
 }
+
+#[test]
+fn reverting_one_of_many_new_queues_leaves_the_others() {
+    let names: Vec<String> = (0..1000).map(|index| format!("queue{index}")).collect();
+    let (old, new) = (config(&[("root.queues", "queue0")]), config(&[("root.queues", &names.join(","))]));
+    let reverted = new.edit(&changes(&old, &new)[0].revert, Some(&old)).unwrap();
+    assert_eq!(reverted.text(), new.text().replace(",queue1,", ",").into());
+}

@@ -45,6 +45,12 @@ pub const STAR_IN_LIST: Rule = warning(
     "`*` means everyone only when it is all of the users or all of the groups. Among other names it is just a name.",
 );
 
+pub const STAR_OPENS_LIST: Rule = warning(
+    "star-opens-acl",
+    "When all of the users or all of the groups are `*`, everyone is admitted and the names beside it mean nothing. So \
+     `alice *` is not alice and some groups.",
+);
+
 pub fn check(config: &Config, tree: &AccessTree) -> Vec<Finding> {
     let empty = tree.nodes[0].lists.iter().filter(|list| list.stored == Stored::EmptyElement).map(|list| {
         let field = list.key.rsplit('.').next().unwrap_or_default();
@@ -55,8 +61,11 @@ pub fn check(config: &Config, tree: &AccessTree) -> Vec<Finding> {
     });
     // Several dynamic queues may share one template.
     let mut seen = HashSet::new();
-    let written =
-        tree.nodes.iter().flat_map(|node| &node.lists).filter(|list| list.restricts() && seen.insert(&list.key));
+    let written = tree
+        .nodes
+        .iter()
+        .flat_map(|node| &node.lists)
+        .filter(|list| matches!(list.stored, Stored::Value(_)) && seen.insert(&list.key));
     empty.chain(written.filter_map(|list| misread(config, list))).collect()
 }
 
@@ -65,7 +74,7 @@ fn misread(config: &Config, list: &List) -> Option<Finding> {
     let (rule, cause, meant) = cause(&value, &list.acl)?;
     let finding = rule.finding(format!("{cause}, so YARN reads {} as {}.", quoted(&value), list.acl.in_words()));
     let finding = finding.at(config, list.key.clone());
-    Some(match list.stored == Stored::Value(value.into()) {
+    Some(match list.stored == Stored::Value(value.into()) && !Acl::parse(&meant).everyone {
         true => {
             finding.with_fix(format!("Make it {}", Acl::parse(&meant).in_words()), vec![Edit::set(&list.key, meant)])
         }
@@ -82,7 +91,14 @@ fn cause(value: &str, acl: &Acl) -> Option<(Rule, &'static str, String)> {
     let unindented = if indent.contains('\n') { java::trim(value) } else { value };
     let meant = tidied(&unindented.replace(is_odd, " "));
     let is_misread = Acl::parse(&meant) != *acl;
-    if is_misread && indent.contains('\n') && indent.contains(' ') {
+    let starless = || format!("{} {}", users.replace('*', ""), groups.replace('*', ""));
+    if acl.everyone {
+        let names = Some(starless()).filter(|names| !Acl::parse(names).is_nobody())?;
+        Some((STAR_OPENS_LIST, "A lone * on either side of the first space outweighs the names", tidied(&names)))
+    } else if acl.users.iter().chain(&acl.groups).any(|name| name == "*") {
+        let without = Acl::remove(&Acl::remove(value, Principal::User, "*"), Principal::Group, "*");
+        Some((STAR_IN_LIST, "Among other names * is not a wildcard", without))
+    } else if is_misread && indent.contains('\n') && indent.contains(' ') {
         Some((PRETTY_PRINTED, "The value is indented", meant))
     } else if is_misread && unindented.contains(is_odd) {
         Some((ODD_SPACE, "A tab or an unusual space does not divide users from groups", meant))
@@ -91,9 +107,6 @@ fn cause(value: &str, acl: &Acl) -> Option<(Rule, &'static str, String)> {
     } else if acl.groups.iter().any(|group| group.contains(' ')) {
         let groups: Vec<&str> = acl.groups.iter().flat_map(|group| group.split_whitespace()).collect();
         Some((SPACE_IN_GROUP, "A space does not divide groups", format!("{users} {}", groups.join(","))))
-    } else if acl.users.iter().chain(&acl.groups).any(|name| name == "*") {
-        let without = Acl::remove(&Acl::remove(value, Principal::User, "*"), Principal::Group, "*");
-        Some((STAR_IN_LIST, "Among other names * is not a wildcard", without))
     } else {
         None
     }

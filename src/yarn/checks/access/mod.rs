@@ -24,6 +24,7 @@ pub const RULES: &[Rule] = &[
     misread_list::USER_READ_AS_GROUP,
     misread_list::SPACE_IN_GROUP,
     misread_list::STAR_IN_LIST,
+    misread_list::STAR_OPENS_LIST,
     misread_priority_acl::RULE,
     template_list::RULE,
     unreachable_queue::RULE,

@@ -26,8 +26,7 @@ use std::collections::HashSet;
 
 use survey::Survey;
 
-use crate::edit::Edit;
-use crate::finding::{Finding, Fix, Rule, Severity};
+use crate::finding::{Finding, Rule, Severity};
 use crate::yarn::Config;
 
 macro_rules! rules {
@@ -60,18 +59,7 @@ rules!(
 
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let survey = Survey::of(config, running);
-    let findings = CHECKS.iter().flat_map(|check| check(&survey));
-    findings.map(|finding| Finding { fix: finding.fix.filter(|fix| is_possible(config, fix)), ..finding }).collect()
-}
-
-/// A fix cannot touch an included file, and must not write a variable's value in its place.
-fn is_possible(config: &Config, fix: &Fix) -> bool {
-    let is_own = |key: &str| config.document.property(key).is_some_and(|property| property.defined_in.is_none());
-    fix.edits.iter().all(|edit| match edit {
-        Edit::Set { key, .. } => is_own(key) && config.get(key).as_deref() == config.document.get(key),
-        Edit::Unset { key } | Edit::RenameKey { key, .. } | Edit::DropRepeats { key } => is_own(key),
-        _ => true,
-    })
+    CHECKS.iter().flat_map(|check| check(&survey)).collect()
 }
 
 /// Drops advice that only retells an error: about a value that is refused, or about amounts in a refused file.
@@ -86,8 +74,9 @@ pub fn yield_to_errors(findings: &mut Vec<Finding>) {
     ];
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
     let refused: HashSet<Option<String>> = errors.map(|error| error.key.clone()).collect();
+    let is_loaded = crate::finding::is_accepted(findings);
     findings.retain(|finding| match finding.rule {
-        rule if about_amounts.contains(&rule) => refused.is_empty(),
+        rule if about_amounts.contains(&rule) => is_loaded,
         rule => !(about_values.contains(&rule) && refused.contains(&finding.key)),
     });
 }

@@ -82,7 +82,7 @@ pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
 }
 
 /// What is not read here can set any key, and with `final` can overrule the text after it too.
-fn doubt(finding: &mut Finding) {
+pub(super) fn doubt(finding: &mut Finding) {
     if finding.severity == Severity::Error {
         (finding.severity, finding.latent) = (Severity::Note, false);
         finding.message += " That is an error, unless a source that is not read here changes it.";

@@ -3,8 +3,8 @@
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
 use crate::words::quoted;
+use crate::yarn::PREFIX;
 use crate::yarn::scheduler::{Model, Node, Origin, Quantity, When};
-use crate::yarn::{Config, PREFIX};
 
 pub fn for_label(label: &str) -> String {
     if label.is_empty() { String::new() } else { format!(" for the label {label}") }
@@ -28,16 +28,10 @@ impl Model<'_> {
         Finding { latent: !later.is_empty(), ..self.located(rule, key, message + later) }
     }
 
-    /// A key that is not in the file points at the nearest line that is about its queue.
+    /// Every refusal has a line, unless a site file sets its key.
     pub(super) fn located(&self, rule: &Rule, key: &str, message: String) -> Finding {
-        let (config, finding) = (self.config, rule.finding(message).at(self.config, key.into()));
-        let near = |id| {
-            let path = &config.tree[id].path;
-            ["queues", "capacity"].iter().find_map(|field| config.document.line_of(&Config::key(path, field)))
-        };
-        let of_queue = || config.tree.lineage(config.tree.owner(key)?.0).find_map(near);
-        let line = finding.line.or_else(of_queue).or(config.raw(key).is_none().then_some(1));
-        Finding { line, ..finding }
+        let finding = rule.finding(message).at(self.config, key.into());
+        Finding { line: finding.line.or(self.config.raw(key).is_none().then_some(1)), ..finding }
     }
 
     pub(super) fn name(&self, node: &Node) -> String {

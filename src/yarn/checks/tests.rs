@@ -1,0 +1,66 @@
+//! What holds across the groups of checks.
+
+use std::sync::Arc;
+
+use super::check;
+use crate::finding::{Finding, Severity, is_accepted};
+use crate::yarn::fixtures::{config, xml};
+use crate::yarn::{Config, Context, access_diff};
+
+const CLOSED: [(&str, &str); 4] = [
+    ("root.queues", "a"),
+    ("root.a.capacity", "100"),
+    ("root.acl_submit_applications", " "),
+    ("root.acl_administer_queue", " ops"),
+];
+
+fn closed_with(key: &str, value: &str) -> Config {
+    config(&[&CLOSED[..], &[(key, value)]].concat())
+}
+
+fn of_submit_list(value: &str) -> Vec<Finding> {
+    check(&closed_with("root.a.acl_submit_applications", value), None)
+}
+
+#[test]
+fn a_star_that_opens_a_list_of_names_is_found_and_no_fix_opens_one() {
+    for (value, label) in [("alice, *", "Make it user alice"), ("* dev", "Make it group dev"), ("alice\t*", "")] {
+        let findings = of_submit_list(value);
+        assert_eq!(findings[0].fix.as_ref().map_or("", |fix| &fix.label), label, "{value:?}");
+    }
+    assert_eq!(of_submit_list("*,")[0].rule, "star-in-acl-list");
+    assert_eq!(of_submit_list(" *"), []);
+}
+
+#[test]
+fn an_unresolved_variable_is_never_passed_over() {
+    assert_eq!(of_submit_list("${env.TEAM}")[0].rule, "unresolved-variable");
+    let error = &check(&closed_with("queue-mappings", "u:bob:${env.X}"), None)[0];
+    assert!(error.severity == Severity::Error && error.message.contains("host may differ"), "{error:?}");
+}
+
+#[test]
+fn a_source_that_is_not_read_puts_placement_errors_in_doubt() {
+    let text =
+        closed_with("queue-mappings", "u:bob:c").text().replace("</conf", "<include href='http://host/q.xml'/></conf");
+    assert!(is_accepted(&check(&Config::read(text, Arc::default()).unwrap(), None)));
+}
+
+#[test]
+fn with_no_scheduler_only_what_a_start_refuses_is_an_error() {
+    let context = Arc::new(Context { has_no_scheduler: true, ..Context::default() });
+    let file = |name: &str, capacity| {
+        Config::read(xml(&[("root.queues", name), (&format!("root.{name}.capacity"), capacity)]), context.clone())
+            .unwrap()
+    };
+    let severities =
+        |new| check(&new, Some(&file("a", "100"))).iter().map(|finding| finding.severity).collect::<Vec<_>>();
+    assert_eq!(severities(file("b", "100")), [Severity::Warning]);
+    assert_eq!(severities(file("a", "90")), [Severity::Error]);
+}
+
+#[test]
+fn a_first_priority_acl_needs_a_confirmation() {
+    let new = closed_with("root.a.acl_application_max_priority", "[user=ann max_priority=1 default_priority=1]");
+    assert_eq!(access_diff(&config(&CLOSED), &new).confirmations[0].id, "restrict-by-priority");
+}

@@ -46,7 +46,7 @@ pub fn banners() -> AnyView {
             let save = move || {
                 let lines = serde_json::to_string_pretty(&orphan).unwrap_or_default();
                 browser::download("draft-changes.json", &browser::text_blob(&lines));
-                session.orphan.set(None);
+                session.forget_orphan();
             };
             let detail = "The file has changed, and the server no longer has the version that the draft began from.";
             banner(

@@ -42,8 +42,8 @@ pub struct Status {
     pub live: Option<LiveTree>,
     /// The refreshes that this server was started with. Empty when an apply only writes.
     pub refreshes: Vec<Refresh>,
-    /// The `yarn.admin.acl` that a refresh of the admin ACLs would load.
-    pub admin_acl: String,
+    /// The `yarn.admin.acl` that a refresh of the admin ACLs would load, if that is known.
+    pub admin_acl: Option<String>,
     /// Who we are to the ResourceManager.
     pub rm_user: String,
     pub trouble: Option<Trouble>,

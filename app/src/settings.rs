@@ -35,7 +35,7 @@ pub fn page() -> AnyView {
                     <a href=place.url(Page::Settings, &[]) aria-current=move || (!shows_all.get()).then_some("page")>"Scheduler"</a>
                     <a href=place.url(Page::Settings, &[("tab", "all")]) aria-current=move || shows_all.get().then_some("page")>"All properties"</a>
                 </nav>
-                <div class="pane-scroll settings">{when_readable(settings)}</div>
+                <div class="pane-scroll settings"><h2 class="visually-hidden">"Properties"</h2>{when_readable(settings)}</div>
             </div>
             <aside class="pane pane-subtle" aria-label="ResourceManager">{resource_manager()}</aside>
         </main>
@@ -69,7 +69,7 @@ fn resource_manager() -> AnyView {
                 <h2>"Refresh alone"</h2>
                 <p class="muted">"Makes the ResourceManager read what is on disk now. Your draft plays no part."</p>
                 <div class="row wrap">{status.refreshes.iter().copied().map(alone).collect_view()}</div>
-                <p class="small muted">"The admin ACL on disk is "{move || value_chip(Some(&admin_acl.read()), false)}". We are "{status.rm_user.clone()}" there."</p>
+                <p class="small muted">"The admin ACL on disk is "{move || admin_acl.get().map_or_else(|| "not known".into_any(), |acl| value_chip(Some(&acl), false))}". We are "{status.rm_user.clone()}" there."</p>
                 {move || run.get().map(|run| view! {
                     {steps(&run.steps)}
                     {run.ending.map(|ending| view! { <p role="status"><b>{ending.headline}</b>" "{ending.detail}</p> })}

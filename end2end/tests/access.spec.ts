@@ -115,7 +115,7 @@ test("lock down closes root, grants a queue and names the site key", async ({ pa
   await open(page, `${server.url}/access`);
   await page.getByRole("link", { name: "Lock down" }).click();
   await addChip(page, "Administrators: groups", "ops");
-  await page.locator("summary", { hasText: "root.default" }).click();
+  await page.locator(".drawer > summary", { hasText: "root.default" }).click();
   await choose(page.getByRole("radiogroup", { name: "Submit on root.default" }).locator(".."), "Only these");
   await addChip(page, "Submit on root.default: groups", "group");
   const result = page.getByRole("region", { name: "Result" });

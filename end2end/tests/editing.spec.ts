@@ -61,6 +61,9 @@ test("any key is added, changed and removed, and stays text", async ({ page, sta
   await form.getByRole("textbox", { name: "Value" }).fill("<b>x</b>");
   await button(page, "Add property").click();
   await field(page, "owner").fill("<b>R&D</b> ");
+  await form.getByRole("combobox", { name: "Key" }).fill("capacity");
+  await button(page, "Add property").click();
+  await expect(form.getByRole("alert")).toContainText("already has capacity");
   await expect(inspector(page).locator(".property b")).toHaveCount(0);
   await expectNoAxeViolations(page);
   await reviewAndApply(page);
@@ -94,6 +97,22 @@ test("a draft survives a reload and a restart, and shows in another tab", async 
   await reload(page);
   await expect(field(page, "Maximum")).toHaveValue("80");
   await expect(page.getByRole("alert")).toContainText("The file changed since your draft began");
+});
+
+test("after an apply, a second tab leaves the first one's typing and undo alone", async ({ page, start }) => {
+  const server = await start({ xml: SMALL });
+  await open(page, server.url);
+  const other = await page.context().newPage();
+  await open(other, server.url);
+  await select(page, "root.etl");
+  await field(page, "Maximum").fill("80");
+  await reviewAndApply(page);
+  await goTo(page, "Queues");
+  await field(page, "Maximum").fill("70");
+  await expect(row(other, "root.etl")).toContainText("70%");
+  await button(page, "Undo").click();
+  await expect(row(other, "root.etl")).toContainText("80%");
+  await expect(button(page, "Redo")).toBeEnabled();
 });
 
 test("a page with no draft follows the file", async ({ page, start }) => {

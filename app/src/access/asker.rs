@@ -12,12 +12,15 @@ use crate::{api, browser};
 /// Lets the admin finish a name before the ResourceManager is asked about it.
 const LOOKUP_DELAY_MILLIS: i32 = 300;
 
+/// The groups, or why they could not be had.
+type Lookup = Result<Vec<String>, String>;
+
 #[derive(Clone, Copy)]
 pub struct Asking {
     draft: Draft,
     place: Place,
     /// The user last looked up, with the ResourceManager's answer.
-    looked_up: RwSignal<Option<(String, Result<Vec<String>, String>)>>,
+    looked_up: RwSignal<Option<(String, Lookup)>>,
 }
 
 impl Asking {
@@ -45,7 +48,7 @@ impl Asking {
         self.place.param("user").map(|user| user.trim().to_owned()).filter(|user| !user.is_empty())
     }
 
-    fn reported_groups(self) -> Option<Result<Vec<String>, String>> {
+    fn reported_groups(self) -> Option<Lookup> {
         self.looked_up.get().filter(|(user, _)| Some(user) == self.user().as_ref()).map(|(_, groups)| groups)
     }
 
@@ -66,7 +69,11 @@ impl Asking {
     }
 
     pub fn groups_remark(self) -> Option<Remark> {
-        let (tone, text) = match self.reported_groups()? {
+        let Some(reported) = self.reported_groups() else {
+            let text = "No groups are given, and a group may admit this user.".into();
+            return self.groups().is_empty().then_some(Remark { tone: Tone::Info, text });
+        };
+        let (tone, text) = match reported {
             Ok(groups) if groups == self.groups() => {
                 (Tone::Fine, "The groups are the ones the ResourceManager reports.".into())
             }
@@ -132,6 +139,9 @@ impl Asking {
         let choose = Callback::new(move |side| self.place.set_params(&[("file", (side == 0).then_some("live"))]));
         let copied = RwSignal::new(None);
         let copy = move |_| {
+            // The reader has another draft, and may have no ResourceManager to ask for groups.
+            let (groups, is_live) = untrack(|| (self.groups().join(","), self.is_live() || !self.draft.is_dirty.get()));
+            self.place.set_params(&[("groups", Some(&groups)), ("file", is_live.then_some("live"))]);
             let url = window().location().href().unwrap_or_default();
             spawn_local(async move { _ = copied.try_set(Some(browser::copy(&url).await)) });
         };

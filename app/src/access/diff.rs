@@ -27,7 +27,8 @@ pub fn diff_list(diff: AccessDiff) -> AnyView {
         line(change.gains, body.into_any())
     };
     let nobody = [false, true].into_iter().filter(|&gains| diff.changes.iter().all(|change| change.gains != gains));
-    let nobody = nobody.map(|gains| line(gains, "Nobody".into_any())).collect_view();
+    let word = if diff.notes.is_empty() { "Nobody" } else { "Nobody by the lists, but see below" };
+    let nobody = nobody.map(|gains| line(gains, word.into_any())).collect_view();
     let notes = diff
         .notes
         .into_iter()

@@ -105,7 +105,7 @@ fn site_changes(changes: Vec<SiteChange>) -> AnyView {
                     <p><code>{change.key}</code>" "{change.value.map(|value| value_chip(Some(&value), false))}</p>
                     <p class="muted small">{change.reason}</p>
                 </div>
-                <span class="badge">{if change.needs_restart { "Needs a restart" } else { "No restart" }}</span>
+                <span class="badge">"Needs a restart"</span>
             </li>
         }
     };

@@ -18,11 +18,12 @@ pub fn percent(share: Option<f32>) -> String {
     share.map_or("–".into(), |share| number(f64::from(share) * 100.0, 2) + "%")
 }
 
-/// The cluster's size, as a button that lets the admin try another.
+/// The cluster's size, which the admin can type in while no ResourceManager reports one.
 pub fn cluster_size() -> AnyView {
     let (draft, session): (Draft, Session) = (expect_context(), expect_context());
     let cluster = Memo::new(move |_| draft.current.read().as_ref().map(|current| current.context.cluster.clone()));
     let is_open = RwSignal::new(false);
+    let is_live = Memo::new(move |_| session.live_cluster().is_some());
     let opener = move || {
         let cluster = cluster.get()?;
         let add = |sum: Resources, part: &Resources| Resources {
@@ -30,8 +31,11 @@ pub fn cluster_size() -> AnyView {
             vcores: sum.vcores + part.vcores,
         };
         let label = match cluster.values().fold(Resources::default(), add) {
+            total if is_live.get() => {
+                return Some(view! { <span class="muted">{resources_in_words(total)}</span> }.into_any());
+            }
             total if total.memory == 0 => "Set a cluster size".into(),
-            total if session.typed_cluster.read().is_empty() => resources_in_words(total),
+
             total => resources_in_words(total) + " (typed in)",
         };
         Some(button("link", label, move || is_open.set(true)))
@@ -58,7 +62,8 @@ fn size_dialog(draft: Draft, session: Session, is_open: RwSignal<bool>) -> AnyVi
         let of = if label.is_empty() { String::new() } else { format!(" of {label}") };
         view! { <div class="columns">{labelled(format!("Memory{of}, GiB"), text_field(*memory))} {labelled(format!("Vcores{of}"), text_field(*vcores))}</div> }
     };
-    let remark = "Used only to work out amounts in this browser. Leave all empty to use the ResourceManager's size.";
+    let remark =
+        "Amounts are worked out for this size until a ResourceManager reports its own. It is not saved in the file.";
     let body = view! { <p class="muted">{remark}</p> {fields.iter().map(row).collect_view()} }.into_any();
     let submit = Callback::new(move |()| {
         let amount = |text: &RwSignal<String>| {

@@ -63,7 +63,6 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
             confirmed: needed.get_untracked().iter().map(|confirmation| confirmation.id.into()).collect(),
             refreshes: choices.refreshes.get_untracked(),
             force: has_errors.get_untracked().then(|| choices.force_reason.get_untracked()),
-            confirmed: Vec::new(),
         });
     };
     let force = move || {
@@ -215,7 +214,7 @@ fn switches(session: Session, choices: Choices) -> AnyView {
             chosen.sort();
         };
         let loads = (refresh == Refresh::AdminAcls).then(|| {
-            view! { <span class="muted small">"loads "<code>"yarn.admin.acl"</code>" as "{move || value_chip(Some(&admin_acl.read()), false)}</span> }
+            view! { <span class="muted small">"loads "<code>"yarn.admin.acl"</code>" as "{move || admin_acl.get().map_or_else(|| "not known".into_any(), |acl| value_chip(Some(&acl), false))}</span> }
         });
         view! {
             <div class="row wrap">

@@ -39,6 +39,13 @@ pub fn page() -> AnyView {
         };
         view! { <div><h1>{title}</h1><p class="muted">{remark}</p></div> }
     };
+    // An apply whose page was closed, or one from another browser.
+    let last_run = move || {
+        let ending = session.status.read().run.as_ref().filter(|_| session.run.read().is_none())?.ending.clone()?;
+        Some(
+            view! { <p class="muted small lines">{format!("The last run on this server: {} {}", ending.headline, ending.detail)}</p> },
+        )
+    };
     let exact = move || {
         let (old, new) = texts.get()?;
         let card = diff::diff_card(session.file_name(), &old, &new, {
@@ -53,9 +60,10 @@ pub fn page() -> AnyView {
         <main class="split split-narrow">
             <div class="page" tabindex="0" role="region" aria-label="The change">
                 {move || ending.get().map_or_else(|| heading.into_any(), outcome::outcome)}
+                {last_run}
                 {outside_edit::outside_edit()}
-                {move || has_findings.get().then(|| view! { <section class="card problems"><div class="card-head"><h2>"Problems"</h2></div>{finding_list()}</section> })}
                 {move || draft.is_dirty.get().then(|| view! { <div class="columns">{untrack(changes::draft_changes)} {access_card(access)}</div> })}
+                {move || has_findings.get().then(|| view! { <section class="card problems"><div class="card-head"><h2>"Problems"</h2></div>{finding_list()}</section> })}
                 {exact}
             </div>
             {apply::panel(access)}

@@ -110,7 +110,7 @@ pub fn editor() -> AnyView {
                 <div class="card-head">
                     <span class="muted">{format!("Lines {} to {}", lines.start, lines.end - 1)}</span>
                     {(lines.start > 1).then(|| go("Earlier lines", lines.start - 1))}
-                    {has_more.then(|| go("Later lines", lines.start + STRETCH_LINES))}
+                    {has_more.then(|| go("Later lines", lines.end))}
                 </div>
             }
         })
@@ -121,7 +121,9 @@ pub fn editor() -> AnyView {
             <div class="source" style=size>
                 {bands}
                 <pre aria-hidden="true">{move || lines.get().map(|line| format!("{line}\n")).collect::<String>()}</pre>
-                <textarea node_ref=area aria-label="XML source" wrap="off" spellcheck="false" autocapitalize="off" prop:value=shown on:input=on_input></textarea>
+                <textarea node_ref=area aria-label="XML source" wrap="off" spellcheck="false" autocapitalize="off" prop:value=shown on:input=on_input
+                    on:keydown=move |event| _ = (event.key() == "Enter" || event.key().starts_with("Arrow")).then(|| draft.end_typing())
+                    on:pointerdown=move |_| draft.end_typing()></textarea>
             </div>
         </div>
     }

@@ -198,6 +198,11 @@ impl Draft {
         self.travel(self.redo, self.undo);
     }
 
+    /// What is typed next is a new undo step.
+    pub fn end_typing(self) {
+        self.typing.set_value(None);
+    }
+
     /// Takes in a keystroke that is still waiting for its paint.
     pub fn settle(self) {
         let waiting = self.waiting.write_value().take();

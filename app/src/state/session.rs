@@ -58,6 +58,8 @@ impl Session {
         // Effects run only in the browser.
         Effect::new(move || untrack(|| session.connect()));
         Effect::new(move || session.save());
+        let run_id = move || session.run.read().as_ref().map(|run| run.id.clone()).unwrap_or_default();
+        Effect::watch(run_id, move |id, _, _| stored::keep_run_id(&session.storage_key.read_value(), id), false);
         Effect::watch(move || draft.edit_count.get(), move |_, _, _| session.forget_ended_run(), false);
         Effect::watch(move || session.typed_cluster.get(), move |_, _, _| session.refresh_context(None), false);
         session
@@ -65,6 +67,12 @@ impl Session {
 
     pub fn file_name(self) -> String {
         self.status.read_untracked().path.rsplit('/').next().unwrap_or_default().into()
+    }
+
+    /// The size that the ResourceManager reports, once it has nodes. Verdicts depend on it, so nothing overrides it.
+    pub fn live_cluster(self) -> Option<Cluster> {
+        Some(self.status.read().live.as_ref()?.cluster.clone())
+            .filter(|cluster| cluster.values().any(|size| size.memory > 0))
     }
 
     pub fn is_applying(self) -> bool {
@@ -111,16 +119,24 @@ impl Session {
                 browser::sleep(if self.outage.read_untracked().is_some() { POLL_MILLIS } else { 0 }).await;
                 _ = document().body().map(|body| body.set_attribute("data-ready", ""));
             }
+            if let Some(id) = stored::run_id(&self.storage_key.get_value()) {
+                spawn_local(async move {
+                    if let Ok(run) = api::run(id).await {
+                        self.follow(run).await;
+                    }
+                });
+            }
             loop {
                 self.poll().await;
                 browser::sleep(POLL_MILLIS).await;
             }
         });
         window_event_listener(leptos::ev::storage, move |event| {
-            if event.key() == Some(self.storage_key.get_value()) {
+            if event.key() == Some(self.storage_key.get_value()) && !self.unsaved.get_untracked() {
                 spawn_local(async move { self.report(self.load().await) });
             }
         });
+        window_event_listener(leptos::ev::focusout, move |_| self.draft.end_typing());
         window_event_listener(leptos::ev::beforeunload, move |event| {
             self.draft.settle();
             untrack(|| self.save());
@@ -139,7 +155,8 @@ impl Session {
 
     /// Opens the kept draft, or else the file.
     async fn load(self) -> Result<(), Refusal> {
-        let kept = StoredDraft::load(&self.storage_key.get_value());
+        let key = self.storage_key.get_value();
+        let kept = StoredDraft::load(&key);
         let mut base = match self.draft.base.get_untracked().filter(|base| base.version == kept.base) {
             Some(base) => base,
             None => self.base_of(api::snapshot(None).await?),
@@ -154,17 +171,26 @@ impl Session {
                 }
             }
             text = kept.patch.apply(&base.reading.text).filter(|_| base.version == kept.base).map(Arc::from);
-            self.orphan.set(text.is_none().then(|| kept.clone()));
+            if text.is_none() {
+                kept.save(&stored::orphan_key(&key));
+            }
         }
-        self.draft.begin(base, text);
+        self.orphan
+            .set(Some(StoredDraft::load(&stored::orphan_key(&key))).filter(|orphan| orphan.patch != Patch::default()));
+        let (old_base, old_text) =
+            (self.draft.base.get_untracked(), self.draft.current.get_untracked().map(|current| current.text));
+        // A note typed in another tab must not cost this one its undo history.
+        if old_base.as_ref() != Some(&base) || old_text.as_ref() != text.as_ref().or(Some(&base.reading.text)) {
+            self.draft.begin(base, text);
+        }
         self.note.set(kept.note.clone());
-        self.saved.set_value(kept.clone());
-        if let Some(id) = kept.run.filter(|id| self.run.read_untracked().as_ref().is_none_or(|run| run.id != *id))
-            && let Ok(run) = api::run(id).await
-        {
-            spawn_local(self.follow(run));
-        }
+        self.saved.set_value(kept);
         self.notice_outside_edit().await
+    }
+
+    pub fn forget_orphan(self) {
+        StoredDraft::default().save(&stored::orphan_key(&self.storage_key.get_value()));
+        self.orphan.set(None);
     }
 
     fn save(self) {
@@ -173,10 +199,8 @@ impl Session {
             base: base.version,
             patch: Patch::between(&base.reading.text, &current.text),
             note: self.note.get(),
-            run: self.run.read().as_ref().map(|run| run.id.clone()),
         };
-        let spares_orphan = self.orphan.read().is_some() && kept.patch == Patch::default();
-        if !spares_orphan && *self.saved.read_value() != kept {
+        if *self.saved.read_value() != kept {
             self.unsaved.set(!kept.save(&self.storage_key.get_value()));
             self.saved.set_value(kept);
         }
@@ -188,6 +212,7 @@ impl Session {
             let settled = outcome.is_some_and(|outcome| outcome != Outcome::Unknown);
             if settled {
                 self.poll().await;
+                self.submitted.set_value(None);
             }
             if matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && !self.draft.is_dirty.get_untracked() {
                 self.note.set(String::new());
@@ -201,7 +226,7 @@ impl Session {
             browser::sleep(if outcome.is_some() { POLL_MILLIS } else { RUN_POLL_MILLIS }).await;
             match api::run(run.id.clone()).await {
                 Ok(newer) => run = newer,
-                // A restarted server has forgotten the run; its status tells of anything left unsettled.
+                // The server answers, and no longer has this run.
                 Err(_) if api::status().await.is_ok() => return self.run.set(None),
                 Err(_) => {}
             }
@@ -255,8 +280,7 @@ impl Session {
 
     fn with_live(self, context: Context) -> Context {
         let live = self.status.read_untracked().live.clone();
-        let typed = Some(self.typed_cluster.get_untracked()).filter(|typed| !typed.is_empty());
-        let cluster = typed.or_else(|| Some(live.as_ref()?.cluster.clone())).unwrap_or_default();
+        let cluster = untrack(|| self.live_cluster()).unwrap_or_else(|| self.typed_cluster.get_untracked());
         Context { live, cluster, ..context }
     }
 }

@@ -11,8 +11,6 @@ pub struct StoredDraft {
     pub base: String,
     pub patch: Patch,
     pub note: String,
-    /// The apply whose outcome the admin has yet to move on from.
-    pub run: Option<String>,
 }
 
 pub fn key(file_id: &str) -> String {
@@ -32,4 +30,18 @@ impl StoredDraft {
             .zip(serde_json::to_string(self).ok())
             .is_some_and(|(storage, json)| storage.set_item(key, &json).is_ok())
     }
+}
+
+/// Where a draft waits once its base is gone, so that no later draft overwrites it.
+pub fn orphan_key(key: &str) -> String {
+    format!("{key}.orphan")
+}
+
+/// This tab's apply, so that a reload shows its outcome again.
+pub fn run_id(key: &str) -> Option<String> {
+    window().session_storage().ok()??.get_item(key).ok()?.filter(|id| !id.is_empty())
+}
+
+pub fn keep_run_id(key: &str, id: &str) {
+    _ = window().session_storage().ok().flatten().map(|storage| storage.set_item(key, id));
 }

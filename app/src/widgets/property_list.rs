@@ -77,9 +77,10 @@ fn new_property(queue: Option<String>) -> AnyView {
         event.prevent_default();
         let typed = name.get_untracked().trim().to_owned();
         let key = if typed.starts_with("yarn.") { typed.clone() } else { start.clone() + &typed };
-        let outcome = match typed.is_empty() {
-            true => Err("A property needs a key.".to_owned()),
-            false => draft.try_edit(&[Edit::set(&key, value.get_untracked())]),
+        let outcome = match untrack(|| draft.with_config(|config| config.document.property(&key).is_some())) {
+            _ if typed.is_empty() => Err("A property needs a key.".to_owned()),
+            Some(true) => Err(format!("The file already has {typed}. Change it in its own row.")),
+            _ => draft.try_edit(&[Edit::set(&key, value.get_untracked())]),
         };
         if outcome.is_ok() {
             name.set(String::new());

@@ -143,7 +143,7 @@ impl Backend for Service {
             link: sight.link.clone(),
             live: sight.live.clone(),
             refreshes: self.settings.refreshes.clone(),
-            admin_acl: site.unwrap_or_default().admin_acl(),
+            admin_acl: Some(site.unwrap_or_default().admin_acl()),
             rm_user: self.yarn.user.clone(),
             run,
         })

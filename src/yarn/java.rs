@@ -109,6 +109,16 @@ pub fn hash_order<T>(mut items: Vec<T>, key: impl Fn(&T) -> &str) -> Vec<T> {
     items
 }
 
+/// Whether this could name a class that is neither Java's nor Hadoop's.
+pub fn is_foreign_class(class: &str) -> bool {
+    let is_identifier = |part: &str| {
+        part.starts_with(|c: char| !c.is_numeric()) && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
+    };
+    let is_standard =
+        ["org.apache.hadoop.", "java.", "javax.", "jdk.", "sun."].iter().any(|package| class.starts_with(package));
+    class.contains('.') && class.split('.').all(is_identifier) && !is_standard
+}
+
 /// Why `${...}` could not be expanded. Hadoop throws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TooManySubstitutions;

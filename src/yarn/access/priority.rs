@@ -1,6 +1,7 @@
 //! `acl_application_max_priority`: once it has an entry, only those whom an entry names may submit.
 
 use crate::access::{Acl, Asker};
+use crate::yarn::scheduler::pair;
 use crate::yarn::{Config, java};
 
 pub(crate) const PRIORITY_ACL: &str = "acl_application_max_priority";
@@ -22,9 +23,7 @@ pub(crate) struct PriorityEntry {
 impl PriorityEntry {
     fn parse(text: &str) -> Self {
         let (mut entry, mut lists) = (Self::default(), Vec::new());
-        for item in java::trim(text).split(' ') {
-            let mut parts = item.trim_end_matches('=').split('=');
-            let (Some(name), Some(value)) = (parts.next(), parts.next()) else { continue };
+        for (name, value) in text.split(' ').filter_map(pair) {
             match java::trim(name).to_ascii_lowercase().as_str() {
                 "max_priority" => entry.maximum = java::parse_plain_int(value).unwrap_or_default(),
                 "default_priority" => entry.default = java::parse_plain_int(value).map(|priority| priority.max(0)),
@@ -42,8 +41,12 @@ impl PriorityEntry {
 impl PriorityAcl {
     pub(crate) fn at(config: &Config, key: &str) -> Self {
         let value = config.get(key).unwrap_or_default();
-        let bracketed = value.split(']').filter_map(|part| Some(part.split_once('[')?.1));
-        Self { entries: bracketed.filter(|text| !java::trim(text).is_empty()).map(PriorityEntry::parse).collect() }
+        Self { entries: Self::entries_in(&value).map(PriorityEntry::parse).collect() }
+    }
+
+    /// The text of each bracketed entry.
+    pub(crate) fn entries_in(value: &str) -> impl Iterator<Item = &str> {
+        value.split(']').filter_map(|part| Some(java::trim(part.split_once('[')?.1))).filter(|entry| !entry.is_empty())
     }
 
     /// The error is a clause that says why the submission is refused.

@@ -46,7 +46,8 @@ fn setting(name: &str) -> Option<String> {
 fn the_recorded_sample_agrees() {
     let written = replay("written", &Case::parse_all(include_str!("recorded/written.jsonl")));
     let generated = replay("generated", &Case::parse_all(include_str!("recorded/generated.jsonl")));
-    assert_eq!(written + generated, 0);
+    let of_access = replay("access", &Case::parse_all(include_str!("recorded/access.jsonl")));
+    assert_eq!(written + generated + of_access, 0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Dynamic queues: where they can be created, and what their templates give them. Errors are clauses.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::queues::Queues;
@@ -7,7 +8,7 @@ use super::target::joined;
 use crate::finding::Severity;
 use crate::yarn::catalogue::Template;
 use crate::yarn::checks::refusals;
-use crate::yarn::{Capacity, Config, Context, Hadoop, PREFIX, QueueKind, SiteValue, java};
+use crate::yarn::{Amounts, Capacity, Config, Context, Hadoop, PREFIX, QueueId, QueueKind, SiteValue, amounts, java};
 
 /// The queues that one submission would create: each is the parent of the next.
 pub(crate) struct Creation {
@@ -105,8 +106,9 @@ impl Queues {
         let is_taken = |field: &str| {
             field != "queues" && (config.context.hadoop == Hadoop::V3_3 || !field.starts_with("user-settings."))
         };
-        for (queue, parent) in self.dynamic() {
-            let (path, parent, template) = (&self[queue].path, &self[parent].path, self.template_of(queue));
+        let shares = OnceCell::new();
+        for (queue, above) in self.dynamic() {
+            let (path, parent, template) = (&self[queue].path, &self[above].path, self.template_of(queue));
             let mut set = |field: &str, value: &str| {
                 let key = Config::key(path, field);
                 if template == Template::Legacy || config.raw(&key).is_none() {
@@ -119,7 +121,10 @@ impl Queues {
                 fields.filter(|(field, _)| is_taken(field)).for_each(|(field, value)| set(field, value));
             }
             match template {
-                Template::Legacy => {}
+                Template::Legacy => {
+                    let limit = self[above].listed.and_then(|parent| limit_under_absolute(config, parent, &shares));
+                    limit.into_iter().for_each(|limit| set("maximum-applications", &limit.to_string()));
+                }
                 Template::Leaf => [("capacity", "1w"), ("user-limit-factor", "-1")]
                     .iter()
                     .for_each(|(field, value)| set(field, value)),
@@ -173,9 +178,9 @@ impl Queues {
                 "the ResourceManager fails when it creates {path}, because its capacity is a percentage"
             ));
         }
-        // A legacy template's capacity was checked at the start, and its leaves need not add up.
+        // A legacy template's capacity was checked at the start.
         let is_own = |key: &str| key.starts_with(&Config::key(path, "")) && !(is_legacy && key.ends_with("capacity"));
-        let mut findings = refusals::check(listed, None).into_iter();
+        let mut findings = refusals::check_each_queue(listed).into_iter();
         match findings.find(|finding| finding.severity == Severity::Error && finding.key.as_deref().is_some_and(is_own))
         {
             Some(finding) => Err(format!(
@@ -185,4 +190,16 @@ impl Queues {
             None => Ok(()),
         }
     }
+}
+
+/// In 3.3 a template's percentage of an absolute parent counts, though a listed queue's would not.
+fn limit_under_absolute(config: &Config, parent: QueueId, shares: &OnceCell<Vec<Amounts>>) -> Option<i32> {
+    if config.context.hadoop != Hadoop::V3_3 || config.capacity(parent, "") != Capacity::Resources {
+        return None;
+    }
+    let percent = Capacity::parse(config.field(parent, "leaf-queue-template.capacity").as_deref()).percent()?;
+    let setting = |field: &str| java::parse_int(&config.get(&[PREFIX, field].concat())?);
+    let share = shares.get_or_init(|| amounts(config))[parent].share("").guaranteed_share.unwrap_or(1.0);
+    let by_share = setting("maximum-applications").unwrap_or(10_000) as f32 * (share * (percent as f32 / 100.0));
+    Some(setting("global-queue-max-application").filter(|&limit| limit > 0).unwrap_or(by_share as i32))
 }

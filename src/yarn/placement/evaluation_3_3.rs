@@ -14,7 +14,7 @@ pub(super) fn decide(mapping: &Mapping, queues: &Queues, submission: &Submission
     let requested = submission.requested();
     match choose(mapping, queues, submission) {
         Ok(chosen) if overrides || requested == "default" || requested == chosen.leaf => match chosen.leaf.as_str() {
-            "" => Decision::Reject("it matches, but no secondary group has a queue".into()),
+            "" => Decision::Reject("no secondary group has a queue, and Hadoop 3.3 then fails or never answers".into()),
             _ => Decision::Place(chosen.clone(), format!("it chooses {}", chosen.path())),
         },
         Ok(chosen) => {

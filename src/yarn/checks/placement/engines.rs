@@ -31,8 +31,8 @@ pub fn check(config: &Config, set: &RuleSet) -> Vec<Finding> {
         repeats.map(|name| RULE.finding(format!("The placement engine {} is listed twice.", quoted(name)))).collect();
     for engine in &set.engines {
         let Engine::Class(class) = engine else { continue };
-        let is_known_package = ["java.", "javax.", "org.apache.hadoop."].iter().any(|start| class.starts_with(start));
-        findings.push(if class.contains('.') && !class.contains(char::is_whitespace) && !is_known_package {
+
+        findings.push(if java::is_foreign_class(class) {
             UNCHECKED.finding(format!("The placement engine {class} cannot be checked here."))
         } else {
             RULE.finding(format!(

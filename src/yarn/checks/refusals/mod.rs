@@ -61,6 +61,12 @@ pub const RULES: &[Rule] = &[
     refresh::template_above_live_maximum::RULE,
 ];
 
+/// The faults of single queues, without those of sets of siblings. Creating a queue meets only these.
+pub fn check_each_queue(config: &Config) -> Vec<Finding> {
+    let model = Model::load(config, None);
+    [values::check(&model), queues::check(&model)].concat()
+}
+
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let model = running.map_or_else(|| Model::load(config, None), |running| Model::refresh(config, running));
     let mut changes = refresh::check_changes(&model);

@@ -44,7 +44,9 @@ impl Generator {
         case.last = Step::of(&self.tidy_text());
         case.last.access = (0..QUESTIONS).map(|_| self.request(&paths, 100)).collect();
         case.last.submit = (0..SUBMISSIONS).map(|_| self.submission(&paths)).collect();
-        if self.chance(20) {
+        // A refused submission may still create a queue, which this limit counts at a refresh and no verdict shows.
+        let counts_created = self.properties.iter().any(|(key, _)| key.ends_with("fail-on-exceeding-parent-capacity"));
+        if self.chance(20) && !counts_created {
             let submit = (0..SUBMISSIONS / 2).map(|_| self.submission(&paths)).collect();
             // Queues that exist by then have names that the questions, asked of the file alone, cannot know.
             case.last
@@ -193,6 +195,11 @@ impl Generator {
         let context = Arc::new(context(case, self.hadoop));
         for _ in 0..self.rng.usize(..9) {
             rules.push(if is_json { ("json", self.json_rule(paths)) } else { self.legacy_rule(paths) });
+            // With ACLs off, 3.3 never answers a user for whom this finds no group, and the judge gives up.
+            let may_hang = |rule: &str| rule.starts_with("u:%user:") && rule.ends_with(".%secondary_group");
+            rules.retain(|rule| {
+                !(self.hadoop == Hadoop::V3_3 && case.site.contains_key("yarn.acl.enable") && may_hang(&rule.1))
+            });
             write(self, &rules);
             if !is_accepted(&check(&Config::read(self.tidy_text(), context.clone()).unwrap(), None)) && self.chance(92)
             {

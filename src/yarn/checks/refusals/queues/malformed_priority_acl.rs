@@ -2,6 +2,7 @@
 
 use crate::finding::{Finding, Rule, Severity};
 use crate::words::quoted;
+use crate::yarn::access::{PRIORITY_ACL, PriorityAcl};
 use crate::yarn::java;
 use crate::yarn::scheduler::{Model, Node, pair};
 
@@ -14,15 +15,12 @@ pub const RULE: Rule = Rule {
     upstream: "`AppPriorityACLConfigurationParser`; 3.3, 3.4 and 3.5",
 };
 
-const FIELD: &str = "acl_application_max_priority";
-
 pub fn check(model: &Model) -> Vec<Finding> {
     let finding = |node: &Node| {
-        let acl = model.field(node, FIELD)?;
-        let entries = acl.split(']').filter_map(|part| Some(java::trim(part.split_once('[')?.1)));
-        let (entry, why) = entries.filter(|entry| !entry.is_empty()).find_map(|entry| Some((entry, fault(entry)?)))?;
+        let acl = model.field(node, PRIORITY_ACL)?;
+        let (entry, why) = PriorityAcl::entries_in(&acl).find_map(|entry| Some((entry, fault(entry)?)))?;
         let message = format!("In the priority ACL of {}, the entry {} {why}.", model.name(node), quoted(entry));
-        Some(model.refusal(&RULE, node, FIELD, message))
+        Some(model.refusal(&RULE, node, PRIORITY_ACL, message))
     };
     model.nodes.iter().filter(|node| node.is_leaf()).filter_map(finding).collect()
 }

@@ -2,6 +2,7 @@
 
 use crate::finding::{Finding, Rule, Severity};
 use crate::words::quoted;
+use crate::yarn::java;
 use crate::yarn::scheduler::{Model, When};
 
 pub const RULE: Rule = Rule {
@@ -27,7 +28,7 @@ impl Model<'_> {
             return None;
         }
         let subject = self.subject(key);
-        if is_foreign(class) {
+        if java::is_foreign_class(class) {
             let message = format!("{subject} is the class {class}, which cannot be checked here.");
             return Some(self.located(&RULE, key, message));
         }
@@ -38,13 +39,4 @@ impl Model<'_> {
             None => finding,
         })
     }
-}
-
-fn is_foreign(class: &str) -> bool {
-    let is_identifier = |part: &str| {
-        part.starts_with(|c: char| !c.is_numeric()) && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
-    };
-    let is_standard =
-        ["org.apache.hadoop.", "java.", "javax.", "jdk.", "sun."].iter().any(|package| class.starts_with(package));
-    class.contains('.') && class.split('.').all(is_identifier) && !is_standard
 }

@@ -35,6 +35,8 @@ pub mod workbench {
     pub use crate::lines::{Lines, line_ending, retype};
     pub use crate::splice::Patch;
     pub use crate::words::{count, listed, number, quoted};
-    pub use crate::xml::{Include, Includes, MAX_FILE_BYTES, Property, decode, encode, includes_named};
+    pub use crate::xml::{
+        Include, Includes, MAX_FILE_BYTES, Property, UNDECODABLE, decode, encode, includes_named, too_large,
+    };
     pub use crate::yarn::*;
 }

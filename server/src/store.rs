@@ -43,7 +43,7 @@ const MIGRATIONS: &[&str] = &["
 "];
 
 const SERVED_KEPT: u32 = 200;
-const BACKUPS_KEPT: usize = 100;
+const BACKUPS_KEPT: u32 = 100;
 
 /// One target's part of a data directory, which several processes may share.
 pub struct Store {
@@ -125,20 +125,26 @@ impl Store {
         change.execute(sql, [run, &old.version, &new.version])?;
         change.commit()?;
 
-        let dir = self.dir.join("backups");
-        let name = Path::new(&self.target).file_name().unwrap_or_default().display();
-        let path = dir.join(format!("{run}-{name}"));
+        let path = self.backup_path(run, &self.target);
         let mut copy = File::create_new(&path)?;
         copy.write_all(&old.bytes)?;
         copy.sync_all()?;
-        File::open(&dir)?.sync_all()?;
-        // Run ids sort by time.
-        let mut backups: Vec<PathBuf> = fs::read_dir(&dir)?.flatten().map(|entry| entry.path()).collect();
-        backups.sort();
-        for stale in backups.iter().rev().skip(BACKUPS_KEPT).filter(|stale| **stale != path) {
-            let _ = fs::remove_file(stale);
+        File::open(self.dir.join("backups"))?.sync_all()?;
+        // Only names that a revision accounts for: an admin may keep other files here.
+        let mut stale = connection.prepare(
+            "SELECT run, target FROM revisions WHERE old_version IS NOT NULL AND intent IS NULL
+                ORDER BY id DESC LIMIT ?1 OFFSET ?1",
+        )?;
+        let names = stale.query_map([BACKUPS_KEPT], |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?;
+        for (run, target) in names.flatten() {
+            let _ = fs::remove_file(self.backup_path(&run, &target));
         }
         Ok(path)
+    }
+
+    fn backup_path(&self, run: &str, target: &str) -> PathBuf {
+        let name = Path::new(target).file_name().unwrap_or_default().display();
+        self.dir.join("backups").join(format!("{run}-{name}"))
     }
 
     /// Records what must be settled if the process dies now; `None` once nothing is.
@@ -205,6 +211,21 @@ mod tests {
         let is_kept = |store: &Store, index: usize| store.content(&contents[index].version).unwrap().is_some();
         assert_eq!([0, 1, 2].map(|index| is_kept(&store, index)), [true, false, true]);
         assert!(!is_kept(&Store::open(dir.path(), "other".into()).unwrap(), 2));
+    }
+
+    #[test]
+    fn only_our_own_backups_are_pruned() {
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::open(dir.path(), "one".into()).unwrap();
+        store.execute("PRAGMA synchronous = OFF", []).unwrap();
+        let kept_by_hand = dir.path().join("backups/0-one.mine");
+        fs::write(&kept_by_hand, "").unwrap();
+        let back_up = |run: u32| {
+            store.begin(&run.to_string(), "me", "", None).unwrap();
+            store.back_up(&run.to_string(), &Content::new([0]), &Content::new([1])).unwrap()
+        };
+        let paths: Vec<PathBuf> = (0..=BACKUPS_KEPT).map(back_up).collect();
+        assert_eq!([&kept_by_hand, &paths[0], &paths[1]].map(|path| path.exists()), [true, false, true]);
     }
 
     #[test]

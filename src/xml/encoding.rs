@@ -27,7 +27,7 @@ fn unknown(label: &str) -> ReadError {
     ReadError { line: 1, message: format!("The declared encoding {label:?} is not known.") }
 }
 
-pub(super) fn too_large() -> ReadError {
+pub fn too_large() -> ReadError {
     ReadError { line: 1, message: format!("The file is larger than the limit of {} MiB.", MAX_FILE_BYTES >> 20) }
 }
 

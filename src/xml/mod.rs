@@ -15,8 +15,9 @@ mod tests;
 
 pub(crate) use document::{Definition, Origin, Unread};
 pub use document::{Document, Include, Includes, Property, ReadError};
-pub use encoding::{decode, encode};
+pub use encoding::{decode, encode, too_large};
 pub use reader::includes_named;
 pub(crate) use rewrite::Op;
+pub use syntax::UNDECODABLE;
 
 pub const MAX_FILE_BYTES: usize = 64 << 20;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::context::Context;
 use super::java;
 use super::live::State;
+use super::site::hadoop_default;
 use super::tree::{QueueId, Tree};
 use crate::xml::{Document, Property, ReadError};
 
@@ -46,10 +47,15 @@ impl Config {
         }
     }
 
+    /// What `${name}` stands for.
+    pub(super) fn variable(&self, name: &str) -> Option<&str> {
+        self.raw(name).or_else(|| hadoop_default(name))
+    }
+
     /// The value after `${...}` expansion. One that Hadoop cannot expand stays raw.
     pub fn get(&self, key: &str) -> Option<Cow<'_, str>> {
         let raw = self.raw(key)?;
-        Some(java::expand(raw, |name| self.raw(name)).unwrap_or(Cow::Borrowed(raw)))
+        Some(java::expand(raw, |name| self.variable(name)).unwrap_or(Cow::Borrowed(raw)))
     }
 
     /// One of a queue's own properties, expanded.

@@ -17,6 +17,7 @@ mod kind;
 mod live;
 mod placement;
 mod read_back;
+mod remote_fault;
 mod rows;
 mod scheduler;
 mod site;
@@ -52,7 +53,8 @@ pub use placement::{
     Submission, TraceStep, convert_to_json, edit_rules, mend_rules, place, placement_rules,
 };
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
+pub use remote_fault::{refusal_in_words, remote_message};
 pub use rows::{Row, rows};
-pub use site::{Site, file_is_ignored, locks_out};
+pub use site::{Secrets, Site, file_is_ignored, locks_out};
 pub use tree::{Queue, QueueId, Tree};
-pub use undo::{refusal_in_words, remote_message, undoing};
+pub use undo::undoing;

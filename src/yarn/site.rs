@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::acl::Acl;
+use super::config::PREFIX;
 use super::context::SiteValue;
 use super::java;
+use crate::access::Asker;
 use crate::xml::Document;
 
 const RULE_KEY_PREFIXES: &[&str] = &[
@@ -20,7 +22,8 @@ const RULE_KEY_PREFIXES: &[&str] = &[
     "yarn.resourcemanager.reservation-system.enable",
     "yarn.node-labels.enabled",
 ];
-const SECRET_WORDS: &[&str] = &["password", "secret", "credential", "access.key", "account.key", "token", "zk.auth"];
+const SECRET_WORDS: &[&str] =
+    &["password", "secret", "secretkey", "credential", "access.key", "account.key", "token", "zk.auth"];
 
 /// The settings that decide whether the ResourceManager reads its local file, each with the value that says it does.
 const FILE_SETTINGS: [(&str, &str); 3] = [
@@ -31,6 +34,30 @@ const FILE_SETTINGS: [(&str, &str); 3] = [
         "org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler",
     ),
 ];
+
+/// Whether the keys that are named like a secret are passed on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Secrets {
+    Given,
+    Withheld,
+}
+
+/// What yarn-default.xml says of the keys that the rules read, for a `${...}` that no file sets.
+pub(super) fn hadoop_default(key: &str) -> Option<&'static str> {
+    Some(match key.strip_prefix("yarn.")? {
+        "admin.acl" => Acl::EVERYONE,
+        "acl.enable"
+        | "node-labels.enabled"
+        | "resourcemanager.reservation-system.enable"
+        | "resourcemanager.scheduler.monitor.enable" => "false",
+        "cluster.max-application-priority" => "0",
+        "scheduler.minimum-allocation-mb" => "1024",
+        "scheduler.maximum-allocation-mb" => "8192",
+        "scheduler.minimum-allocation-vcores" => "1",
+        "scheduler.maximum-allocation-vcores" => "4",
+        _ => return None,
+    })
+}
 
 /// Every key of core-site.xml, yarn-site.xml and resource-types.xml.
 #[derive(Clone, Debug, Default)]
@@ -52,11 +79,7 @@ impl Site {
     }
 
     fn raw(&self, key: &str) -> Option<&str> {
-        let default = match key {
-            "yarn.resourcemanager.hostname" => Some("0.0.0.0"),
-            "yarn.admin.acl" => Some(Acl::EVERYONE),
-            _ => None,
-        };
+        let default = if key == "yarn.resourcemanager.hostname" { Some("0.0.0.0") } else { hadoop_default(key) };
         self.values.get(key).map(|site| site.value.as_str()).or(default)
     }
 
@@ -70,16 +93,21 @@ impl Site {
         Some(java::trim(&self.get(key)?).to_owned()).filter(|value| !value.is_empty())
     }
 
-    /// The keys that the rules read, and those that `texts` refer to with `${...}`. Never a secret.
+    /// The keys that the rules read, and those that `texts` refer to with `${...}`.
     ///
     /// `yarn.acl.enable` is always there if a yarn-site.xml is, so its absence means that nothing is known.
-    pub fn for_rules<'a>(&'a self, texts: impl IntoIterator<Item = &'a str>) -> BTreeMap<String, SiteValue> {
+    pub fn for_rules<'a>(
+        &'a self,
+        texts: impl IntoIterator<Item = &'a str>,
+        secrets: Secrets,
+    ) -> BTreeMap<String, SiteValue> {
         let is_read = |key: &&str| RULE_KEY_PREFIXES.iter().any(|prefix| key.starts_with(prefix));
         let mut wanted: Vec<&str> = self.values.keys().map(String::as_str).filter(is_read).collect();
         wanted.extend(texts.into_iter().flat_map(variables));
+        let is_given = |key: &str| secrets == Secrets::Given || !is_secret(key);
         let mut chosen = BTreeMap::new();
         while let Some(key) = wanted.pop() {
-            if let Some(site) = self.values.get(key).filter(|_| !is_secret(key) && !chosen.contains_key(key)) {
+            if let Some(site) = self.values.get(key).filter(|_| is_given(key) && !chosen.contains_key(key)) {
                 chosen.insert(key.to_owned(), site.clone());
                 wanted.extend(variables(&site.value));
             }
@@ -88,6 +116,13 @@ impl Site {
             chosen.entry("yarn.acl.enable".into()).or_insert(SiteValue { value: "false".into(), is_final: false });
         }
         chosen
+    }
+
+    /// Every key, which must never reach a browser.
+    pub fn whole(&self) -> BTreeMap<String, SiteValue> {
+        let mut all = self.for_rules([], Secrets::Given);
+        all.extend(self.values.clone());
+        all
     }
 
     /// The list that a refresh of the admin ACLs loads.
@@ -146,9 +181,18 @@ fn variables(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// A secret word must end a word of the key, as in `keypassword` and `awsSecretKey` but not in `tokenizer`.
 fn is_secret(key: &str) -> bool {
-    let key = key.to_ascii_lowercase();
-    SECRET_WORDS.iter().any(|word| key.contains(word))
+    let mut words = String::new();
+    for (c, next) in key.chars().zip(key.chars().skip(1).chain(['.'])) {
+        words.push(if c.is_alphabetic() { c.to_ascii_lowercase() } else { '.' });
+        if c.is_lowercase() && next.is_uppercase() {
+            words.push('.');
+        }
+    }
+    words.push('.');
+    let has = |word: &&str| words.contains(&format!("{word}.")) || words.contains(&format!("{word}s."));
+    !key.starts_with(PREFIX) && SECRET_WORDS.iter().any(has)
 }
 
 /// Why writing the file would change nothing, given a way to look up the ResourceManager's settings.
@@ -167,8 +211,7 @@ pub fn file_is_ignored(setting: impl Fn(&str) -> Option<String>) -> Option<Strin
 
 /// Whether loading `admin_acl` would take the right to refresh from `user`, unless that is the ResourceManager's own.
 pub fn locks_out(admin_acl: &str, user: &str, groups: &[String]) -> bool {
-    let acl = Acl::parse(admin_acl);
-    !(acl.everyone || acl.users.iter().any(|name| name == user) || acl.groups.iter().any(|name| groups.contains(name)))
+    Acl::parse(admin_acl).admits(&Asker { user: user.into(), groups: groups.into(), real_user: None }).is_none()
 }
 
 #[cfg(test)]
@@ -219,8 +262,26 @@ mod tests {
             ("ldap.bind.password", "x"),
             ("fs.defaultFS", "x"),
         ]);
-        let keys: Vec<String> = site.for_rules(["${team} ${ldap.bind.password} ${none}"]).into_keys().collect();
+        let keys: Vec<String> =
+            site.for_rules(["${team} ${ldap.bind.password} ${none}"], Secrets::Withheld).into_keys().collect();
         assert_eq!(keys, ["big", "team", "yarn.acl.enable", "yarn.scheduler.maximum-allocation-mb"]);
+    }
+
+    #[test]
+    fn a_secret_is_named_by_a_whole_word_outside_the_scheduler() {
+        for key in ["ssl.server.keystore.keypassword", "fs.s3.awsSecretAccessKey", "my_tokens", "hadoop.zk.auth"] {
+            assert!(is_secret(key), "{key}");
+        }
+        for key in ["yarn.scheduler.capacity.root.secrets.capacity", "v.tokenizer.share", "secretary"] {
+            assert!(!is_secret(key), "{key}");
+        }
+    }
+
+    #[test]
+    fn a_variable_that_no_file_sets_has_hadoops_default() {
+        let value = "${yarn.admin.acl} ${yarn.acl.enable} ${yarn.scheduler.maximum-allocation-mb}";
+        let config = crate::yarn::fixtures::config(&[("k", value)]);
+        assert_eq!(config.get(&format!("{PREFIX}k")).unwrap(), "* false 8192");
     }
 
     #[test]

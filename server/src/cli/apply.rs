@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use queuewright_app::protocol::{Actor, Outcome, Run, Step, StepState};
-use queuewright_core::workbench::{access_diff, changes, unified_patch};
+use queuewright_core::workbench::{Secrets, access_diff, changes, unified_patch};
 use serde_json::json;
 
 use super::diagnostics::printable;
@@ -49,7 +49,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Answer> {
     let new = Content::read(&args.new)?;
     let mut base = args.base.as_deref().map(Content::read).transpose()?;
-    let service = args.target.service(&args.to, None, Some(args.settle_timeout))?;
+    let service = args.target.service(&args.to, Secrets::Given, None, Some(args.settle_timeout))?;
     let mut confirmed = None;
     if !args.yes {
         // What is agreed to is a change from these very bytes.

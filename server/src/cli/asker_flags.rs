@@ -1,26 +1,61 @@
 //! Who asks, and how the walk through the ACLs is printed. `can` and `place` share both.
 
+use std::time::Duration;
+
+use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
-use queuewright_core::workbench::{AccessStep, Asker, Remark, Stored, Tone, quoted};
+use queuewright_core::workbench::{AccessStep, Asker, Remark, Stored, Tone, listed, quoted};
 
 use super::diagnostics::printable;
+use super::target_flags::RpcFlags;
+use crate::files::Surroundings;
+use crate::yarn::Admin;
+
+const LOOK_UP_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct AskerFlags {
     /// The user's short name
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     user: String,
-    /// One of the user's groups; repeat for more, the primary group first
+    /// One of the user's groups; repeat for more, the primary group first [default: asked of the ResourceManager]
     #[arg(long = "group", value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     groups: Vec<String>,
     /// The proxy that acts for the user, which a list admits as ~NAME
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     real_user: Option<String>,
+    #[command(flatten)]
+    rpc: RpcFlags,
 }
 
-impl From<AskerFlags> for Asker {
-    fn from(AskerFlags { user, groups, real_user }: AskerFlags) -> Self {
-        Self { user, groups, real_user }
+impl AskerFlags {
+    /// With a remark on where the groups came from, unless they were given.
+    pub fn asker(self, surroundings: &Surroundings) -> Result<(Asker, Option<Remark>)> {
+        let Self { user, groups, real_user, rpc } = self;
+        let mut asker = Asker { user, groups, real_user };
+        if !asker.groups.is_empty() {
+            return Ok((asker, None));
+        }
+        let site = surroundings.site()?;
+        let addresses = match rpc.rm_admin.is_empty() && site.has_yarn_site {
+            true => site.admin_addresses().unwrap_or_default(),
+            false => rpc.rm_admin.clone(),
+        };
+        let user = &asker.user;
+        let found = (!addresses.is_empty()).then(|| Admin::Rpc(addresses).groups_of(user, &rpc.user(), LOOK_UP_LIMIT));
+        let in_none = format!("This takes {user} to be in no group: name them with --group.");
+        let (tone, text) = match found {
+            None => (Tone::Info, format!("No groups were given. {in_none}")),
+            Some(Err(error)) => (Tone::Caution, format!("{}. {in_none}", error.to_string().trim_end_matches('.'))),
+            Some(Ok(groups)) if groups.is_empty() => {
+                (Tone::Info, format!("The ResourceManager has {user} in no group."))
+            }
+            Some(Ok(groups)) => {
+                asker.groups = groups;
+                (Tone::Info, format!("The ResourceManager has {user} in {}.", listed(&asker.groups)))
+            }
+        };
+        Ok((asker, Some(Remark { tone, text })))
     }
 }
 

@@ -35,7 +35,10 @@ pub fn run(Args { file, action, queue, asker, format, site }: Args) -> Result<An
         Action::Submit => AclKind::Submit,
         Action::Administer => AclKind::Administer,
     };
-    let answer = ask(&site.load_running(&file, Cluster::new())?, &Question { asker: asker.into(), kind, queue });
+    let config = site.load_running(&file, Cluster::new())?;
+    let (asker, remark) = asker.asker(&site.surroundings(&file))?;
+    let mut answer = ask(&config, &Question { asker, kind, queue });
+    answer.remarks.extend(remark);
     match format {
         Format::Json => print_json(&answer)?,
         Format::Text => {

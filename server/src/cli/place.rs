@@ -41,7 +41,9 @@ pub fn run(Args { file, asker, queue, name, priority, tags, cluster, format, sit
             "Tag-based placement is not followed. If it is on for this user, ask again with the tag's user as --user.",
         );
     }
-    let placement = place(&config, &Submission { asker: asker.into(), queue, name, priority });
+    let (asker, remark) = asker.asker(&site.surroundings(&file))?;
+    let mut placement = place(&config, &Submission { asker, queue, name, priority });
+    placement.remarks.extend(remark);
     match format {
         Format::Json => print_json(&placement)?,
         Format::Text => {

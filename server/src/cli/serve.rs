@@ -5,6 +5,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::BoolishValueParser;
 use queuewright_app::api::Backend;
 use queuewright_app::protocol::Actor;
+use queuewright_core::workbench::Secrets;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 
@@ -71,7 +72,7 @@ pub fn serve(file: &Path, flags: WebFlags, target: TargetFlags) -> Result<Answer
         is_local || flags.no_auth,
         "There is no sign-in, so whoever reaches {address} could change the queues. Listen on loopback, or pass --no-auth."
     );
-    let service = target.service(file, flags.name, None)?;
+    let service = target.service(file, Secrets::Withheld, flags.name, None)?;
     let actor = Actor { name: if is_local && flags.allow_host.is_empty() { login_name() } else { "anonymous".into() } };
     if let Some(why) = service.status(&actor)?.read_only {
         tell(format!("Read-only: {why}"));

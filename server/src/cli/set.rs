@@ -2,8 +2,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use queuewright_core::workbench::{Edit, encode};
+use anyhow::{Context, Result, bail};
+use queuewright_core::workbench::Edit;
 
 use super::options::SiteFlags;
 use super::{Answer, tell};
@@ -47,12 +47,7 @@ pub fn edit_file(path: &Path, edit: Edit) -> Result<Answer> {
             return Ok(Answer::No);
         }
     };
-    ensure!(
-        encode(&config.text(), &old.bytes).is_ok_and(|bytes| bytes == *old.bytes),
-        "{} cannot be written back byte for byte in its encoding. Convert it to UTF-8 first.",
-        shown()
-    );
-    let bytes = encode(&edited.text(), &old.bytes).with_context(shown)?;
+    let bytes = old.edited(&edited.text()).with_context(shown)?.bytes;
     if !file.replace(&bytes).context("Nothing was written")? {
         let mut copy = tempfile::Builder::new().prefix("queuewright-backup-").tempfile()?;
         copy.write_all(&old.bytes)?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
 use queuewright_app::protocol::Refresh;
-use queuewright_core::workbench::Site;
+use queuewright_core::workbench::{Secrets, Site};
 
 use super::options::SiteFlags;
 use super::tell;
@@ -28,12 +28,8 @@ pub struct TargetFlags {
     /// The ResourceManager's web address; repeat for HA [default: from yarn-site.xml]
     #[arg(long, value_name = "URL", env = "QUEUEWRIGHT_RM_URL", value_delimiter = ',', value_parser = url)]
     rm_url: Vec<String>,
-    /// Its admin RPC address; repeat for HA [default: from yarn-site.xml]
-    #[arg(long, value_name = "HOST:PORT", env = "QUEUEWRIGHT_RM_ADMIN", value_delimiter = ',', value_parser = address)]
-    rm_admin: Vec<String>,
-    /// Who we are to the ResourceManager [default: HADOOP_USER_NAME, else the login name]
-    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_RM_USER")]
-    rm_user: Option<String>,
+    #[command(flatten)]
+    rpc: RpcFlags,
     /// What is refreshed after a write [default: queues,admin-acls,service-acls]
     #[arg(long, value_name = "LIST", env = "QUEUEWRIGHT_REFRESH", value_delimiter = ',')]
     refresh: Vec<RefreshFlag>,
@@ -49,6 +45,22 @@ pub struct TargetFlags {
     /// How long to wait for another process's apply
     #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_LOCK_TIMEOUT", default_value = "60", value_parser = seconds)]
     lock_timeout: Duration,
+}
+
+#[derive(clap::Args, Default)]
+pub struct RpcFlags {
+    /// The ResourceManager's admin RPC address; repeat for HA [default: from yarn-site.xml]
+    #[arg(long, value_name = "HOST:PORT", env = "QUEUEWRIGHT_RM_ADMIN", value_delimiter = ',', value_parser = address)]
+    pub rm_admin: Vec<String>,
+    /// Who we are to the ResourceManager [default: HADOOP_USER_NAME, else the login name]
+    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_RM_USER")]
+    rm_user: Option<String>,
+}
+
+impl RpcFlags {
+    pub fn user(&self) -> String {
+        self.rm_user.clone().or(variable("HADOOP_USER_NAME")).unwrap_or_else(login_name)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -94,8 +106,7 @@ impl TargetFlags {
             site: SiteFlags::default(),
             data_dir: Some(data_dir),
             rm_url: Vec::new(),
-            rm_admin: Vec::new(),
-            rm_user: None,
+            rpc: RpcFlags::default(),
             refresh: vec![RefreshFlag::None],
             rmadmin: None,
             rm_timeout: limit,
@@ -105,10 +116,17 @@ impl TargetFlags {
     }
 
     /// Also says on stderr where changes will go.
-    pub fn service(self, file: &Path, name: Option<String>, settle_limit: Option<Duration>) -> Result<Arc<Service>> {
+    pub fn service(
+        self,
+        file: &Path,
+        secrets: Secrets,
+        name: Option<String>,
+        settle_limit: Option<Duration>,
+    ) -> Result<Arc<Service>> {
         Content::read(file)?;
         let path = std::path::absolute(file)?;
-        let surroundings = self.site.surroundings(&path);
+        let mut surroundings = self.site.surroundings(&path);
+        surroundings.secrets = secrets;
         let site = surroundings.site()?;
         surroundings.expectations()?;
         let mut refreshes = self.refreshes()?;
@@ -116,7 +134,7 @@ impl TargetFlags {
         if admin.is_none() {
             refreshes.clear();
         }
-        let user = self.rm_user.clone().or(variable("HADOOP_USER_NAME")).unwrap_or_else(login_name);
+        let user = self.rpc.user();
         announce(&urls, admin.as_ref(), &user, refreshes.is_empty());
 
         let store = Store::open(&self.data_dir()?, path.canonicalize()?.display().to_string())?;
@@ -158,9 +176,9 @@ impl TargetFlags {
         if let Some(command) = &self.rmadmin {
             let words = shell_words::split(command).context("--rmadmin cannot be split into words")?;
             ensure!(!words.is_empty(), "--rmadmin names no program.");
-            return Ok((urls, Some(Admin::Program(words, self.rm_user.clone()))));
+            return Ok((urls, Some(Admin::Program(words, self.rpc.rm_user.clone()))));
         }
-        let addresses = choose(&self.rm_admin, site.admin_addresses(), "--rm-admin HOST:PORT")?;
+        let addresses = choose(&self.rpc.rm_admin, site.admin_addresses(), "--rm-admin HOST:PORT")?;
         ensure!(
             !must_refresh || urls.is_empty() || !addresses.is_empty(),
             "The ResourceManager's admin address is not known. Give --rm-admin HOST:PORT or --rmadmin COMMAND, or \

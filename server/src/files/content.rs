@@ -5,9 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use queuewright_core::ReadError;
-use queuewright_core::workbench::{MAX_FILE_BYTES, decode};
+use queuewright_core::workbench::{MAX_FILE_BYTES, UNDECODABLE, decode, encode, too_large};
 use sha2::{Digest, Sha256};
 
 #[derive(Clone, Debug)]
@@ -32,13 +32,47 @@ impl Content {
         let mut bytes = Vec::new();
         source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > MAX_FILE_BYTES {
-            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+            return Err(io::Error::other(too_large().message));
         }
         Ok(Self::new(bytes))
     }
 
     pub fn text(&self) -> Result<String, ReadError> {
         decode(&self.bytes)
+    }
+
+    /// The text, even if the declared encoding is unknown, so that the declaration can be mended.
+    pub fn text_to_mend(&self) -> String {
+        self.text().unwrap_or_else(|_| {
+            let mut text = String::new();
+            for chunk in self.bytes.utf8_chunks() {
+                text.push_str(chunk.valid());
+                text.extend(chunk.invalid().first().map(|_| UNDECODABLE));
+            }
+            text
+        })
+    }
+
+    /// An edit of this file's text, in which all that was not edited keeps its bytes.
+    pub fn edited(&self, text: &str) -> Result<Self> {
+        ensure!(
+            self.survives_encoding(),
+            "The file cannot be written back byte for byte in its encoding. Convert it to UTF-8 first."
+        );
+        let bytes = encode(text, &self.bytes)?;
+        ensure!(bytes.len() <= MAX_FILE_BYTES, too_large().message);
+        Ok(Self::new(bytes))
+    }
+
+    /// Some encodings have two spellings of one character. Invalid bytes do not count: an edit must replace them.
+    fn survives_encoding(&self) -> bool {
+        let Ok(text) = self.text() else { return true };
+        let Ok(again) = encode(&text.replace(UNDECODABLE, ""), &self.bytes) else { return false };
+        let mut own = self.bytes.iter();
+        match text.contains(UNDECODABLE) {
+            true => again.iter().all(|byte| own.any(|own| own == byte)),
+            false => again == *self.bytes,
+        }
     }
 
     /// Size and version, for a step's output.

@@ -13,6 +13,8 @@ const ATTRIBUTE: &str = "user.queuewright.hold";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hold {
+    #[serde(default)]
+    pub run: String,
     pub author: String,
     pub data_dir: PathBuf,
     pub backup: PathBuf,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use queuewright_core::workbench::{
-    Config, Context, Expectations, Hadoop, Include, Includes, MAX_FILE_BYTES, Site, includes_named,
+    Config, Context, Expectations, Hadoop, Include, Includes, MAX_FILE_BYTES, Secrets, Site, includes_named,
 };
 use queuewright_core::{Document, ReadError};
 
@@ -25,13 +25,14 @@ pub struct Surroundings {
     pub hadoop: Option<Hadoop>,
     /// The file of `--expect`.
     expectations: Option<PathBuf>,
+    pub secrets: Secrets,
 }
 
 impl Surroundings {
     /// `site` is a yarn-site.xml, or a directory that holds one.
     pub fn of(file: &Path, site: Option<&Path>, hadoop: Option<Hadoop>) -> Self {
         let named_site = site.map(|site| if site.is_dir() { site.join(YARN_SITE) } else { site.into() });
-        Self { dir: directory_of(file), named_site, hadoop, expectations: None }
+        Self { dir: directory_of(file), named_site, hadoop, expectations: None, secrets: Secrets::Given }
     }
 
     pub fn expecting(self, expectations: Option<PathBuf>) -> Self {
@@ -68,14 +69,23 @@ impl Surroundings {
 
     /// The context with the includes and site keys that `texts` name. Never pass it a text from a browser.
     pub fn context(&self, texts: &[&str]) -> Result<Context> {
+        Ok(self.context_of(&self.site()?, self.expectations()?, texts))
+    }
+
+    /// The same, without whatever cannot be read.
+    pub fn readable_context(&self, texts: &[&str]) -> Context {
+        self.context_of(&self.site().unwrap_or_default(), self.expectations().unwrap_or_default(), texts)
+    }
+
+    fn context_of(&self, site: &Site, expectations: Expectations, texts: &[&str]) -> Context {
         let includes = includes(&self.dir, texts);
         let included = includes.values().filter_map(|include| match include {
             Include::Text(text) => Some(&**text),
             Include::Missing => None,
         });
-        let site = self.site()?.for_rules(texts.iter().copied().chain(included));
-        let (hadoop, expectations) = (self.hadoop.unwrap_or_default(), self.expectations()?.into());
-        Ok(with_rule_files(Context { hadoop, site, includes, expectations, ..Context::default() }, &self.dir, texts))
+        let site = site.for_rules(texts.iter().copied().chain(included), self.secrets);
+        let (hadoop, expectations) = (self.hadoop.unwrap_or_default(), expectations.into());
+        with_rule_files(Context { hadoop, site, includes, expectations, ..Context::default() }, &self.dir, texts)
     }
 
     /// Reads a file's content with its includes alone: no site file bears on what the file itself says.

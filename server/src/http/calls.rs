@@ -10,7 +10,7 @@ use axum::{Extension, Json};
 use leptos::prelude::provide_context;
 use queuewright_app::api::Caller;
 use queuewright_app::protocol::{Actor, Refusal};
-use queuewright_core::workbench::{MAX_FILE_BYTES, decode};
+use queuewright_core::workbench::{self, MAX_FILE_BYTES, decode};
 
 use super::Web;
 
@@ -20,7 +20,7 @@ const MAX_TEXT_BYTES: usize = 2 * MAX_FILE_BYTES;
 type Rejection = (StatusCode, String);
 
 fn too_large() -> Rejection {
-    (StatusCode::PAYLOAD_TOO_LARGE, format!("The file is larger than the limit of {} MiB.", MAX_FILE_BYTES >> 20))
+    (StatusCode::PAYLOAD_TOO_LARGE, workbench::too_large().message)
 }
 
 fn unfit(why: impl ToString) -> Rejection {

@@ -81,6 +81,9 @@ impl Pipeline<'_> {
         }
         let mut observations = self.observe(None, current);
         observations.retain(|seen| seen.verdict == Verdict::Contradicted);
+        if let Some(failure) = self.replaced(current) {
+            return Err(failure);
+        }
         if let Some(detail) = contradictions(&observations) {
             return Err(Ending { observations, ..contradicted(detail) });
         }

@@ -17,7 +17,7 @@ use queuewright_core::workbench::{Observation, Verdict, count};
 use serde::{Deserialize, Serialize};
 
 pub use journal::Journal;
-pub use settle::Patience;
+pub use settle::{Patience, taken_over};
 pub use target::{Reply, Target, WriteFault};
 
 use crate::files::{Content, Hold};
@@ -201,6 +201,7 @@ impl Pipeline<'_> {
         self.store.set_intent(&intent.run, Some(intent))?;
         self.store.save_report(&self.journal.run())?;
         let hold = Hold {
+            run: intent.run.clone(),
             author: intent.author.clone(),
             data_dir: self.store.dir.clone(),
             backup: intent.backup.clone(),
@@ -231,8 +232,8 @@ impl Pipeline<'_> {
 
     fn read_back(&mut self, change: &Change) -> Ending {
         let observations = self.observe(Some(&change.old), &change.new);
-        let ending = match contradictions(&observations) {
-            Some(detail) => self.raise(change, contradicted(detail), false),
+        let ending = match self.replaced(&change.new).or_else(|| contradictions(&observations).map(contradicted)) {
+            Some(failure) => self.raise(change, failure, false),
             None => {
                 let confirmed = observations.iter().filter(|seen| seen.verdict == Verdict::Confirmed).count();
                 let detail = match (confirmed, observations.len() - confirmed) {
@@ -249,6 +250,14 @@ impl Pipeline<'_> {
             }
         };
         Ending { observations, ..ending }
+    }
+
+    /// The ending if, after a refresh of `content`, the target holds something else.
+    fn replaced(&self, content: &Content) -> Option<Ending> {
+        let is_there = self.target.read().is_ok_and(|now| now.version == content.version);
+        let detail = "Their change is left alone, and the ResourceManager may have read either version. Check the \
+                      file, then refresh.";
+        (!is_there).then(|| ending(Outcome::Failed, "Someone else changed the file during the refresh.", detail))
     }
 
     /// The whole step of reading back.
@@ -272,11 +281,19 @@ impl Pipeline<'_> {
     /// Ends an apply whose outcome is known.
     fn close(&mut self, change: &Change, mut ending: Ending) -> Ending {
         self.journal.finish(StepState::Failed);
-        if let Err(error) = self.release(&change.intent.run) {
+        let refreshes = &change.intent.refreshes;
+        let follows_up = matches!(ending.outcome, Outcome::Applied | Outcome::Written) && !refreshes.is_empty();
+        // Nothing settles a run that has no intent, so its outcome is stored first, in case the process dies.
+        let mut so_far = ending.clone();
+        if follows_up && refreshes.iter().any(|refresh| *refresh != Refresh::Queues) {
+            append(&mut so_far.detail, "The refreshes of the ACLs are not known to have run.");
+        }
+        let saved = self.store.save_report(&self.journal.if_ended(so_far));
+        if let Err(error) = self.release(&change.intent.run).and(saved) {
             append(&mut ending.detail, &format!("The end of this apply could not be recorded: {error:#}."));
         }
-        if matches!(ending.outcome, Outcome::Applied | Outcome::Written) && !change.intent.refreshes.is_empty() {
-            self.follow_up(&change.intent.refreshes, true, &mut ending);
+        if follows_up {
+            self.follow_up(refreshes, true, &mut ending);
         }
         ending
     }
@@ -334,7 +351,7 @@ fn some_of(sentences: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 3;
     let mut text = sentences.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(" ");
     if sentences.len() > SHOWN {
-        append(&mut text, &format!("({} more are in the step's output.)", sentences.len() - SHOWN));
+        append(&mut text, &format!("(And {} more.)", sentences.len() - SHOWN));
     }
     text
 }

@@ -12,7 +12,7 @@ use queuewright_app::protocol::{Ending, Outcome, Refresh, Run, StepState};
 use queuewright_core::workbench::Verdict;
 
 use super::start::{blocked, failed};
-use super::{Change, Intent, Journal, Pipeline, Reply, contradictions, ending};
+use super::{Change, Intent, Job, Journal, Pipeline, Reply, contradictions, ending};
 use crate::store::Store;
 
 const FIND_OUT: &str = "Find out what happened";
@@ -94,8 +94,7 @@ impl Pipeline<'_> {
                 if !self.patience.is_dismissed.load(Ordering::Relaxed) {
                     return unknown;
                 }
-                let detail = "The outcome was never found out. The file is left as it is.";
-                return self.close(&change, ending(Outcome::Failed, "An admin has taken this apply over.", detail));
+                return self.close(&change, taken_over());
             }
             if let Some(ending) = self.attempt(&mut change, &mut stretch) {
                 return self.close(&change, ending);
@@ -155,7 +154,7 @@ impl Pipeline<'_> {
     }
 
     /// Before a new run: makes one attempt at whatever is unsettled, and refuses to go on while it stays so.
-    pub(super) fn settle_earlier(&mut self) -> Result<(), Ending> {
+    pub(super) fn settle_earlier(&mut self, job: &Job) -> Result<(), Ending> {
         let held = |detail: String| blocked("The outcome of an earlier apply is still unknown.", detail);
         if let Some(intent) = self.store.intent::<Intent>().map_err(failed)? {
             let journal = intent.journal(self.store).map_err(failed)?;
@@ -171,8 +170,8 @@ impl Pipeline<'_> {
         // Another data directory has the old bytes, so from here such an apply can only be found to have succeeded.
         if let Some(hold) = self.target.hold(&self.target.read().map_err(failed)?) {
             self.journal.say(format!("an apply by {} is unsettled", hold.author));
-            let is_reached = self.target.reach(self.journal).is_ok();
-            if !is_reached || !matches!(self.target.activate(Refresh::Queues, 1, self.journal), Reply::Accepted) {
+            let may_refresh = job.refreshes.contains(&Refresh::Queues) && self.target.reach(self.journal).is_ok();
+            if !may_refresh || !matches!(self.target.activate(Refresh::Queues, 1, self.journal), Reply::Accepted) {
                 return Err(held(hold.explanation()));
             }
             self.target.set_hold(None).map_err(failed)?;
@@ -181,10 +180,15 @@ impl Pipeline<'_> {
     }
 }
 
+pub fn taken_over() -> Ending {
+    let detail = "The outcome was never found out. The file is left as it is.";
+    ending(Outcome::Failed, "An admin has taken this apply over.", detail)
+}
+
 fn unknown(change: &Change) -> Ending {
     let state = match &change.intent.setback {
         Some(setback) => {
-            format!("{} {} It has not answered a refresh of the old file.", setback.headline, setback.detail)
+            format!("{} {} It is not known yet whether it runs the old file again.", setback.headline, setback.detail)
         }
         None => {
             "The new file is written, and may or may not be in force. Nothing is restored until that is known.".into()

@@ -1,7 +1,7 @@
 //! All that must hold before anything is written.
 
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
-use queuewright_core::workbench::{Confirmation, MAX_FILE_BYTES, count, encode, unified_patch};
+use queuewright_core::workbench::{Confirmation, count, unified_patch};
 
 use super::{Body, Draft, Job, Pipeline, ending, some_of};
 use crate::files::Content;
@@ -23,7 +23,7 @@ pub fn failed(error: anyhow::Error) -> Ending {
 
 impl Pipeline<'_> {
     pub(super) fn confirm_starting_point(&mut self, job: &Job) -> Result<Plan, Ending> {
-        self.settle_earlier()?;
+        self.settle_earlier(job)?;
         let old = self.target.read().map_err(failed)?;
         let new = match &job.draft {
             Some(draft) => self.content_of(draft, &old)?,
@@ -50,14 +50,12 @@ impl Pipeline<'_> {
             return Err(self.conflict(draft.base_content.as_ref(), current));
         }
         self.journal.say(format!("the file has {}", current.summary()));
-        let unfit = |why: String| blocked("The draft cannot be saved.", why);
         match &draft.body {
             Body::File(content) => Ok(content.clone()),
             Body::Text(text) if current.text().is_ok_and(|current| current == *text) => Ok(current.clone()),
-            Body::Text(text) => match encode(text, &current.bytes).map_err(|error| unfit(error.to_string()))? {
-                bytes if bytes.len() <= MAX_FILE_BYTES => Ok(Content::new(bytes)),
-                _ => Err(unfit(format!("It is larger than the limit of {} MiB.", MAX_FILE_BYTES >> 20))),
-            },
+            Body::Text(text) => {
+                current.edited(text).map_err(|error| blocked("The draft cannot be saved.", error.to_string()))
+            }
         }
     }
 

@@ -46,6 +46,8 @@ pub trait Target {
     fn activate(&mut self, refresh: Refresh, stretch: u32, journal: &Journal) -> Reply;
     /// Reads what the scheduler runs, for the methods below. `false` if that could not be done.
     fn look(&mut self, journal: &Journal) -> bool;
+    /// Whether the last look failed, although this scheduler can be looked at.
+    fn has_lost_sight(&self) -> bool;
 
     /// The errors of going from `old` to `new`. Only a trusted `new` has the files that it names opened.
     fn errors(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Vec<String>>;

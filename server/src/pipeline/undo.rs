@@ -65,6 +65,13 @@ impl Pipeline<'_> {
             Err(Halt::Write(fault)) => return Some(self.not_restored(change, setback, fault)),
         };
         let mut left_over = contradictions(&self.observe(Some(&change.new), &change.old));
+        if self.target.has_lost_sight() {
+            return None;
+        }
+        if let Some(mut end) = self.replaced(&change.old) {
+            end.detail = format!("{} {} {}", setback.headline, setback.detail, end.detail);
+            return Some(self.raise(change, end, false));
+        }
         if self.target.undoing(&change.old, &change.intent.before).is_some() {
             left_over.get_or_insert("Its queues or their states are not as they were.".into());
         }
@@ -89,6 +96,9 @@ impl Pipeline<'_> {
         let silent = super::Journal::new(String::new(), &[]);
         for _ in 0..MAX_ROUNDS {
             self.target.look(&silent);
+            if self.target.has_lost_sight() {
+                return Err(Halt::Unanswered);
+            }
             let Some(undoing) = self.target.undoing(&change.old, &change.intent.before) else { break };
             self.journal.begin(TAKE_BACK);
             self.target.changes_in_words(&change.old, &undoing).iter().for_each(|words| self.journal.say(words));

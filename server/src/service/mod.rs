@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use queuewright_app::api::Backend;
 use queuewright_app::protocol::{Actor, ApplyRequest, Boot, Refresh, Refusal, Run, Snapshot, Status, Trouble};
 use queuewright_core::workbench::{encode, rows};
@@ -19,6 +19,7 @@ use crate::yarn::{Admin, YarnFile};
 
 const FIRST_ROWS: usize = 40;
 const MAX_NOTE_BYTES: usize = 10_000;
+const UNWRITABLE_STORE: &str = "The data directory cannot be written";
 
 pub struct Settings {
     /// What the pages call the cluster.
@@ -36,6 +37,8 @@ pub struct Service {
     patience: Patience,
     /// The run in progress, or else the last one.
     latest: Mutex<Option<Arc<Journal>>>,
+    /// What a browser was given and the data directory could not take.
+    unkept: Mutex<Option<Content>>,
     watch: watch::Watch,
     is_watching: AtomicBool,
 }
@@ -57,6 +60,7 @@ impl Service {
             patience: Patience { limit: settings.settle_limit, ..Patience::default() },
             settings,
             latest: Mutex::default(),
+            unkept: Mutex::default(),
             watch: watch::Watch::default(),
             is_watching: AtomicBool::default(),
         })
@@ -78,16 +82,14 @@ impl Service {
         encode(text, current.as_ref().map_or(&[], |current| &current.bytes)).map_err(|error| refusal(error.into()))
     }
 
-    fn trouble(&self, version: Option<&String>) -> Result<Option<Trouble>> {
-        let is_unsettled =
-            |hold: &Hold| hold.unanswered && version.is_some_and(|version| hold.versions.contains(version));
+    fn trouble(&self, hold: Option<Hold>) -> Result<Option<Trouble>> {
         let of_another_process = |hold: Hold| Trouble {
             headline: "The outcome of another process's apply is unknown.".into(),
             detail: hold.explanation(),
             backup: Some(hold.backup.display().to_string()),
             holds_applies: true,
         };
-        let held = Hold::on(&self.yarn.path).filter(|hold| hold.data_dir != self.store.dir).filter(is_unsettled);
+        let held = hold.filter(|hold| hold.unanswered && hold.data_dir != self.store.dir);
         Ok(held.map(of_another_process).or(self.store.trouble()?))
     }
 
@@ -98,11 +100,22 @@ impl Service {
             Some(version) => self.store.content(version)?.context("That version of the file is no longer kept")?,
             None => on_disk?,
         };
-        self.store.keep_served(&content).context("The data directory cannot be written")?;
-        let context = self.yarn.context(&[&on_disk_text], self.active().as_ref(), None)?;
-        // A file that declares an unknown encoding still opens, so that the declaration can be mended.
-        let text = content.text().unwrap_or_else(|_| String::from_utf8_lossy(&content.bytes).into());
-        Ok(Snapshot { version: content.version, text, context })
+        // Whatever fails from here on makes the status read-only: a kept draft must still open.
+        if self.store.keep_served(&content).is_err() {
+            *locked(&self.unkept) = Some(content.clone());
+        }
+        let context = self.yarn.surroundings.readable_context(&[&on_disk_text]);
+        let context = self.yarn.with_scheduler(context, self.active().as_ref(), None);
+        Ok(Snapshot { text: content.text_to_mend(), version: content.version, context })
+    }
+
+    fn keep_unkept(&self) -> Result<()> {
+        let mut unkept = locked(&self.unkept);
+        if let Some(content) = &*unkept {
+            self.store.keep_served(content).context(UNWRITABLE_STORE)?;
+        }
+        *unkept = None;
+        Ok(())
     }
 
     fn offered(&self, refreshes: Vec<Refresh>) -> Result<Vec<Refresh>> {
@@ -129,21 +142,26 @@ impl Backend for Service {
         let sight = self.sight();
         let version = self.version_on_disk();
         let site = self.yarn.surroundings.site();
-        let read_only = match (&version, &site) {
-            (Err(error), _) | (_, Err(error)) => Some(format!("{error:#}")),
-            (_, Ok(site)) => self.yarn.why_read_only(site, sight.active.as_ref()),
+        let rest = self.yarn.surroundings.expectations().and_then(|_| self.keep_unkept());
+        let read_only = match (&version, &site, &rest) {
+            (Err(error), _, _) | (_, Err(error), _) | (_, _, Err(error)) => Some(format!("{error:#}")),
+            (_, Ok(site), _) => self.yarn.why_read_only(site, sight.active.as_ref()),
         };
         let version = version.ok();
+        let covers = |hold: &Hold| version.as_ref().is_some_and(|version| hold.versions.contains(version));
+        let hold = Hold::on(&self.yarn.path).filter(covers);
+        // Another process may yet take its write back, and a browser that had followed it would lose its draft.
+        let is_uncommitted = hold.as_ref().is_some_and(|hold| run.as_ref().is_none_or(|run| run.id != hold.run));
         Ok(Status {
             cluster: self.settings.name.clone(),
             path: self.yarn.path.display().to_string(),
-            trouble: self.trouble(version.as_ref()).map_err(refusal)?,
-            version,
+            trouble: self.trouble(hold).map_err(refusal)?,
+            version: version.filter(|_| !is_uncommitted),
             read_only,
             link: sight.link.clone(),
             live: sight.live.clone(),
             refreshes: self.settings.refreshes.clone(),
-            admin_acl: Some(site.unwrap_or_default().admin_acl()),
+            admin_acl: site.ok().filter(|site| site.has_yarn_site).map(|site| site.admin_acl()),
             rm_user: self.yarn.user.clone(),
             run,
         })
@@ -168,7 +186,7 @@ impl Backend for Service {
     fn run(&self, _: &Actor, id: &str) -> Result<Run, Refusal> {
         match locked(&self.latest).as_ref().map(|journal| journal.run()).filter(|run| run.id == id) {
             Some(run) => Ok(run),
-            None => self.store.report(id).and_then(|run| run.ok_or(anyhow!("No such run is known"))).map_err(refusal),
+            None => self.stored_run(id).map_err(refusal),
         }
     }
 

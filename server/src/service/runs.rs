@@ -7,11 +7,11 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use queuewright_app::protocol::{Actor, Ending, Outcome};
+use queuewright_app::protocol::{Actor, Ending, Outcome, Run, StepState};
 
-use super::{Service, locked};
+use super::{Service, UNWRITABLE_STORE, locked};
 use crate::files::{Busy, Hold};
-use crate::pipeline::{Intent, Job, Journal, Pipeline, Target, ending};
+use crate::pipeline::{Intent, Job, Journal, Pipeline, Target, ending, taken_over};
 use crate::yarn::FileTarget;
 
 const TICK: Duration = Duration::from_millis(20);
@@ -30,8 +30,9 @@ impl Service {
         }
         let id = format!("{:016x}-{:x}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros(), std::process::id());
         let note = draft.map_or("Refresh only", |draft| &draft.note);
-        self.store.begin(&id, &actor.name, note, force).context("The data directory cannot be written")?;
-        let (journal, author) = (Journal::new(id, &job.expected_steps()), actor.name.clone());
+        let (journal, author) = (Journal::new(id.clone(), &job.expected_steps()), actor.name.clone());
+        let begun = self.store.begin(&id, &author, note, force).and_then(|()| self.store.save_report(&journal.run()));
+        begun.context(UNWRITABLE_STORE)?;
         let journal = self.spawn(journal, move |service, journal| {
             match FileTarget::lock(service.yarn.clone(), service.yarn.limits.lock) {
                 Ok(mut target) => service.pipeline(&mut target, journal).run(&author, &job),
@@ -58,6 +59,20 @@ impl Service {
         *latest =
             Some(self.spawn(journal, move |service, journal| service.pipeline(&mut target, journal).resume(intent))?);
         Ok(())
+    }
+
+    /// A run that is not this process's latest. It is open only while an intent says that it will be settled.
+    pub(super) fn stored_run(&self, id: &str) -> Result<Run> {
+        // The intent first: an outcome is stored before its intent is cleared.
+        let is_unsettled = self.store.intent::<Intent>()?.is_some_and(|intent| intent.run == id);
+        let run = self.store.report(id)?.context("No such run is known")?;
+        if is_unsettled || run.ending.as_ref().is_some_and(|ending| ending.outcome != Outcome::Unknown) {
+            return Ok(run);
+        }
+        let journal = Journal::resuming(run);
+        journal.finish(StepState::Unknown);
+        let detail = "Its outcome was not recorded. Check the file, then try again.";
+        Ok(journal.ended(ending(Outcome::Failed, "This run was interrupted.", detail)))
     }
 
     fn pipeline<'a>(&'a self, target: &'a mut dyn Target, journal: &'a Journal) -> Pipeline<'a> {
@@ -117,12 +132,17 @@ impl Service {
             latest.as_ref().is_none_or(|journal| journal.is_over()),
             "An apply is running. Try again when it has ended"
         );
-        let intent = self.store.intent::<Intent>()?;
-        if intent.is_some() || Hold::on(&self.yarn.path).is_some() {
-            FileTarget::lock(self.yarn.clone(), Duration::ZERO)?.set_hold(None)?;
-        }
-        if let Some(intent) = intent {
-            self.store.set_intent(&intent.run, None::<&Intent>)?;
+        if self.store.intent::<Intent>()?.is_some() || Hold::on(&self.yarn.path).is_some() {
+            let target = FileTarget::lock(self.yarn.clone(), Duration::ZERO)?;
+            target.set_hold(None)?;
+            if let Some(intent) = self.store.intent::<Intent>()? {
+                let run = intent.journal(&self.store)?.ended(taken_over());
+                self.store.save_report(&run)?;
+                self.store.set_intent(&intent.run, None::<&Intent>)?;
+                if let Some(journal) = latest.as_ref().filter(|journal| journal.run().id == run.id) {
+                    journal.end(run);
+                }
+            }
         }
         self.store.set_trouble(None)
     }

@@ -1,6 +1,7 @@
 //! A capacity-scheduler.xml, and the ResourceManagers that read it.
 
 mod admin;
+mod draft;
 mod rest;
 mod rmadmin;
 mod rpc;
@@ -46,21 +47,26 @@ impl YarnFile {
         ignored.or_else(|| why_unwritable(&self.path))
     }
 
-    /// The context for the files that `texts` name, with the rules of the running version unless others were chosen.
-    pub fn context(&self, texts: &[&str], active: Option<&Active>, running: Option<&Running>) -> Result<Context> {
+    pub fn has_scheduler(&self) -> bool {
+        self.admin.is_some() || self.rest.is_some()
+    }
+
+    /// Adds what runs, and the rules of the running version unless others were chosen.
+    pub fn with_scheduler(&self, context: Context, active: Option<&Active>, running: Option<&Running>) -> Context {
         let live_version = active.and_then(|active| Hadoop::nearest(&active.version));
-        Ok(Context {
+        Context {
             hadoop: self.surroundings.hadoop.or(live_version).unwrap_or_default(),
             cluster: running.map(|running| running.tree.cluster.clone()).unwrap_or_default(),
             live: running.map(|running| running.tree.clone()),
-            ..self.surroundings.context(texts)?
-        })
+            has_no_scheduler: !self.has_scheduler(),
+            ..context
+        }
     }
 
     /// Reads content that is or was on disk.
     pub fn config(&self, content: &Content, active: Option<&Active>) -> Result<Config> {
         let text = content.text()?;
-        let context = self.context(&[&text], active, None)?;
+        let context = self.with_scheduler(self.surroundings.context(&[&text])?, active, None);
         Ok(Config::read(text, Arc::new(context))?)
     }
 }

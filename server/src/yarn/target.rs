@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
 use queuewright_core::workbench::{
-    Config, Confirmation, Finding, LiveTree, Observation, Running, Severity, access_diff, changes, check, count,
-    encode, locks_out, observe, quoted, refusal_in_words, undoing,
+    Config, Confirmation, LiveTree, Observation, Running, Verdict, changes, count, encode, locks_out, observe, quoted,
+    refusal_in_words, undoing,
 };
 use serde_json::Value;
 
 use super::admin::{Fault, Identity};
+use super::draft::Draft;
 use super::{Active, Silence, YarnFile};
 use crate::files::{Content, Hold, LockedFile};
 use crate::pipeline::{Journal, Reply, Target, WriteFault, ending};
@@ -78,11 +79,15 @@ impl FileTarget {
         self.yarn.config(content, self.active.as_ref()).ok()
     }
 
-    fn read_both(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<(Option<Config>, Config)> {
+    fn draft(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Draft> {
         let (old_text, new_text) = (old.text().unwrap_or_default(), new.text()?);
         let texts: &[&str] = if is_trusted { &[&old_text, &new_text] } else { &[&old_text] };
-        let context = Arc::new(self.yarn.context(texts, self.active.as_ref(), self.running.as_ref())?);
-        Ok((Config::read(old_text, context.clone()).ok(), Config::read(new_text, context)?))
+        let surroundings = &self.yarn.surroundings;
+        let mut whole =
+            self.yarn.with_scheduler(surroundings.context(texts)?, self.active.as_ref(), self.running.as_ref());
+        let shown = (!is_trusted).then(|| Arc::new(whole.clone()));
+        whole.site = surroundings.site()?.whole();
+        Ok(Draft { old_text, new_text, whole: Arc::new(whole), shown })
     }
 
     fn read_running(&mut self, journal: &Journal) -> Result<(), Ending> {
@@ -162,7 +167,7 @@ impl Target for FileTarget {
     }
 
     fn has_scheduler(&self) -> bool {
-        self.yarn.admin.is_some() || self.yarn.rest.is_some()
+        self.yarn.has_scheduler()
     }
 
     fn reach(&mut self, journal: &Journal) -> Result<(), Ending> {
@@ -192,19 +197,16 @@ impl Target for FileTarget {
         self.read_running(journal).is_ok() && self.running.is_some()
     }
 
+    fn has_lost_sight(&self) -> bool {
+        self.yarn.rest.is_some() && self.running.is_none()
+    }
+
     fn errors(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Vec<String>> {
-        let (old, new) = self.read_both(old, new, is_trusted)?;
-        let findings = check(&new, old.as_ref());
-        let in_words = |finding: Finding| match finding.line {
-            Some(line) => format!("Line {line}: {}", finding.message),
-            None => finding.message,
-        };
-        Ok(findings.into_iter().filter(|finding| finding.severity == Severity::Error).map(in_words).collect())
+        self.draft(old, new, is_trusted)?.errors()
     }
 
     fn confirmations(&self, old: &Content, new: &Content, is_trusted: bool) -> Vec<Confirmation> {
-        let Ok((Some(old), new)) = self.read_both(old, new, is_trusted) else { return Vec::new() };
-        access_diff(&old, &new).confirmations
+        self.draft(old, new, is_trusted).map(|draft| draft.confirmations()).unwrap_or_default()
     }
 
     fn changes_in_words(&self, old: &Content, new: &Content) -> Vec<String> {
@@ -213,8 +215,18 @@ impl Target for FileTarget {
     }
 
     fn confirm(&self, old: Option<&Content>, new: &Content) -> Vec<Observation> {
-        let old = old.and_then(|old| self.config(old));
-        self.config(new).map(|new| observe(old.as_ref(), &new, self.running.as_ref())).unwrap_or_default()
+        let read = |content: &Content| self.yarn.config(content, self.active.as_ref());
+        let fault = match (old.map(read).transpose(), read(new)) {
+            (Ok(old), Ok(new)) => return observe(old.as_ref(), &new, self.running.as_ref()),
+            (Err(_), Ok(new)) if self.running.is_some() => return observe(None, &new, self.running.as_ref()),
+            (Err(fault), _) | (_, Err(fault)) => fault,
+        };
+        let key = self.yarn.path.file_name().unwrap_or_default().display().to_string();
+        vec![Observation {
+            key,
+            verdict: Verdict::NotObservable,
+            detail: format!("Nothing could be compared: {fault:#}"),
+        }]
     }
 
     fn refusal_in_words(&self, message: &str, old: &Content, new: &Content) -> String {

@@ -138,3 +138,32 @@ fn groups_are_asked_of_rmadmin_only_for_a_plain_name() {
     assert_eq!(server.call("groups", json!({"user": "ann"})), json!(["dev", "of-ann"]));
     assert!(server.call("groups", json!({"user": "two words"})).as_str().unwrap().contains("Type the groups"));
 }
+
+#[test]
+fn a_draft_is_checked_with_variables_whose_values_the_browser_never_sees() {
+    let scratch = Scratch::with(closed_but(&[]));
+    scratch.write("conf/core-site.xml", configuration([("x", "*"), ("db.password", "hunter2"), ("my.token", "50")]));
+    let server = Server::start(&scratch, &[]);
+    let run = server.apply(&closed_but(&[(OPENED.0, "${x}")]), &[], "blocked").to_string();
+    assert!(run.contains("needs your confirmation"), "{run}");
+    let run = server.apply(&closed_but(&[("root.prod.capacity", "${db.password}")]), &[], "blocked").to_string();
+    assert!(run.contains("variables are filled in") && !run.contains("hunter2"), "{run}");
+
+    server.apply(&closed_but(&[("root.prod.capacity", "${my.token}")]), &[], "written");
+    assert_eq!(server.snapshot()["context"]["site"], json!({}));
+    scratch.run(&["check", "FILE"]).exits(0);
+}
+
+#[test]
+fn groups_that_are_not_given_are_asked_of_the_resource_manager() {
+    let scratch = Scratch::with(closed_but(&[]));
+    run(&scratch, "can FILE submit prod --user ann").exits(1).says("No groups were given");
+    let rm = StandIn::beside(&scratch, &[]);
+    rm.write_site(&scratch, &[("yarn.acl.enable", "true")]);
+    rm.state().groups = vec!["ops".into()];
+    run(&scratch, "can FILE submit prod --user ann --group dev").exits(1);
+    assert!(rm.state().calls.is_empty());
+    run(&scratch, "can FILE submit prod --user ann").exits(0).says("has ann in ops");
+    rm.state().objection = Some("No");
+    run(&scratch, "place FILE --user etl").exits(0).says("could not be looked up");
+}

@@ -138,3 +138,83 @@ fn an_rmadmin_that_hangs_is_ended() {
     let flags = ["--rmadmin", &format!("sh {script}"), "--refresh-timeout", "2"];
     scratch.apply(split(60), &flags).ends("applied", 0).says("did not end within 2s");
 }
+
+/// An `--rmadmin` that runs `action` when it is given `flag`.
+fn rmadmin_that(scratch: &Scratch, flag: &str, action: &str) -> String {
+    format!("sh {}", scratch.write("rmadmin", format!("[ $1 != {flag} ] || {{ {action}; }}")))
+}
+
+#[test]
+fn a_run_that_is_killed_with_nothing_to_settle_has_an_ending() {
+    for (flag, outcome) in [("-refreshAdminAcls", "applied"), ("-getGroups", "failed")] {
+        let scratch = Scratch::with(split(50));
+        let rmadmin = rmadmin_that(&scratch, flag, "touch reached; while [ -e reached ]; do sleep 0.1; done");
+        let server = Server::start(&scratch, &["--rmadmin", &rmadmin]);
+        let run = server.begin_apply(&server.snapshot()["version"], &split(60), &["queues", "admin-acls"]);
+        wait_for(flag, || scratch.path("reached").exists().then_some(()));
+        drop(server);
+        assert_eq!(Server::start(&scratch, &[]).call("run", json!({"id": run["id"]}))["ending"]["outcome"], outcome);
+    }
+}
+
+#[test]
+fn dismissing_the_apply_of_a_dead_process_ends_its_run() {
+    let scratch = Scratch::with(split(50));
+    StandIn::beside(&scratch, &[Stall]);
+    let server = Server::start(&scratch, IMPATIENT);
+    apply_into_the_unknown(&scratch);
+    assert_eq!(server.call("dismiss-trouble", json!({})), Value::Null);
+    assert_eq!(scratch.recorded("SELECT outcome FROM revisions"), "failed");
+}
+
+#[test]
+fn a_file_that_is_replaced_during_the_refresh_is_not_called_applied() {
+    let scratch = Scratch::with(split(50));
+    scratch.write("theirs.xml", split(99));
+    let rmadmin = rmadmin_that(&scratch, "-refreshQueues", "cp theirs.xml conf/capacity-scheduler.xml");
+    scratch.apply(split(60), &["--rmadmin", &rmadmin]).ends("failed", 2).says("Someone else changed the file");
+    assert_eq!(scratch.text(), split(99));
+}
+
+#[test]
+fn a_comparison_that_fails_is_not_taken_for_no_change() {
+    let scratch = Scratch::with(split(50));
+    let rmadmin = rmadmin_that(&scratch, "-refreshQueues", "echo '<broken' >conf/core-site.xml");
+    scratch.apply(split(60), &["--rmadmin", &rmadmin]).ends("applied", 0).says("None of the changes could be read");
+}
+
+#[test]
+fn a_refusal_is_not_settled_until_the_queues_can_be_seen() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[RefuseAndHideQueues]);
+    scratch.apply(split(60), &["--settle-timeout", "0.001"]).ends("unknown", 2);
+    rm.state().hides_queues = false;
+    scratch.apply(split(50), &[]).ends("unchanged", 0);
+    assert_eq!(scratch.recorded("SELECT outcome FROM revisions WHERE id = 1"), "refused");
+}
+
+#[test]
+fn browsers_are_not_told_of_a_write_that_may_be_taken_back() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[Stall]);
+    let server = Server::start(&scratch, &[]);
+    let before = server.status()["version"].clone();
+    scratch.write("new.xml", split(60));
+    let apply = scratch.command(&["apply", "new.xml", "--to", "FILE", "--yes"]).spawn().unwrap();
+    rm.await_stall();
+    let meanwhile = server.status()["version"].clone();
+    rm.wake(&[Refuse]);
+    Ran::of(apply.wait_with_output().unwrap()).exits(1);
+    assert_eq!((meanwhile, &server.status()["version"]), (Value::Null, &before));
+}
+
+#[test]
+fn a_hold_is_not_lifted_by_a_refresh_that_is_switched_off() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[Stall]);
+    apply_into_the_unknown(&scratch);
+    rm.wake(&[]);
+    let calls = rm.state().calls.len();
+    scratch.apply(split(70), &["--data-dir", "other", "--refresh", "admin-acls"]).ends("blocked", 1);
+    assert_eq!(rm.state().calls.len(), calls);
+}

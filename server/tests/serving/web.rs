@@ -111,7 +111,8 @@ fn the_browser_sees_only_what_the_rules_need_and_is_not_trusted() {
     let keys = |object: &Value| object.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
     assert_eq!([keys(&context["includes"]), keys(&context["site"])], ["more.xml", "team yarn.acl.enable"]);
 
-    let run = server.apply(&including(split(60).replace("40", "41"), "private.xml"), &[], "blocked");
+    // If it were opened, its capacity would be an error.
+    let run = server.apply(&including(split(60), "private.xml"), &[], "written");
     assert!(!run.to_string().contains("private"), "{run}");
     assert!(
         server.call("refresh", json!({"refreshes": ["queues"]})).as_str().unwrap().contains("without that refresh")
@@ -142,4 +143,55 @@ fn the_status_follows_the_resource_manager() {
     assert_eq!((states, differences()), (["skipped", "done", "skipped"].map(String::from), Some(2)));
     server.await_outcome(&server.call("refresh", json!({"refreshes": ["queues"]})), "refreshed");
     assert_eq!((rm.state().loaded.clone(), differences()), (split(60), Some(0)));
+}
+
+#[test]
+fn an_apply_never_changes_the_bytes_of_untouched_characters() {
+    let in_encoding = |name: &str, comment: &[u8]| {
+        [format!("<?xml version='1.0' encoding='{name}'?>{}<!-- ", split(50)).as_bytes(), comment, b" -->"].concat()
+    };
+    for (name, comment, outcome) in [
+        ("Shift_JIS", &b"\x87\x90"[..], "blocked"),
+        ("Shift_JIS", b"\x81\xe0", "written"),
+        ("no-such", b"\xe9", "blocked"),
+        ("no-such", b"plain", "written"),
+    ] {
+        let scratch = Scratch::with(in_encoding(name, comment));
+        let server = Server::start(&scratch, &[]);
+        let text = server.snapshot()["text"].as_str().unwrap().replace("no-such", "UTF-8").replace("kept", "edited");
+        server.apply(&text, &[], outcome);
+        assert!(fs::read(&scratch.file).unwrap().ends_with(&[comment, b" -->"].concat()));
+    }
+}
+
+#[test]
+fn broken_surroundings_open_read_only_until_they_are_mended() {
+    let scratch = Scratch::with(split(50));
+    let server = Server::start(&scratch, &[]);
+    let opens_read_only = |cause: &str| {
+        assert_eq!(server.snapshot()["text"], split(50));
+        assert!(server.status()["read_only"].as_str().unwrap().contains(cause));
+    };
+    let core_site = scratch.write("conf/core-site.xml", "<broken");
+    opens_read_only("core-site.xml");
+    fs::remove_file(core_site).unwrap();
+
+    let database = rusqlite::Connection::open(scratch.path("state/queuewright/queuewright.db")).unwrap();
+    database
+        .execute_batch("CREATE TRIGGER no_room BEFORE INSERT ON served BEGIN SELECT RAISE(FAIL, 'full'); END")
+        .unwrap();
+    opens_read_only("data directory");
+    database.execute_batch("DROP TRIGGER no_room").unwrap();
+    assert_eq!(server.status()["read_only"], Value::Null);
+}
+
+#[test]
+fn with_no_cluster_nothing_is_assumed_of_one() {
+    let scratch = Scratch::with(split(50));
+    let server = Server::start(&scratch, &[]);
+    assert_eq!(server.status()["admin_acl"], Value::Null);
+    assert_eq!(server.snapshot()["context"]["has_no_scheduler"], true);
+    server.apply(&queues(&[("root.queues", "a"), ("root.a.capacity", "100")]), &[], "written");
+    scratch.write("conf/yarn-site.xml", configuration([("other", "key")]));
+    assert_eq!(server.status()["admin_acl"], "*");
 }

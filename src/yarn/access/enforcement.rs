@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::access::{Acl, Answer, Tone};
+use crate::yarn::site::hadoop_default;
 use crate::yarn::{Config, java};
 
 pub(super) const SWITCH: &str = "yarn.acl.enable";
@@ -23,7 +24,8 @@ impl Config {
     /// A key that has no effect in the scheduler's own file.
     pub(super) fn site_value(&self, key: &str) -> Option<Cow<'_, str>> {
         let raw = |key: &str| self.context.site.get(key).map(|site| site.value.as_str());
-        raw(key).map(|value| java::expand(value, raw).unwrap_or(Cow::Borrowed(value)))
+        raw(key)
+            .map(|value| java::expand(value, |name| raw(name).or(hadoop_default(name))).unwrap_or(Cow::Borrowed(value)))
     }
 
     /// The value of `yarn.admin.acl`, if it names users or groups.

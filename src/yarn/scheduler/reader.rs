@@ -49,7 +49,7 @@ pub struct Reader<'a> {
 /// The expanded value. An `Err` holds the raw one, which Hadoop cannot expand.
 pub fn expanded<'a>(config: &'a Config, key: &str) -> Option<Result<Cow<'a, str>, &'a str>> {
     let raw = config.raw(key)?;
-    Some(java::expand(raw, |name| config.raw(name)).map_err(|_| raw))
+    Some(java::expand(raw, |name| config.variable(name)).map_err(|_| raw))
 }
 
 impl<'a> Reader<'a> {

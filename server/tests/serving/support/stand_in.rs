@@ -18,6 +18,8 @@ use super::{PREFIX, Scratch, configuration, wait_for};
 pub enum Behaviour {
     Accept,
     Refuse,
+    /// And shows no queues until [`State::hides_queues`] is cleared.
+    RefuseAndHideQueues,
     AcceptWithoutReading,
     AcceptAndHangUp,
     /// Leaves this call and every later one waiting until [`StandIn::wake`].
@@ -31,9 +33,12 @@ pub struct State {
     /// The file that it runs.
     pub loaded: String,
     pub is_stalled: bool,
+    pub hides_queues: bool,
     /// Every admin call fails with this message.
     pub objection: Option<&'static str>,
     pub store: Option<&'static str>,
+    /// Of every user.
+    pub groups: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -50,6 +55,12 @@ struct ReplyHeader {
     status: i32,
     #[prost(string, tag = 5)]
     trace: String,
+}
+
+#[derive(Message)]
+struct Groups {
+    #[prost(string, repeated, tag = 1)]
+    names: Vec<String>,
 }
 
 impl StandIn {
@@ -98,6 +109,7 @@ impl StandIn {
         let state = self.state();
         let body = match () {
             _ if asks("/info") => json!({"clusterInfo": {"haState": "ACTIVE", "resourceManagerVersion": "3.3.6"}}),
+            _ if asks("/cluster/scheduler") && state.hides_queues => json!({}),
             _ if asks("/cluster/scheduler") => json!({"scheduler": {"schedulerInfo": queue(&state.loaded, "root")}}),
             _ if asks("store.class") => json!({"property": {"value": state.store.unwrap_or("file")}}),
             _ => json!({"property": {"value": ""}}),
@@ -115,7 +127,9 @@ impl StandIn {
         let Some(result) = self.answer(method) else { return Ok(()) };
         let trace = result.err().map(|message| format!("java.io.IOException: {message}\n\tat a.B.c(B.java:1)"));
         let header = ReplyHeader { status: trace.is_some().into(), trace: trace.unwrap_or_default() };
-        let body = [header.encode_length_delimited_to_vec(), vec![0]].concat();
+        let names = if method == "getGroupsForUser" { self.state().groups.clone() } else { Vec::new() };
+        let body =
+            [header.encode_length_delimited_to_vec(), Groups { names }.encode_length_delimited_to_vec()].concat();
         stream.write_all(&[&(body.len() as u32).to_be_bytes()[..], &body].concat())
     }
 
@@ -131,6 +145,10 @@ impl StandIn {
         }
         match state.script.pop_front().unwrap_or(Behaviour::Accept) {
             Behaviour::Refuse => Some(Err("Failed to re-init queues : No such policy")),
+            Behaviour::RefuseAndHideQueues => {
+                state.hides_queues = true;
+                Some(Err("Failed to re-init queues : No such policy"))
+            }
             Behaviour::AcceptWithoutReading => Some(Ok(())),
             Behaviour::Stall => {
                 state.is_stalled = true;

@@ -191,8 +191,8 @@ impl<'a> Node<'a> {
         self.default_lifetime = reader.long(&self.key(config, "default-application-lifetime"));
         reader.plain_int(&self.key(config, "max-parallel-apps"));
         reader.int(&self.key(config, "priority"));
-        let paths = self.sources.iter().map(String::as_str).chain(self.sources.is_empty().then_some(&*self.path));
-        for &(user, key) in paths.filter_map(|path| model.keys.user_weights.get(path)).flatten() {
+        // The scheduler looks for these before it copies a template's keys, so a template's weights are never read.
+        for &(user, key) in model.keys.user_weights.get(&*self.path).filter(|_| self.is_real()).into_iter().flatten() {
             self.user_weights.extend(reader.float(key).map(|weight| UserWeight { user, key, weight }));
         }
         self.user_weights.sort_by(|first, second| first.weight.total_cmp(&second.weight));

@@ -74,7 +74,13 @@ impl Document {
             let closes = text[after.end..].starts_with("</");
             let follows_opening = before.start == self.root.0.end;
             let before_is_wider = line_ends_in(&text[before.clone()]) > line_ends_in(&text[after.clone()]);
-            if !closes && (before_is_wider || follows_opening) { run.start..after.end } else { before.start..run.end }
+            // What follows keeps its own indentation.
+            let line_start = |gap: &Range<usize>| Some(gap.start + text[gap.clone()].rfind(['\r', '\n'])? + 1);
+            match line_start(&before).zip(line_start(&after)) {
+                _ if closes || !(before_is_wider || follows_opening) => before.start..run.end,
+                Some((own_line, next_line)) => own_line..next_line,
+                None => run.start..after.end,
+            }
         };
         runs.into_iter().map(with_gap).map(Splice::delete).collect()
     }

@@ -69,3 +69,10 @@ fn what_xml_cannot_hold_is_refused() {
     assert!(document.set("k", "\u{1}").unwrap_err().to_string().contains("U+0001"));
     assert!(document.set("k ", "v").unwrap_err().to_string().contains("would trim"));
 }
+
+#[test]
+fn removing_a_property_leaves_the_empty_line_above_it_and_the_indentation_below() {
+    let text = "<c>\n  <property name='a' value='1'/>\n\n  <property name='k' value='1'/>\n<!-- x -->\n</c>";
+    let expected = text.replace("  <property name='k' value='1'/>\n", "");
+    assert_eq!(Document::parse(text).unwrap().unset("k").unwrap().text(), expected);
+}

@@ -21,6 +21,7 @@ mod remote_fault;
 mod rows;
 mod scheduler;
 mod site;
+mod templates;
 mod tree;
 mod undo;
 

@@ -156,14 +156,7 @@ impl Lookup<'_> {
     /// For a flexible template: a wider template, or what a created queue gets without one.
     fn templated(&self) -> Option<Effect> {
         let (kind, field) = (self.parts.template.filter(|&kind| kind != Template::Legacy)?, self.parts.field);
-        let path: Vec<&str> = self.parts.queue.split('.').collect();
-        let depth =
-            effect_of(self.config, &Config::key(self.parts.queue, "auto-queue-creation-v2.maximum-queue-depth"));
-        let most_stars = depth.and_then(|(depth, _)| java::trim(&depth?).parse().ok()).unwrap_or(0);
-        let pattern = |stars: usize| path[..path.len() - stars].join(".") + &".*".repeat(stars);
-        let keys = [kind, Template::Any].into_iter().flat_map(|kind| {
-            (0..=(path.len() - 1).min(most_stars)).map(move |stars| Config::key(&pattern(stars), kind.prefix()) + field)
-        });
+        let keys = self.config.template_prefixes(self.parts.queue, kind).into_iter().map(|prefix| prefix + field);
         let created = match field {
             "capacity" => Some("1w"),
             "user-limit-factor" => Some("-1"),

@@ -16,31 +16,6 @@ pub(crate) struct Creation {
     pub names: Vec<(String, Template)>,
 }
 
-impl Config {
-    /// Every key that the scheduler sees, from this file and the site files.
-    pub(crate) fn all_keys(&self) -> impl Iterator<Item = &str> {
-        self.document.values().map(|(key, _)| key).chain(self.context.site.keys().map(String::as_str))
-    }
-
-    pub(crate) fn maximum_queue_depth(&self, parent: &str) -> i32 {
-        const FIELD: &str = "auto-queue-creation-v2.maximum-queue-depth";
-        let value = self.get(&Self::key(parent, FIELD)).or_else(|| self.get(&[PREFIX, FIELD].concat()));
-        value.and_then(|value| java::parse_int(&value)).unwrap_or(2)
-    }
-
-    /// How the keys start that give a new child of `parent` its properties, the strongest first.
-    pub(crate) fn template_prefixes(&self, parent: &str, template: Template) -> Vec<String> {
-        if template == Template::Legacy {
-            return vec![Self::key(parent, template.prefix())];
-        }
-        let names: Vec<&str> = parent.split('.').collect();
-        let most_stars = (names.len() - 1).min(self.maximum_queue_depth(parent).try_into().unwrap_or(0));
-        let starred = |stars: usize| names[..names.len() - stars].join(".") + &".*".repeat(stars);
-        let prefixes = |kind: Template| (0..=most_stars).map(move |stars| Self::key(&starred(stars), kind.prefix()));
-        [template, Template::Any].into_iter().flat_map(prefixes).collect()
-    }
-}
-
 impl Queues {
     /// What must be created for a leaf to exist under `parent`.
     pub(super) fn creation(&self, config: &Config, parent: Option<&str>, leaf: &str) -> Result<Creation, String> {

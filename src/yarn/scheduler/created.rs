@@ -8,6 +8,7 @@ use crate::yarn::context::Hadoop;
 use crate::yarn::java;
 use crate::yarn::kind::QueueKind;
 use crate::yarn::live::LiveTree;
+use crate::yarn::templates::starred_paths;
 
 const V2: &str = "auto-queue-creation-v2";
 
@@ -73,12 +74,7 @@ impl<'a> Model<'a> {
     fn add_templated(&mut self, reader: &mut Reader<'a>, parent: NodeId, name: Option<&str>, is_leaf: bool) -> NodeId {
         let above = self.nodes[parent].path.clone();
         let path = format!("{above}.{}", name.unwrap_or("*"));
-        let mut parts: Vec<&str> = above.split('.').collect();
-        let mut patterns = vec![above.to_string()];
-        for index in (1..parts.len()).rev().take(self.creation_depth(parent).max(0) as usize) {
-            parts[index] = "*";
-            patterns.push(parts.join("."));
-        }
+        let patterns = starred_paths(&above, self.creation_depth(parent));
         let (origin, when) =
             if name.is_some() { (Origin::Dynamic, When::Now) } else { (Origin::Template, When::Submission) };
         let kind = if is_leaf { QueueKind::Leaf } else { QueueKind::AutoCreating };

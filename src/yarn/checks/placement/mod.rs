@@ -1,6 +1,7 @@
 //! Checks of placement rules.
 
 mod engines;
+mod hanging_rule;
 mod idle_rule;
 mod malformed_rules;
 #[cfg(test)]
@@ -17,6 +18,7 @@ pub const RULES: &[Rule] = &[
     malformed_rules::RULE,
     malformed_rules::UNREAD_FILE,
     unusable_target::RULE,
+    hanging_rule::RULE,
     idle_rule::RULE,
 ];
 
@@ -28,6 +30,7 @@ pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     if !set.rules.is_empty() {
         let queues = Queues::at_start(config);
         findings.extend(unusable_target::check(config, &set, &queues, running.is_some()));
+        findings.extend(hanging_rule::check(config, &set, &queues));
         findings.extend(idle_rule::check(config, &set, &queues));
     }
     findings

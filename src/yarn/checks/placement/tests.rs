@@ -82,3 +82,16 @@ fn rules_in_the_format_that_is_not_chosen_are_pointed_out() {
     let findings = super::check(&read(Context::default(), &[("mapping-rule-json", "{}")]), None);
     assert!(findings[0].message.ends_with("never tried, because mapping-rule-format is not set to json."));
 }
+
+#[test]
+fn a_rule_that_hangs_a_submission_is_a_latent_error_only_on_3_3_with_acls_off() {
+    for (hadoop, acls, hangs) in
+        [(Hadoop::V3_3, "false", true), (Hadoop::V3_3, "true", false), (Hadoop::V3_4, "false", false)]
+    {
+        let site = [("yarn.acl.enable".into(), crate::yarn::SiteValue { value: acls.into(), is_final: false })].into();
+        let config =
+            read(Context { hadoop, site, ..Context::default() }, &[("queue-mappings", "u:%user:m.%secondary_group")]);
+        let found: Vec<_> = errors(&config, None).iter().map(|error| (error.rule, error.latent)).collect();
+        assert_eq!(found, [("hanging-placement-rule", true)][..usize::from(hangs)]);
+    }
+}

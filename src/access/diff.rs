@@ -37,6 +37,8 @@ pub struct AccessChange {
     pub what: String,
     /// A second line. May be empty.
     pub detail: String,
+    /// It compares a queue with the path that it moved from, not with its own.
+    pub is_by_move: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -79,6 +81,30 @@ impl AccessDiff {
         changes.sort_by_key(|change| (change.gains, change.principals[0] != Grantee::Everyone));
         let confirmations = openings(&changes, new).into_iter().chain(closings(trees, &pairs)).collect();
         Self { changes, notes: new_leaves(new, &pairs), confirmations }
+    }
+
+    /// Adds what queues gain or lose by moving, given each one's old and new path: they leave their ancestors' lists.
+    pub(crate) fn add_moves(&mut self, old: &AccessTree, new: &AccessTree, moves: &[(String, String)]) {
+        let pair = |(from, to): &(String, String)| {
+            let judges = [old.find(from)?, new.find(to)?];
+            Some(Pair { node: &new.nodes[judges[NEW]], judges, is_in: [true; 2] })
+        };
+        let pairs: Vec<Pair> = moves.iter().filter_map(pair).collect();
+        let mut changes =
+            [AclKind::Administer, AclKind::Submit].map(|kind| changes_of([old, new], &pairs, kind)).concat();
+        for change in &mut changes {
+            change.what = format!("{}, on {}", change.kind.verb(), listed(&change.queues));
+            change.is_by_move = true;
+            change.detail = "compared with where it was before the move".into();
+        }
+        for confirmation in openings(&changes, new).into_iter().chain(closings([old, new], &pairs)) {
+            match self.confirmations.iter_mut().find(|known| known.id == confirmation.id) {
+                Some(known) => known.sentence += &format!(" {}", confirmation.sentence),
+                None => self.confirmations.push(confirmation),
+            }
+        }
+        self.changes.extend(changes);
+        self.changes.sort_by_key(|change| change.gains);
     }
 
     /// The whole diff as lines of text. None if nothing changes.
@@ -143,7 +169,16 @@ fn changes_of(trees: [&AccessTree; 2], pairs: &[Pair], kind: AclKind) -> Vec<Acc
             }
         }
         let queues = queues.iter().map(|pair| pair.node.path.clone()).collect();
-        AccessChange { gains, kind, principals, queues, who, what: format!("{}, on {place}", kind.verb()), detail }
+        AccessChange {
+            gains,
+            kind,
+            principals,
+            queues,
+            who,
+            what: format!("{}, on {place}", kind.verb()),
+            detail,
+            is_by_move: false,
+        }
     };
     alike.into_iter().map(change).collect()
 }

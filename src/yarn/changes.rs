@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::acl::{Acl, AclKind};
 use super::config::{Config, PREFIX};
+use super::placement::{is_placement_key, placement_rules};
 use super::rows::shown;
 use super::tree::QueueId;
 use crate::access::Principal;
@@ -35,27 +36,48 @@ pub(super) fn changed_keys<'a>(old: &'a Config, new: &'a Config) -> impl Iterato
 pub fn changes(old: &Config, new: &Config) -> Vec<Change> {
     let (old, new) = (Side::new(old, new), Side::new(new, old));
     let mut changes = Vec::new();
-    let mut removed: Vec<Option<QueueId>> = old.tops().map(Some).collect();
-    // Guessing at moves is quadratic, and pointless when a whole tree was replaced.
-    let look_for_moves = removed.len() <= 200;
-    for added in new.tops() {
-        let mut candidates = removed.iter_mut().filter(|_| look_for_moves);
-        match candidates
-            .find(|gone| gone.is_some_and(|gone| is_same_queue(&old, gone, &new, added)))
-            .and_then(Option::take)
-        {
-            Some(gone) => changes.extend(relocation(&old, gone, &new, added)),
-            None => changes.push(addition(&new, added)),
+    for pair in comings_and_goings(&old, &new) {
+        match pair {
+            (Some(gone), Some(added)) => changes.extend(relocation(&old, gone, &new, added)),
+            (None, Some(added)) => changes.push(addition(&new, added)),
+            (gone, None) => changes.extend(gone.map(|gone| removal(&old, gone, &new))),
         }
     }
-    changes.extend(removed.into_iter().flatten().map(|gone| removal(&old, gone, &new)));
     let told =
         |key: &str| old.is_alone_with(key) || new.is_alone_with(key) || only_gains_and_loses_names(&old, &new, key);
     changes.extend(changed_keys(old.config, new.config).filter(|key| !told(key)).map(|key| {
         let revert = vec![Edit::Revert { keys: vec![key.into()] }];
-        of_value(new.config, key, old.config.document.get(key), revert)
+        let change = of_value(new.config, key, old.config.document.get(key), revert);
+        let rules = is_placement_key(key).then(|| of_rules(old.config, new.config, key)).flatten();
+        Change { detail: rules.unwrap_or(change.detail), ..change }
     }));
     changes
+}
+
+/// The old and the new path of each queue that moves to another parent, and of those beneath it.
+pub(super) fn moved_paths(old: &Config, new: &Config) -> Vec<(String, String)> {
+    let (old, new) = (Side::new(old, new), Side::new(new, old));
+    let pairs = comings_and_goings(&old, &new).into_iter().filter_map(|(gone, added)| gone.zip(added));
+    let paths = |(gone, added): (QueueId, QueueId)| {
+        let (from, to, tree) = (old.path(gone), new.path(added), &new.config.tree);
+        tree.subtree(added).map(move |id| (tree[id].path.replacen(to, from, 1), tree[id].path.to_string()))
+    };
+    pairs.filter(|&(gone, added)| old.parent(gone) != new.parent(added)).flat_map(paths).collect()
+}
+
+/// The topmost queues that only one side has. One that goes is paired with one that comes if they are the same queue.
+fn comings_and_goings(old: &Side, new: &Side) -> Vec<(Option<QueueId>, Option<QueueId>)> {
+    let mut removed: Vec<Option<QueueId>> = old.tops().map(Some).collect();
+    // Guessing at moves is quadratic, and pointless when a whole tree was replaced.
+    let look_for_moves = removed.len() <= 200;
+    let origin = |added: QueueId| {
+        let mut candidates = removed.iter_mut().take_while(|_| look_for_moves);
+        let same = candidates.find(|gone| gone.is_some_and(|gone| is_same_queue(old, gone, new, added)));
+        (same.and_then(Option::take), Some(added))
+    };
+    let mut pairs: Vec<_> = new.tops().map(origin).collect();
+    pairs.extend(removed.into_iter().flatten().map(|gone| (Some(gone), None)));
+    pairs
 }
 
 /// One of the two files, with the queues that the other lacks.
@@ -222,6 +244,7 @@ fn of_value(new: &Config, key: &str, was: Option<&str>, revert: Vec<Edit>) -> Ch
         (Some(_), _, Some(_)) if was.is_some() => (format!("has a new {field}"), from_to),
         (Some(_), _, Some(_)) => (format!("sets {field}"), from_to),
         (Some(_), _, None) => (format!("no longer sets {field}"), from_to),
+        (None, _, Some(_)) if !key.starts_with("yarn.") => ("is set, without the scheduler's prefix".into(), from_to),
         (None, _, Some(_)) => (if was.is_some() { "changes" } else { "is set" }.into(), from_to),
         (None, _, None) => ("is no longer set".into(), from_to),
     };
@@ -254,6 +277,26 @@ fn of_acl(kind: AclKind, was: Option<&str>, now: Option<&str>, is_root: bool) ->
     };
     let spelled = |value: Option<&str>| value.map_or("not set".into(), quoted);
     (summary, format!("From {} ({}) to {}", spelled(was), old.in_words(), spelled(now)))
+}
+
+/// The placement rules that come and go with a change of `key`, if any do.
+fn of_rules(old: &Config, new: &Config, key: &str) -> Option<String> {
+    let sentences = |config| {
+        placement_rules(config)
+            .rules
+            .into_iter()
+            .filter(|row| row.key == key)
+            .map(|row| row.sentence)
+            .collect::<Vec<_>>()
+    };
+    let (before, after) = (sentences(old), sentences(new));
+    let only_in = |word: &str, own: &[String], other: &[String]| {
+        let other: BTreeSet<&String> = other.iter().collect();
+        own.iter().filter(|rule| !other.contains(rule)).map(|rule| format!("{word}: {rule}")).collect::<Vec<_>>()
+    };
+    let lines = [only_in("Added", &after, &before), only_in("Removed", &before, &after)].concat();
+    (before != after)
+        .then(|| if lines.is_empty() { "The rules are tried in another order".into() } else { lines.join("\n") })
 }
 
 fn acl_kind(field: &str) -> Option<AclKind> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::catalogue::describe;
 use super::config::{Config, PREFIX};
 use super::java;
 use crate::edit::{Edit, EditError, refuse};
@@ -23,7 +24,7 @@ pub fn paste_key_values(config: &Config, pasted: &str, replace: bool) -> Result<
             Some((key, value)) if config.document.property(key).is_some() => (key, value),
             _ => refuse!("Line {} is not key=value: {}", index + 1, quoted(line)),
         };
-        let key = if key.starts_with("root.") { format!("{PREFIX}{key}") } else { key.into() };
+        let key = if is_short(key) { format!("{PREFIX}{key}") } else { key.into() };
         named.insert(key.clone());
         edits.push(Edit::set(key, value));
     }
@@ -50,10 +51,14 @@ pub fn export_key_values(config: &Config) -> String {
     config.document.properties().map(line).collect()
 }
 
+/// Whether this is one of the scheduler's keys without its prefix.
+fn is_short(key: &str) -> bool {
+    key.starts_with("root.") || describe(&[PREFIX, key].concat()).is_some()
+}
+
 fn line_for(key: &str, value: Option<&str>) -> Option<String> {
     let line = format!("{key}={}", value.unwrap_or_default());
-    let key_survives =
-        java::trim(key) == key && !key.contains('=') && !key.starts_with('#') && !key.starts_with("root.");
+    let key_survives = java::trim(key) == key && !key.contains('=') && !key.starts_with('#') && !is_short(key);
     (key_survives && !key.is_empty() && !line.contains(['\r', '\n'])).then_some(line)
 }
 

@@ -51,7 +51,7 @@ pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Verdict};
 pub use placement::{
     Placement, PlacementRule, RuleChoice, RuleEdit, RuleField, RuleFormat, RuleList, RuleOutcome, RuleRow, Simulation,
-    Submission, TraceStep, convert_to_json, edit_rules, mend_rules, place, placement_rules,
+    Submission, TraceStep, convert_to_json, edit_rules, is_placement_key, mend_rules, place, placement_rules,
 };
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use remote_fault::{refusal_in_words, remote_message};

@@ -61,7 +61,10 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
             ),
             guaranteed_share: amounts[id].share("").guaranteed_share,
             maximum_share: amounts[id].share("").maximum_share,
-            state: config.state(id),
+            state: match (config.state(id), config.live_state(id)) {
+                (State::Stopped, Some(State::Draining)) => State::Draining,
+                (state, _) => state,
+            },
             submitters: submitters[id].clone(),
             changed: changed.contains(&id),
             worst_finding: worst.get(&*queue.path).copied(),

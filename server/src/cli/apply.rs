@@ -118,6 +118,11 @@ fn agreement(service: &Service, old: &Content, new: &Content) -> Result<Option<V
             .iter()
             .for_each(|change| tell(format!("{} {}. {}.", change.subject, change.summary, change.detail)));
     }
+    if old.version == new.version {
+        tell(
+            "The file already has these bytes, so there is no change to show. A refresh puts into force every edit made since the last one, whatever it does to access.",
+        );
+    }
     let questions = access.confirmations.iter().map(|confirmation| format!("{} Is that meant?", confirmation.sentence));
     for question in questions.chain([format!("Apply this to {}?", yarn.path.display())]) {
         if !agrees(&question)? {

@@ -18,8 +18,8 @@ pub struct AskerFlags {
     /// The user's short name
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     user: String,
-    /// One of the user's groups; repeat for more, the primary group first [default: asked of the ResourceManager]
-    #[arg(long = "group", value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    /// One of the user's groups; repeat or use commas for more, the primary group first [default: asked of the ResourceManager]
+    #[arg(long = "group", value_name = "NAME", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
     groups: Vec<String>,
     /// The proxy that acts for the user, which a list admits as ~NAME
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]

@@ -55,7 +55,9 @@ pub fn access_matrix(config: &Config) -> Matrix {
 
 /// Who gains and who loses what, by the lists.
 pub fn access_diff(old: &Config, new: &Config) -> AccessDiff {
-    let mut diff = AccessDiff::between(&access_tree(old), &access_tree(new));
+    let trees = [old, new].map(access_tree);
+    let mut diff = AccessDiff::between(&trees[0], &trees[1]);
+    diff.add_moves(&trees[0], &trees[1], &super::changes::moved_paths(old, new));
     let has_new_priorities = |&id: &QueueId| {
         let key = Config::key(&new.tree[id].path, PRIORITY_ACL);
         PriorityAcl::at(old, &key) != PriorityAcl::at(new, &key) && new.kind(id) == QueueKind::Leaf

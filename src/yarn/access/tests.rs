@@ -197,7 +197,7 @@ fn the_diff_covers_every_changed_answer_and_nothing_else() {
             for kind in AclKind::BOTH {
                 let Some(gains) = differs(asker, kind, &concrete(path)) else { continue };
                 differences += 1;
-                let is_covered = diff.changes.iter().any(|change| {
+                let is_covered = diff.changes.iter().filter(|change| !change.is_by_move).any(|change| {
                     (change.gains, change.kind) == (gains, kind)
                         && change.queues.contains(path)
                         && change.principals.iter().any(|principal| principal.covers(asker))
@@ -205,7 +205,7 @@ fn the_diff_covers_every_changed_answer_and_nothing_else() {
                 assert!(is_covered, "{asker:?} {kind:?} {path}\n{}{}", old.text(), new.text());
             }
         }
-        for change in &diff.changes {
+        for change in diff.changes.iter().filter(|change| !change.is_by_move) {
             for path in change.queues.iter().filter(|path| leaves().any(|leaf| leaf == *path)) {
                 let found = differs(&change.principals[0].example(), change.kind, &concrete(path));
                 assert_eq!(found, Some(change.gains), "{change:?} {path}\n{}{}", old.text(), new.text());

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::check;
+use crate::edit::{Edit, Funding};
 use crate::finding::{Finding, Severity, is_accepted};
 use crate::yarn::fixtures::{config, xml};
-use crate::yarn::{Config, Context, access_diff};
+use crate::yarn::{Config, Context, PREFIX, access_diff, changes, paste_key_values};
 
 const CLOSED: [(&str, &str); 4] = [
     ("root.queues", "a"),
@@ -63,4 +64,30 @@ fn with_no_scheduler_only_what_a_start_refuses_is_an_error() {
 fn a_first_priority_acl_needs_a_confirmation() {
     let new = closed_with("root.a.acl_application_max_priority", "[user=ann max_priority=1 default_priority=1]");
     assert_eq!(access_diff(&config(&CLOSED), &new).confirmations[0].id, "restrict-by-priority");
+}
+
+#[test]
+fn a_moved_queue_is_compared_with_where_it_was() {
+    let team = [("root.a.queues", "x,y"), ("root.a.x.capacity", "100"), ("root.a.acl_submit_applications", " team")];
+    let old = config(&[&CLOSED[..], &team].concat());
+    let (queue, parent) = ("root.a.y".into(), "root".into());
+    let moved = Edit::MoveQueue { queue, parent, to: Funding::Nobody, capacity: None, from: Funding::Nobody };
+    let lines = access_diff(&old, &old.edit(&[moved], None).unwrap()).sentences();
+    assert!(lines[0].starts_with("- Loses  Group team: submit, on root.y"), "{lines:?}");
+}
+
+#[test]
+fn a_global_key_without_its_prefix_is_found() {
+    let bare = config(&CLOSED).edit(&[Edit::set("maximum-applications", "500")], None).unwrap();
+    assert!(check(&bare, None)[0].message.ends_with("Did you mean yarn.scheduler.capacity.maximum-applications?"));
+    assert_eq!(
+        paste_key_values(&bare, "maximum-applications=5", false).unwrap(),
+        [Edit::set(format!("{PREFIX}maximum-applications"), "5")]
+    );
+}
+
+#[test]
+fn a_change_of_placement_rules_is_told_rule_by_rule() {
+    let (old, new) = (closed_with("queue-mappings", "u:ann:a"), closed_with("queue-mappings", "u:ann:a,g:ops:a"));
+    assert_eq!(changes(&old, &new)[0].detail, "Added: Group ops goes to a.");
 }

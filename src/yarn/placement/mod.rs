@@ -30,3 +30,8 @@ pub(crate) use idle::idle_rules;
 pub(crate) use queues::Queues;
 pub(crate) use reading::{ENGINES, Engine, FORMAT, JSON_FILE, Listed, RuleSet, Source};
 pub(crate) use target::fault_of_target;
+
+/// Whether this property holds placement rules.
+pub fn is_placement_key(key: &str) -> bool {
+    [Source::Users, Source::Applications, Source::Json].iter().any(|source| source.key() == key)
+}

@@ -67,7 +67,11 @@ impl<'c> Survey<'c> {
         let mut leftovers = Vec::new();
         for (key, ends_well) in keys.into_iter().filter(|(key, _)| !variables.contains(key)) {
             let Some((queue, field)) = config.tree.owner(key) else {
-                self.add_unknown(key, with_root(config, key).or_else(|| respell_key(java::trim(key))));
+                let prefixed = Some([PREFIX, key].concat()).filter(|full| Parts::of(full).is_some());
+                self.add_unknown(
+                    key,
+                    prefixed.or_else(|| with_root(config, key)).or_else(|| respell_key(java::trim(key))),
+                );
                 continue;
             };
             let near =

@@ -39,6 +39,11 @@ pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
             true => ("draining", "Wait until the applications have finished.".into(), format!("Keep {it} for now")),
             false => ("running", format!("Stop {it} and apply that first."), format!("Keep {it}, and stop {it} first")),
         };
+        let draining = listed(queues.iter().filter(|(_, own)| **own == State::Draining).map(|(path, _)| path));
+        let advice = match state == "running" && !draining.is_empty() {
+            true => format!("{advice} For {draining}, already stopped, wait until the applications have finished."),
+            false => advice,
+        };
         let message = format!(
             "{} {is} still {state}, so a refresh cannot remove, rename or move {it}. {advice}",
             listed(queues.keys())

@@ -69,3 +69,10 @@ pub async fn sleep(millis: i32) {
 pub async fn copy(text: &str) -> bool {
     window().is_secure_context() && JsFuture::from(window().navigator().clipboard().write_text(text)).await.is_ok()
 }
+
+pub fn blur() {
+    _ = document()
+        .active_element()
+        .and_then(|element| element.dyn_into::<HtmlElement>().ok())
+        .map(|element| element.blur());
+}

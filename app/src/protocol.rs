@@ -34,7 +34,7 @@ pub struct Snapshot {
 pub struct Status {
     pub cluster: String,
     pub path: String,
-    /// The version on disk now; `None` while the file cannot be read.
+    /// The version on disk now; `None` while the file cannot be read, or another process is applying to it.
     pub version: Option<String>,
     /// Why nothing can be applied from here, and what to change.
     pub read_only: Option<String>,

@@ -120,7 +120,11 @@ fn shortcut(event: &KeyboardEvent, draft: Draft, place: Place) {
         "/" if !command && !within("input:not([type=radio], [type=checkbox]), textarea, select") => {
             browser::focus("search")
         }
-        "s" if command => place.go(&place.url(Page::Review, &[])),
+        "s" if command => {
+            // Leaving a field ends a name that is still being typed.
+            browser::blur();
+            place.go(&place.url(Page::Review, &[]));
+        }
         "z" | "y" if within("[data-own-undo]:not(:placeholder-shown)") => return,
         "z" if command && !event.shift_key() => draft.undo(),
         "z" | "y" if command => draft.redo(),

@@ -67,6 +67,19 @@ test("a refused change that added a queue leaves the old live tree", async ({ pa
   await expect(page.locator(".changes")).toContainText("root.adhoc is added");
 });
 
+test("an edit on disk that was never refreshed needs a confirmation", async ({ page, start }) => {
+  const server = await start({ xml: SMALL, rm: true });
+  server.write(SMALL.replace(">75<", ">70<").replace(">25<", ">30<"));
+  await open(page, server.url);
+  await expect(page.getByRole("status").first()).toContainText("File differs");
+  await select(page, "root.default");
+  await field(page, "Maximum").fill("50");
+  await review(page);
+  await expect(applyButton(page)).toBeDisabled();
+  await expect(await apply(page)).toHaveClass(/notice-ok/);
+  expect((await server.rm.queues())["root.etl.batch"].capacity).toBe(70);
+});
+
 test("with the ResourceManager stopped, nothing is written", async ({ page, start }) => {
   const server = await start({ xml: SMALL, rm: true });
   await open(page, server.url);

@@ -29,6 +29,7 @@ test("queues are renamed, moved, stopped and started, with their comments", asyn
   const commented = SMALL.replace(/(.*root\.etl\.batch\.capacity)/, "  <!-- nightly -->\n$1");
   const server = await start({ xml: commented });
   await open(page, server.url);
+  await queueAction(page, "root.etl.batch", "Stop");
   await queueAction(page, "root.etl.batch", "Rename…");
   await page.getByLabel("New name").fill("a.b");
   await button(page, "Rename").click();
@@ -36,6 +37,7 @@ test("queues are renamed, moved, stopped and started, with their comments", asyn
   await page.getByLabel("New name").fill("night");
   await button(page, "Rename").click();
 
+  await expect(row(page, "root.etl.night")).toContainText("Running");
   await queueAction(page, "root.etl.night", "Move…");
   await page.getByLabel("New parent").selectOption("root");
   await page.getByLabel("Take it from").selectOption("root.etl");
@@ -47,8 +49,8 @@ test("queues are renamed, moved, stopped and started, with their comments", asyn
   await queueAction(page, "root.etl", "Start");
   await expect(row(page, "root.etl.streaming")).toContainText("Running");
   await reviewAndApply(page);
-  expect(server.read()).toMatch(/<!-- nightly -->\n.*root\.night\.capacity<\/name><value>10</);
-  expect(server.read()).toContain("root.etl.capacity</name><value>50<");
+  expect(server.read()).toMatch(/<!-- nightly -->\n.*root\.night\.capacity<\/name><value>45</);
+  expect(server.read()).toContain("root.etl.capacity</name><value>15<");
   expect(server.read()).toContain("root.etl.streaming.capacity</name><value>100<");
 });
 

@@ -52,7 +52,7 @@ test("a change is found, made, reviewed and applied with the keyboard alone", as
   await tabTo(page, acl(page, "Submit").getByRole("radio", { name: "Not set" }));
   await keyboard.press("ArrowLeft");
   await tabTo(page, field(page, "Submit: groups"));
-  await keyboard.type("group,");
+  await keyboard.type("group");
 
   await keyboard.press("Control+s");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Review 2 changes");

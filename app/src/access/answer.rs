@@ -6,7 +6,8 @@ use queuewright_core::workbench::{AccessStep, AclKind, Remark, Stored, Tone};
 use crate::state::{Draft, Place};
 use crate::widgets::{icon, value_chip};
 
-pub fn verdict(yes: Option<bool>, headline: String, reason: String, remarks: Vec<Remark>) -> AnyView {
+pub fn verdict(yes: Option<bool>, headline: String, reason: String, mut remarks: Vec<Remark>) -> AnyView {
+    remarks.sort_by_key(|remark| remark.tone != Tone::Caution);
     let mark = match yes {
         Some(true) => "ok ok",
         Some(false) => "error danger",
@@ -18,7 +19,7 @@ pub fn verdict(yes: Option<bool>, headline: String, reason: String, remarks: Vec
             Tone::Info => "info",
             Tone::Caution => "warn warn",
         };
-        view! { <li>{icon(mark)}<p class="list-body">{remark.text}</p></li> }
+        view! { <li class:warn=remark.tone == Tone::Caution>{icon(mark)}<p class="list-body">{remark.text}</p></li> }
     };
     view! {
         <div class="section stack" role="status">

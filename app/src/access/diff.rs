@@ -26,13 +26,16 @@ pub fn diff_list(diff: AccessDiff) -> AnyView {
         };
         line(change.gains, body.into_any())
     };
-    let nobody = [false, true].into_iter().filter(|&gains| diff.changes.iter().all(|change| change.gains != gains));
-    let word = if diff.notes.is_empty() { "Nobody" } else { "Nobody by the lists, but see below" };
-    let nobody = nobody.map(|gains| line(gains, word.into_any())).collect_view();
+    // A confirmation tells of a loss or gain that the lists do not show.
+    let nobody = |gains: bool| {
+        (diff.confirmations.is_empty() && diff.changes.iter().all(|change| change.gains != gains))
+            .then(|| line(gains, "Nobody".into_any()))
+    };
+    let (no_losses, no_gains) = (nobody(false), nobody(true));
     let notes = diff
         .notes
         .into_iter()
         .map(|note| view! { <li>{icon("info muted")}<p class="list-body small">{note}</p></li> })
         .collect_view();
-    view! { <ul class="list">{move || diff.changes.iter().take(shown.get()).map(change).collect_view()} {nobody} {notes}</ul> {more} }.into_any()
+    view! { <ul class="list">{no_losses} {move || diff.changes.iter().take(shown.get()).map(change).collect_view()} {no_gains} {notes}</ul> {more} }.into_any()
 }

@@ -1,10 +1,10 @@
 //! Lock down: close root, grant each queue, and see who loses access before it goes into the draft.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Acl, LockDown, QueueGrant, SiteChange};
+use queuewright_core::workbench::{Acl, Config, LockDown, QueueGrant, SiteChange};
 
 use super::diff_list;
-use crate::state::{Draft, Page, Place};
+use crate::state::{Draft, Page, Place, Scratch};
 use crate::widgets::{acl_chips, acl_controls, icon, notice, paged, value_chip, when_readable};
 
 pub fn page() -> AnyView {
@@ -13,7 +13,15 @@ pub fn page() -> AnyView {
 
 fn content() -> AnyView {
     let (draft, place): (Draft, Place) = (expect_context(), expect_context());
-    let Some(choices) = draft.with_config(LockDown::proposed).map(RwSignal::new) else { return ().into_any() };
+    let kept = expect_context::<Scratch>().lock_down;
+    let start = |config: &Config| {
+        kept.get()
+            .filter(|(text, _)| *text == config.text())
+            .unwrap_or_else(|| (config.text(), LockDown::proposed(config)))
+    };
+    let Some((text, choices)) = draft.with_config(start) else { return ().into_any() };
+    let choices = RwSignal::new(choices);
+    Effect::new(move || kept.set(Some((text.clone(), choices.get()))));
     let plan = move || draft.with_config(|config| choices.read().plan(config));
     let on_root = move |title: &'static str, remark: &'static str, list: fn(&mut LockDown) -> &mut String| {
         let value = Memo::new(move |_| Some(list(&mut choices.get()).clone()));

@@ -243,7 +243,8 @@ fn cells(row: Row) -> AnyView {
         <td class="gap">
             {match row.state {
                 State::Running => view! { <span class="muted">"Running"</span> }.into_any(),
-                _ => view! { <b>"Stopped"</b> }.into_any(),
+                State::Draining => view! { <b>"Draining"</b> }.into_any(),
+                State::Stopped => view! { <b>"Stopped"</b> }.into_any(),
             }}
         </td>
         <td class="cut" title=format!("{} {}", row.submitters.who, row.submitters.aside)>

@@ -22,8 +22,13 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
         force_reason: RwSignal::default(),
     };
     let has_errors = Memo::new(move |_| draft.count(Severity::Error) > 0 && draft.is_dirty.get());
-    let needed =
-        Memo::new(move |_| access.read().as_ref().map(|access| access.confirmations.clone()).unwrap_or_default());
+    let needed = Memo::new(move |_| {
+        let of_access = access.read().as_ref().map(|access| access.confirmations.clone()).unwrap_or_default();
+        of_access
+            .into_iter()
+            .chain(unrefreshed(&session.status.read()).filter(|_| draft.is_dirty.get() && !session.is_applying()))
+            .collect::<Vec<_>>()
+    });
     // Agreement is to a sentence, so it lapses when the sentence changes.
     let agreed = RwSignal::new(Vec::<Confirmation>::new());
     let obstacle = Memo::new(move |_| {
@@ -38,7 +43,7 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
             () if session.outside_edit.read().is_some() => Some("The file changed since your draft began."),
             () if has_errors.get() && choices.force_reason.read().trim().is_empty() => Some("Errors block Apply."),
             () if needed.read().iter().any(|needed| !agreed.read().contains(needed)) => {
-                Some("Confirm the change of access first.")
+                Some("Confirm the points above first.")
             }
             () => None,
         }
@@ -49,6 +54,7 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
             changes => count(changes, "change"),
         };
         match choices.refreshes.read().contains(&Refresh::Queues) {
+            true if session.status.read().cluster.len() > 14 => format!("Apply {what}"),
             true => format!("Apply {what} to {}", session.status.read().cluster),
             false => format!("Write {what} to the file"),
         }
@@ -124,6 +130,13 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
         </aside>
     }
     .into_any()
+}
+
+/// Edits that are on disk and not in force are not in the diff, yet they go live with this apply.
+fn unrefreshed(status: &Status) -> Option<Confirmation> {
+    let sentence = "The file differs from the ResourceManager in ways that this review does not list (see Checks), and this apply also puts those into force.";
+    let differs = matches!(&status.link, Link::Active { differences, .. } if !differences.is_empty());
+    differs.then(|| Confirmation { id: "unrefreshed-edits", sentence: sentence.into() })
 }
 
 fn confirmations(needed: Vec<Confirmation>, agreed: RwSignal<Vec<Confirmation>>) -> Option<AnyView> {

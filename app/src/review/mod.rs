@@ -41,7 +41,14 @@ pub fn page() -> AnyView {
     };
     // An apply whose page was closed, or one from another browser.
     let last_run = move || {
-        let ending = session.status.read().run.as_ref().filter(|_| session.run.read().is_none())?.ending.clone()?;
+        let ending = session
+            .status
+            .read()
+            .run
+            .as_ref()
+            .filter(|_| session.run.read().is_none() && draft.edit_count.get() == 0)?
+            .ending
+            .clone()?;
         Some(
             view! { <p class="muted small lines">{format!("The last run on this server: {} {}", ending.headline, ending.detail)}</p> },
         )

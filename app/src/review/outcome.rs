@@ -19,6 +19,8 @@ pub fn outcome(ending: Ending) -> AnyView {
 }
 
 fn observations(mut observations: Vec<Observation>) -> AnyView {
+    let mut seen = std::collections::HashSet::new();
+    observations.retain(|observation| seen.insert(observation.detail.clone()));
     observations.sort_by_key(|observation| observation.verdict != Verdict::Contradicted);
     let (shown, more) = paged(Signal::stored(observations.len()));
     let item = |observation: &Observation| {

@@ -4,12 +4,12 @@ use leptos::prelude::*;
 use queuewright_core::workbench::{count, export_key_values, paste_key_values};
 
 use crate::browser;
-use crate::state::Draft;
+use crate::state::{Draft, Scratch};
 use crate::widgets::{button, notice};
 
 pub fn panels() -> AnyView {
     let draft: Draft = expect_context();
-    let (pasted, replace) = (RwSignal::new(String::new()), RwSignal::new(false));
+    let (pasted, replace) = (expect_context::<Scratch>().pasted, RwSignal::new(false));
     let outcome = RwSignal::new(None::<Result<String, String>>);
     let exported = Memo::new(move |_| draft.with_config(export_key_values).unwrap_or_default());
     let take = move || {

@@ -6,7 +6,7 @@ mod key_values;
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{Include, MAX_FILE_BYTES};
+use queuewright_core::workbench::{Include, MAX_FILE_BYTES, too_large};
 
 use crate::browser;
 use crate::queues::problems;
@@ -59,7 +59,7 @@ fn upload(draft: Draft, place: Place) -> AnyView {
         };
         spawn_local(async move {
             let decoded = match file.size() > MAX_FILE_BYTES as f64 {
-                true => Err(format!("{} is larger than the limit of {} MiB.", file.name(), MAX_FILE_BYTES >> 20)),
+                true => Err(too_large().message),
                 false => browser::post(&place.resource("/file/decode"), &file).await,
             };
             input.set_value("");

@@ -11,11 +11,23 @@ pub use place::{Page, Place};
 pub use reading::Reading;
 pub use session::Session;
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
+use queuewright_core::workbench::LockDown;
 
 use crate::protocol::Boot;
 
+/// What was typed outside the draft, kept while the admin looks at other pages.
+#[derive(Clone, Copy, Default)]
+pub struct Scratch {
+    pub pasted: RwSignal<String>,
+    /// With the text of the draft that they are for.
+    pub lock_down: RwSignal<Option<(Arc<str>, LockDown)>>,
+}
+
 pub fn provide(boot: Boot) {
+    provide_context(Scratch::default());
     let draft = Draft::new(boot.first_rows.clone());
     provide_context(draft);
     provide_context(Place::new(boot.prefix.clone()));

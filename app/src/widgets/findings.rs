@@ -1,7 +1,7 @@
 //! Problems: in a list, and at the field that they are about.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Edit, Finding, Fix, PREFIX, Severity, silencers};
+use queuewright_core::workbench::{Edit, Finding, Fix, PREFIX, Severity, is_placement_key, silencers};
 
 use super::{button, field_id, notice, paged};
 use crate::browser;
@@ -52,10 +52,6 @@ fn target(finding: &Finding, place: Place) -> (String, String) {
         }
         (None, None, line) => ("Source".into(), place.line_url(line.unwrap_or(1))),
     }
-}
-
-fn is_placement_key(key: &str) -> bool {
-    ["queue-mappings", "mapping-rule-json", "queue-placement-rules.app-name"].iter().any(|field| key.ends_with(field))
 }
 
 fn fix_button(looks: &str, fix: Fix, draft: Draft) -> AnyView {

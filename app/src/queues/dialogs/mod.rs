@@ -3,7 +3,7 @@
 mod parts;
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Config, Edit, QueueId, count, listed, mend_rules};
+use queuewright_core::workbench::{Config, Edit, QueueId, State, count, listed, mend_rules};
 
 use super::TREE_ID;
 use crate::browser;
@@ -45,6 +45,9 @@ impl Dialogs {
     pub fn view(self) -> AnyView {
         let (draft, place): (Draft, Place) = (expect_context(), expect_context());
         let show = move |(task, queue): (Task, String)| {
+            // The stop that let it go would otherwise stay with it.
+            let was_stopped = matches!(task, Task::Rename | Task::Move)
+                && draft.with_queue(&queue, Config::own_state) == Some(Some(State::Stopped));
             let form = match task {
                 Task::Add => add(queue, draft, self),
                 Task::Rename => rename(queue, draft, self),
@@ -54,23 +57,22 @@ impl Dialogs {
             let mending =
                 Memo::new(move |_| draft.with_config(|config| mend_rules(config, &form.outcome.run(()).0))?);
             let mends = RwSignal::new(true);
-            let offer = move || {
-                let label = format!("{} that would no longer fit", mending.get()?.label);
-                Some(
-                    view! { <label class="row"><input type="checkbox" prop:checked=mends on:change=move |event| mends.set(event_target_checked(&event)) />{label}</label> },
-                )
-            };
+            let offer = move || Some(tick_box(format!("{} that would no longer fit", mending.get()?.label), mends));
+            let starts = RwSignal::new(true);
+            let start =
+                was_stopped.then(|| tick_box("Start it again under its new path, with all beneath it".into(), starts));
             let submit = Callback::new(move |()| {
                 let (edit, selected) = form.outcome.run(());
                 let mending = mending.get().filter(|_| mends.get()).map(|fix| fix.edits).unwrap_or_default();
-                draft.try_edit(&[vec![edit], mending].concat())?;
+                let start = (was_stopped && starts.get()).then(|| Edit::Start { queue: selected.clone(), all: true });
+                draft.try_edit(&[edit].into_iter().chain(mending).chain(start).collect::<Vec<_>>())?;
                 place.replace(&place.queue_url(&selected));
                 browser::focus(TREE_ID);
                 Ok(())
             });
             dialog(
                 form.title,
-                (form.body, offer).into_any(),
+                (form.body, offer, start).into_any(),
                 form.action,
                 form.blocked,
                 submit,
@@ -79,6 +81,10 @@ impl Dialogs {
         };
         (move || self.0.get().map(|open| untrack(|| show(open)))).into_any()
     }
+}
+
+fn tick_box(label: String, ticked: RwSignal<bool>) -> AnyView {
+    view! { <label class="row"><input type="checkbox" prop:checked=ticked on:change=move |event| ticked.set(event_target_checked(&event)) />{label}</label> }.into_any()
 }
 
 fn name_and_parent(draft: Draft, queue: &str) -> (String, String) {

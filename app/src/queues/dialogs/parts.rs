@@ -106,6 +106,8 @@ pub struct Arrival {
 impl Arrival {
     pub fn under(parent: Signal<String>, moved: Option<&str>, dialogs: Dialogs) -> Self {
         let draft: Draft = expect_context();
+        let share_of = move |path: &str| draft.with_queue(path, |_, id| draft.rows.read().get(id)?.guaranteed_share)?;
+        let old_share = moved.and_then(share_of);
         let moved = moved.unwrap_or_default().to_owned();
         let options = Memo::new(move |_| {
             draft.with_queue(&parent.read(), |config, id| funders(config, id, &moved)).unwrap_or_default()
@@ -119,7 +121,12 @@ impl Arrival {
         let (capacity, from) = (RwSignal::new(String::new()), RwSignal::new(ALL_SIBLINGS.to_owned()));
         Effect::new(move || {
             let path = parent.get();
-            capacity.set(untrack(|| draft.with_queue(&path, first_guess)).unwrap_or_default());
+            // A queue that moves keeps its share of the cluster, where a percentage can say it.
+            let kept = untrack(|| {
+                Some(old_share? / share_of(&path)?).filter(|part| *part < 1.0 && !options.read().is_empty())
+            });
+            let kept = kept.map(|part| number(f64::from(part) * 100.0, 2));
+            capacity.set(kept.or_else(|| untrack(|| draft.with_queue(&path, first_guess))).unwrap_or_default());
             from.set(ALL_SIBLINGS.into());
         });
         Self { capacity, from, options, leaf_parent, dialogs, blocked: must_wait(stoppage(leaf_parent)) }

@@ -125,7 +125,7 @@ test("lock down closes root, grants a queue and names the site key", async ({ pa
   );
   await expectNoAxeViolations(page);
   await button(page, "Put into the draft and review").click();
-  await expect(page.locator(".confirmations")).toContainText("root.etl");
+  await expect(page.getByRole("region", { name: "Who gains and loses access" })).toContainText("Everyone not listed");
   await expect(await apply(page)).toHaveClass(/notice-ok/);
   expect(await server.rm.queues()).toMatchObject({
     root: { submitAcl: " ", administerAcl: " ops" },

@@ -247,8 +247,10 @@ fn cells(row: Row) -> AnyView {
                 State::Stopped => view! { <b>"Stopped"</b> }.into_any(),
             }}
         </td>
-        <td class="cut" title=format!("{} {}", row.submitters.who, row.submitters.aside)>
-            {row.submitters.who.clone()}" "<span class="muted small">{row.submitters.aside.clone()}</span>
+        <td title=format!("{} {}", row.submitters.who, row.submitters.aside)>
+            <span class="submitters">
+                <span class="cut">{row.submitters.who.clone()}</span>" "<span class="muted small">{row.submitters.aside.clone()}</span>
+            </span>
         </td>
     }
     .into_any()

@@ -72,6 +72,9 @@ pub struct Submitted {
     pub accepted: bool,
     pub queue: String,
     pub error: String,
+    /// The leaf that was created for it, though it was then refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub created: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -120,13 +120,14 @@ fn live_tree(model: &Model, results: &[&Submitted]) -> LiveTree {
             applications.extend(std::iter::repeat_n(&**path, queue.applications));
         }
     }
-    for leaf in applications {
+    let idle = results.iter().filter_map(|result| result.created.as_deref());
+    for (leaf, count) in applications.into_iter().map(|leaf| (leaf, 1)).chain(idle.map(|leaf| (leaf, 0))) {
         for path in leaf.match_indices('.').map(|(dot, _)| &leaf[..dot]).chain([leaf]) {
             let created = LiveQueue { leaf: path == leaf, dynamic: true, ..LiveQueue::default() };
             let queue = live.queues.entry(path.into()).or_insert(created);
-            queue.applications += 1;
+            queue.applications += count;
             let was = model.running.as_ref().and_then(|running| running.queues.get(path)).map(|old| old.state);
-            if queue.state == State::Stopped && was != Some(State::Stopped) {
+            if count > 0 && queue.state == State::Stopped && was != Some(State::Stopped) {
                 queue.state = State::Draining;
             }
         }

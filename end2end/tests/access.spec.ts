@@ -128,7 +128,8 @@ test("lock down closes root, grants a queue and names the site key", async ({ pa
   await expect(page.getByRole("region", { name: "Who gains and loses access" })).toContainText("Everyone not listed");
   await expect(await apply(page)).toHaveClass(/notice-ok/);
   expect(await server.rm.queues()).toMatchObject({
-    root: { submitAcl: " ", administerAcl: " ops" },
+    // It starts from those whom yarn.admin.acl names.
+    root: { submitAcl: " ", administerAcl: "yarnadmin ops" },
     "root.default": { submitAcl: " group" },
   });
 });

@@ -19,7 +19,12 @@ impl<'m> Limits<'m> {
         for (id, node) in model.listed().iter().enumerate() {
             let own = limits.rounded(division.slot(id, "").maximum, f64::floor);
             let within = |parent: NodeId| division.calculator.min(division.total, limits.room[parent], own);
-            let room = node.parent.map_or(division.total, |parent| limits.rounded(within(parent), f64::floor));
+            let room = match node.parent {
+                Some(parent) => limits.rounded(within(parent), f64::floor),
+                // Hadoop 3.3 does not hold root to its own maximum, so labelled nodes count too.
+                None if model.hadoop == Hadoop::V3_3 => division.total,
+                None => division.calculator.min(division.total, division.total, division.slot(id, "").maximum),
+            };
             limits.room.push(room);
         }
         limits

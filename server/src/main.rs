@@ -8,6 +8,13 @@ mod service;
 mod store;
 mod yarn;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 fn main() -> std::process::ExitCode {
     cli::main()
+}
+
+/// A panic in one request must not wedge all later ones.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<Answer> {
         stopping.begin_stopping();
     });
     let job = Job { draft: Some(draft), refreshes: service.settings.refreshes.clone() };
-    let run = follow(&*service.start(&Actor { name: login_name() }, job)?, args.format);
+    let run = follow(&*service.start(&Actor::local(login_name()), job)?, args.format);
 
     let ending = run.ending.context("The apply has no outcome.")?;
     let summary = format!("{} {}", ending.headline, ending.detail);
@@ -106,12 +106,12 @@ pub fn run(args: Args) -> Result<Answer> {
 
 /// The ids of the confirmations that the admin gave, or `None` if they declined.
 fn agreement(service: &Service, old: &Content, new: &Content) -> Result<Option<Vec<String>>> {
-    let yarn = &service.yarn;
-    let configs = yarn.config(old, None).ok().zip(yarn.config(new, None).ok());
+    let (source, location) = (&service.source, service.source.location());
+    let configs = source.config(old).ok().zip(source.config(new).ok());
     let access = configs.as_ref().map(|(old, new)| access_diff(old, new)).unwrap_or_default();
     access.sentences().iter().for_each(|sentence| tell(printable(sentence)));
     if let (Ok(old), Ok(new)) = (old.text(), new.text()) {
-        tell(unified_patch(&yarn.path.file_name().unwrap_or_default().to_string_lossy(), &old, &new));
+        tell(unified_patch(location.rsplit('/').next().unwrap_or_default(), &old, &new));
     }
     if let Some((old, new)) = configs {
         changes(&old, &new)
@@ -124,7 +124,7 @@ fn agreement(service: &Service, old: &Content, new: &Content) -> Result<Option<V
         );
     }
     let questions = access.confirmations.iter().map(|confirmation| format!("{} Is that meant?", confirmation.sentence));
-    for question in questions.chain([format!("Apply this to {}?", yarn.path.display())]) {
+    for question in questions.chain([format!("Apply this to {location}?")]) {
         if !agrees(&question)? {
             return Ok(None);
         }

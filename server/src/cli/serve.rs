@@ -73,7 +73,7 @@ pub fn serve(file: &Path, flags: WebFlags, target: TargetFlags) -> Result<Answer
         "There is no sign-in, so whoever reaches {address} could change the queues. Listen on loopback, or pass --no-auth."
     );
     let service = target.service(file, Secrets::Withheld, flags.name, None)?;
-    let actor = Actor { name: if is_local && flags.allow_host.is_empty() { login_name() } else { "anonymous".into() } };
+    let actor = Actor::local(if is_local && flags.allow_host.is_empty() { login_name() } else { "anonymous".into() });
     if let Some(why) = service.status(&actor)?.read_only {
         tell(format!("Read-only: {why}"));
     }

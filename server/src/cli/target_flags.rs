@@ -13,9 +13,9 @@ use queuewright_core::workbench::{Secrets, Site};
 use super::options::SiteFlags;
 use super::tell;
 use crate::files::Content;
-use crate::service::{Service, Settings};
+use crate::service::{Limits, Service, Settings};
 use crate::store::Store;
-use crate::yarn::{Admin, Limits, Rest, YarnFile};
+use crate::yarn::{Admin, Rest, YarnFile};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Target")]
@@ -142,8 +142,17 @@ impl TargetFlags {
         let name = name.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
         let limits = Limits { question: self.rm_timeout, refresh: self.refresh_timeout, lock: self.lock_timeout };
         let rest = (!urls.is_empty()).then(|| Rest::new(urls, user.clone()));
-        let yarn = YarnFile { path, surroundings, rest, admin, user, limits };
-        Ok(Service::new(yarn, store, Settings { name, refreshes, settle_limit }))
+        let yarn = YarnFile {
+            path,
+            surroundings,
+            rest,
+            admin,
+            user,
+            limits,
+            active: Default::default(),
+            version: Default::default(),
+        };
+        Ok(Service::new(Arc::new(yarn), store, Settings { name, refreshes, settle_limit }))
     }
 
     fn refreshes(&self) -> Result<Vec<Refresh>> {

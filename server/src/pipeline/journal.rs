@@ -1,6 +1,6 @@
 //! A run's steps as they happen, shared between the pipeline and those who watch it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
 use queuewright_app::protocol::{Ending, Run, Step, StepState};
@@ -25,12 +25,17 @@ impl Journal {
         Self::resuming(Run { id, steps: expected.iter().map(|name| waiting(name)).collect(), ending: None })
     }
 
+    /// For steps that nobody watches.
+    pub fn silent() -> Self {
+        Self::new(String::new(), &[])
+    }
+
     pub fn resuming(run: Run) -> Self {
         Self(Mutex::new(State { run, step_began: Instant::now(), is_over: false }))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::locked(&self.0)
     }
 
     pub fn run(&self) -> Run {

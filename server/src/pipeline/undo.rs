@@ -93,7 +93,7 @@ impl Pipeline<'_> {
         self.restore(change).map_err(Halt::Write)?;
         self.journal.begin(REFRESH_AGAIN);
         let mut old_refusal = self.refusal_of_refresh(stretch)?;
-        let silent = super::Journal::new(String::new(), &[]);
+        let silent = super::Journal::silent();
         for _ in 0..MAX_ROUNDS {
             self.target.look(&silent);
             if self.target.has_lost_sight() {

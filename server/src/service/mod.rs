@@ -1,21 +1,24 @@
 //! The one service layer. Pages, server functions and the command line all ask here, and say who is asking.
 
 mod runs;
+mod source;
 mod watch;
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use queuewright_app::api::Backend;
-use queuewright_app::protocol::{Actor, ApplyRequest, Boot, Refresh, Refusal, Run, Snapshot, Status, Trouble};
+use queuewright_app::protocol::{Actor, ApplyRequest, Boot, Refresh, Refusal, Role, Run, Snapshot, Status, Trouble};
 use queuewright_core::workbench::{encode, rows};
 
+pub use source::{Limits, Sight, Source};
+
 use crate::files::{Content, Hold};
+use crate::locked;
 use crate::pipeline::{Body, Draft, Job, Journal, Patience};
 use crate::store::Store;
-use crate::yarn::{Admin, YarnFile};
 
 const FIRST_ROWS: usize = 40;
 const MAX_NOTE_BYTES: usize = 10_000;
@@ -31,7 +34,7 @@ pub struct Settings {
 
 pub struct Service {
     this: Weak<Self>,
-    pub yarn: Arc<YarnFile>,
+    pub source: Arc<dyn Source>,
     pub store: Store,
     pub settings: Settings,
     patience: Patience,
@@ -43,19 +46,15 @@ pub struct Service {
     is_watching: AtomicBool,
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn refusal(error: anyhow::Error) -> Refusal {
     Refusal(format!("{}.", format!("{error:#}").trim_end_matches('.')))
 }
 
 impl Service {
-    pub fn new(yarn: YarnFile, store: Store, settings: Settings) -> Arc<Self> {
+    pub fn new(source: Arc<dyn Source>, store: Store, settings: Settings) -> Arc<Self> {
         Arc::new_cyclic(|this| Self {
             this: this.clone(),
-            yarn: Arc::new(yarn),
+            source,
             store,
             patience: Patience { limit: settings.settle_limit, ..Patience::default() },
             settings,
@@ -68,17 +67,16 @@ impl Service {
 
     /// What the first paint needs. A file that cannot be read has no rows, and the page says why once it has loaded.
     pub fn boot(&self, actor: &Actor, prefix: &str) -> Result<Boot, Refusal> {
-        let config =
-            Content::read(&self.yarn.path).and_then(|content| self.yarn.config(&content, self.active().as_ref()));
+        let config = self.source.read().and_then(|content| self.source.config(&content));
         let mut first_rows = config.map(|config| rows(&config, None, &[])).unwrap_or_default();
         first_rows.truncate(FIRST_ROWS);
-        let file_id = Content::new(self.yarn.path.as_os_str().as_encoded_bytes()).version[..16].into();
+        let file_id = Content::new(self.source.location().as_bytes()).version[..16].into();
         Ok(Boot { prefix: prefix.into(), file_id, status: self.status(actor)?, first_rows })
     }
 
     /// The bytes that applying `text` would write.
     pub fn encode(&self, _: &Actor, text: &str) -> Result<Vec<u8>, Refusal> {
-        let current = Content::read(&self.yarn.path).ok();
+        let current = self.source.read().ok();
         encode(text, current.as_ref().map_or(&[], |current| &current.bytes)).map_err(|error| refusal(error.into()))
     }
 
@@ -94,7 +92,7 @@ impl Service {
     }
 
     fn read_snapshot(&self, version: Option<&str>) -> Result<Snapshot> {
-        let on_disk = Content::read(&self.yarn.path);
+        let on_disk = self.source.read();
         let on_disk_text = on_disk.as_ref().ok().and_then(|content| content.text().ok()).unwrap_or_default();
         let content = match version.filter(|version| !on_disk.as_ref().is_ok_and(|now| now.version == *version)) {
             Some(version) => self.store.content(version)?.context("That version of the file is no longer kept")?,
@@ -104,8 +102,7 @@ impl Service {
         if self.store.keep_served(&content).is_err() {
             *locked(&self.unkept) = Some(content.clone());
         }
-        let context = self.yarn.surroundings.readable_context(&[&on_disk_text]);
-        let context = self.yarn.with_scheduler(context, self.active().as_ref(), None);
+        let context = self.source.context(&on_disk_text);
         Ok(Snapshot { text: content.text_to_mend(), version: content.version, context })
     }
 
@@ -140,30 +137,27 @@ impl Backend for Service {
         // The run first: whoever sees it ended also sees the file and the queues that it left.
         let run = locked(&self.latest).as_ref().map(|journal| journal.run());
         let sight = self.sight();
-        let version = self.version_on_disk();
-        let site = self.yarn.surroundings.site();
-        let rest = self.yarn.surroundings.expectations().and_then(|_| self.keep_unkept());
-        let read_only = match (&version, &site, &rest) {
-            (Err(error), _, _) | (_, Err(error), _) | (_, _, Err(error)) => Some(format!("{error:#}")),
-            (_, Ok(site), _) => self.yarn.why_read_only(site, sight.active.as_ref()),
-        };
+        let version = self.source.version();
+        let mut status = Status::default();
+        self.source.describe(&mut status);
+        if let (Err(error), _) | (_, Err(error)) = (&version, &self.keep_unkept()) {
+            status.read_only = Some(format!("{error:#}"));
+        }
         let version = version.ok();
         let covers = |hold: &Hold| version.as_ref().is_some_and(|version| hold.versions.contains(version));
-        let hold = Hold::on(&self.yarn.path).filter(covers);
+        let hold = self.source.hold().filter(covers);
         // Another process may yet take its write back, and a browser that had followed it would lose its draft.
         let is_uncommitted = hold.as_ref().is_some_and(|hold| run.as_ref().is_none_or(|run| run.id != hold.run));
         Ok(Status {
             cluster: self.settings.name.clone(),
-            path: self.yarn.path.display().to_string(),
+            path: self.source.location(),
             trouble: self.trouble(hold).map_err(refusal)?,
             version: version.filter(|_| !is_uncommitted),
-            read_only,
             link: sight.link.clone(),
             live: sight.live.clone(),
             refreshes: self.settings.refreshes.clone(),
-            admin_acl: site.ok().filter(|site| site.has_yarn_site).map(|site| site.admin_acl()),
-            rm_user: self.yarn.user.clone(),
             run,
+            ..status
         })
     }
 
@@ -191,11 +185,11 @@ impl Backend for Service {
     }
 
     fn groups(&self, _: &Actor, user: &str) -> Result<Option<Vec<String>>, Refusal> {
-        let look_up = |admin: &Admin| admin.groups_of(user, &self.yarn.user, self.yarn.limits.question);
-        self.yarn.admin.as_ref().map(look_up).transpose().map_err(refusal)
+        self.source.groups(user).map_err(refusal)
     }
 
-    fn dismiss_trouble(&self, _: &Actor) -> Result<(), Refusal> {
+    fn dismiss_trouble(&self, actor: &Actor) -> Result<(), Refusal> {
+        actor.require(Role::Admin)?;
         self.dismiss().map_err(refusal)
     }
 }

@@ -7,17 +7,18 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use queuewright_app::protocol::{Actor, Ending, Outcome, Run, StepState};
+use queuewright_app::protocol::{Actor, Ending, Outcome, Role, Run, StepState};
 
-use super::{Service, UNWRITABLE_STORE, locked};
-use crate::files::{Busy, Hold};
+use super::{Service, UNWRITABLE_STORE};
+use crate::files::Busy;
+use crate::locked;
 use crate::pipeline::{Intent, Job, Journal, Pipeline, Target, ending, taken_over};
-use crate::yarn::FileTarget;
 
 const TICK: Duration = Duration::from_millis(20);
 
 impl Service {
     pub fn start(&self, actor: &Actor, job: Job) -> Result<Arc<Journal>> {
+        actor.require(Role::Admin)?;
         let draft = job.draft.as_ref();
         let force = draft.and_then(|draft| draft.force.as_deref());
         ensure!(force.is_none_or(|reason| !reason.trim().is_empty()), "Applying in spite of errors needs a reason");
@@ -34,8 +35,8 @@ impl Service {
         let begun = self.store.begin(&id, &author, note, force).and_then(|()| self.store.save_report(&journal.run()));
         begun.context(UNWRITABLE_STORE)?;
         let journal = self.spawn(journal, move |service, journal| {
-            match FileTarget::lock(service.yarn.clone(), service.yarn.limits.lock) {
-                Ok(mut target) => service.pipeline(&mut target, journal).run(&author, &job),
+            match service.source.clone().lock(service.source.limits().lock) {
+                Ok(mut target) => service.pipeline(&mut *target, journal).run(&author, &job),
                 Err(error) => {
                     let outcome = if error.is::<Busy>() { Outcome::Blocked } else { Outcome::Failed };
                     ending(outcome, "The apply could not start. Nothing was written.", format!("{error:#}"))
@@ -52,12 +53,12 @@ impl Service {
         if is_busy || self.patience.is_stopping.load(Ordering::Relaxed) || self.store.intent::<Intent>()?.is_none() {
             return Ok(());
         }
-        let mut target = FileTarget::lock(self.yarn.clone(), Duration::ZERO)?;
+        let mut target = self.source.clone().lock(Duration::ZERO)?;
         // Only under the lock is it certain that its owner has not just settled it.
         let Some(intent) = self.store.intent::<Intent>()? else { return Ok(()) };
         let journal = intent.journal(&self.store)?;
         *latest =
-            Some(self.spawn(journal, move |service, journal| service.pipeline(&mut target, journal).resume(intent))?);
+            Some(self.spawn(journal, move |service, journal| service.pipeline(&mut *target, journal).resume(intent))?);
         Ok(())
     }
 
@@ -122,7 +123,7 @@ impl Service {
         let is_unknown = |journal: &Arc<Journal>| !journal.is_over() && journal.run().ending.is_some();
         if locked(&self.latest).as_ref().is_some_and(is_unknown) {
             self.patience.is_dismissed.store(true, Ordering::Relaxed);
-            let deadline = Instant::now() + self.yarn.limits.question * 2;
+            let deadline = Instant::now() + self.source.limits().question * 2;
             while self.is_running() && Instant::now() < deadline {
                 sleep(TICK);
             }
@@ -132,8 +133,8 @@ impl Service {
             latest.as_ref().is_none_or(|journal| journal.is_over()),
             "An apply is running. Try again when it has ended"
         );
-        if self.store.intent::<Intent>()?.is_some() || Hold::on(&self.yarn.path).is_some() {
-            let target = FileTarget::lock(self.yarn.clone(), Duration::ZERO)?;
+        if self.store.intent::<Intent>()?.is_some() || self.source.hold().is_some() {
+            let target = self.source.clone().lock(Duration::ZERO)?;
             target.set_hold(None)?;
             if let Some(intent) = self.store.intent::<Intent>()? {
                 let run = intent.journal(&self.store)?.ended(taken_over());

@@ -6,20 +6,22 @@ mod rest;
 mod rmadmin;
 mod rpc;
 mod scheduler_reply;
+mod source;
 mod target;
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use queuewright_core::workbench::{Config, Context, Hadoop, Running, Site, file_is_ignored};
 
 pub use admin::Admin;
 pub use rest::{Active, Rest, Silence, http_client};
-pub use target::FileTarget;
+use target::FileTarget;
 
-use crate::files::{Content, Surroundings, why_unwritable};
+use crate::files::{Content, KnownVersion, Surroundings, why_unwritable};
+use crate::locked;
+use crate::service::Limits;
 
 pub struct YarnFile {
     pub path: PathBuf,
@@ -31,16 +33,16 @@ pub struct YarnFile {
     /// Who we are to the ResourceManager.
     pub user: String,
     pub limits: Limits,
-}
-
-#[derive(Clone, Copy)]
-pub struct Limits {
-    pub question: Duration,
-    pub refresh: Duration,
-    pub lock: Duration,
+    /// The ResourceManager that was in charge at the last look.
+    pub active: Mutex<Option<Active>>,
+    pub version: KnownVersion,
 }
 
 impl YarnFile {
+    fn last_active(&self) -> Option<Active> {
+        locked(&self.active).clone()
+    }
+
     pub fn why_read_only(&self, site: &Site, active: Option<&Active>) -> Option<String> {
         let from_site = || file_is_ignored(|key| site.get(key).map(String::from));
         let ignored = active.and_then(|active| active.file_is_ignored.clone()).or_else(from_site);
@@ -64,7 +66,7 @@ impl YarnFile {
     }
 
     /// Reads content that is or was on disk.
-    pub fn config(&self, content: &Content, active: Option<&Active>) -> Result<Config> {
+    fn config_for(&self, content: &Content, active: Option<&Active>) -> Result<Config> {
         let text = content.text()?;
         let context = self.with_scheduler(self.surroundings.context(&[&text])?, active, None);
         Ok(Config::read(text, Arc::new(context))?)

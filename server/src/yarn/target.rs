@@ -76,7 +76,7 @@ impl FileTarget {
     }
 
     fn config(&self, content: &Content) -> Option<Config> {
-        self.yarn.config(content, self.active.as_ref()).ok()
+        self.yarn.config_for(content, self.active.as_ref()).ok()
     }
 
     fn draft(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Draft> {
@@ -215,7 +215,7 @@ impl Target for FileTarget {
     }
 
     fn confirm(&self, old: Option<&Content>, new: &Content) -> Vec<Observation> {
-        let read = |content: &Content| self.yarn.config(content, self.active.as_ref());
+        let read = |content: &Content| self.yarn.config_for(content, self.active.as_ref());
         let fault = match (old.map(read).transpose(), read(new)) {
             (Ok(old), Ok(new)) => return observe(old.as_ref(), &new, self.running.as_ref()),
             (Err(_), Ok(new)) if self.running.is_some() => return observe(None, &new, self.running.as_ref()),

@@ -1,13 +1,11 @@
 //! What the browser and the server say to each other.
 
+mod actor;
+
 use queuewright_core::workbench::{Context, LiveTree, Observation, Row};
 use serde::{Deserialize, Serialize};
 
-/// Who asks. The server works it out for each request; the browser never says.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Actor {
-    pub name: String,
-}
+pub use actor::{Actor, Role};
 
 /// Enough for the first paint. The file itself is fetched afterwards.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::fs::{self, DirBuilder, File};
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -16,31 +16,7 @@ use serde::de::DeserializeOwned;
 use crate::files::Content;
 
 /// Entry N takes the schema from version N to N + 1. Only ever append.
-const MIGRATIONS: &[&str] = &["
-    CREATE TABLE contents (version TEXT PRIMARY KEY, bytes BLOB NOT NULL);
-    CREATE TABLE revisions (
-        id INTEGER PRIMARY KEY,
-        target TEXT NOT NULL,
-        run TEXT NOT NULL UNIQUE,
-        started_at INTEGER NOT NULL DEFAULT (unixepoch()),
-        author TEXT NOT NULL,
-        message TEXT NOT NULL,
-        forced_because TEXT,
-        old_version TEXT REFERENCES contents,
-        new_version TEXT REFERENCES contents,
-        outcome TEXT,
-        report TEXT,
-        intent TEXT
-    );
-    CREATE INDEX unsettled ON revisions (target) WHERE intent IS NOT NULL;
-    CREATE TABLE served (
-        target TEXT NOT NULL,
-        version TEXT NOT NULL REFERENCES contents,
-        served_at INTEGER NOT NULL DEFAULT (unixepoch()),
-        PRIMARY KEY (target, version)
-    );
-    CREATE TABLE troubles (target TEXT PRIMARY KEY, trouble TEXT NOT NULL);
-"];
+const MIGRATIONS: &[&str] = &[include_str!("schema/1-revisions.sql")];
 
 const SERVED_KEPT: u32 = 200;
 const BACKUPS_KEPT: u32 = 100;
@@ -66,7 +42,7 @@ impl Store {
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::locked(&self.connection)
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<()> {

@@ -1,0 +1,53 @@
+//! Where a configuration lives and the scheduler that reads it, as the service sees them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use queuewright_app::protocol::{Link, Status};
+use queuewright_core::workbench::{Config, Context, LiveTree};
+
+use crate::files::{Content, Hold};
+use crate::pipeline::Target;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub question: Duration,
+    pub refresh: Duration,
+    pub lock: Duration,
+}
+
+/// What one poll of the scheduler saw.
+#[derive(Default)]
+pub struct Sight {
+    pub link: Link,
+    pub live: Option<LiveTree>,
+}
+
+/// Only `read`, `lock`, `look` and `groups` may wait for the network: the rest answer every browser's poll.
+pub trait Source: Send + Sync {
+    /// A path, or what stands for one. Its last part is the name of a download.
+    fn location(&self) -> String;
+    fn limits(&self) -> Limits;
+
+    fn read(&self) -> Result<Content>;
+    /// The version that `read` would give.
+    fn version(&self) -> Result<String>;
+    /// The mark that an unsettled apply left, whichever process made it.
+    fn hold(&self) -> Option<Hold>;
+    /// Keeps other applies out for as long as the target lives.
+    fn lock(self: Arc<Self>, wait: Duration) -> Result<Box<dyn Target + Send>>;
+
+    /// All that can be read of what `stored_text` depends on, without the live queues. Never pass a browser's text.
+    fn context(&self, stored_text: &str) -> Context;
+    /// Reads content that is or was stored.
+    fn config(&self, content: &Content) -> Result<Config>;
+
+    fn look(&self, limit: Duration) -> Sight;
+    /// How we stand with the scheduler before the first look.
+    fn link_unseen(&self) -> Link;
+    /// Fills in what only this source knows, such as why it is read-only.
+    fn describe(&self, status: &mut Status);
+    /// A user's groups as the scheduler resolves them. `None` if it cannot be asked.
+    fn groups(&self, user: &str) -> Result<Option<Vec<String>>>;
+}

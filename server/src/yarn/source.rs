@@ -1,0 +1,93 @@
+//! The file and its ResourceManagers as a source of the service.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use queuewright_app::protocol::{Link, Status};
+use queuewright_core::workbench::{Config, Context, differences};
+
+use super::{Admin, FileTarget, Silence, YarnFile};
+use crate::files::{Content, Hold};
+use crate::locked;
+use crate::pipeline::{Journal, Target};
+use crate::service::{Limits, Sight, Source};
+
+const MAX_DIFFERENCES: usize = 50;
+
+impl Source for YarnFile {
+    fn location(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    fn read(&self) -> Result<Content> {
+        Content::read(&self.path)
+    }
+
+    fn version(&self) -> Result<String> {
+        self.version.of(&self.path)
+    }
+
+    fn hold(&self) -> Option<Hold> {
+        Hold::on(&self.path)
+    }
+
+    fn lock(self: Arc<Self>, wait: Duration) -> Result<Box<dyn Target + Send>> {
+        Ok(Box::new(FileTarget::lock(self, wait)?))
+    }
+
+    fn context(&self, stored_text: &str) -> Context {
+        self.with_scheduler(self.surroundings.readable_context(&[stored_text]), self.last_active().as_ref(), None)
+    }
+
+    fn config(&self, content: &Content) -> Result<Config> {
+        self.config_for(content, self.last_active().as_ref())
+    }
+
+    fn look(&self, limit: Duration) -> Sight {
+        let blind = |link| Sight { link, ..Sight::default() };
+        let Some(rest) = &self.rest else { return blind(self.link_unseen()) };
+        let silent = Journal::silent();
+        let active = match rest.active(self.last_active().as_ref(), limit, &silent) {
+            Err(Silence::Standby) => return blind(Link::Standby),
+            Err(Silence::Unreachable(reason)) => return blind(Link::Unreachable { reason }),
+            Ok(active) => locked(&self.active).insert(active).clone(),
+        };
+        let running = match rest.running(&active, limit, &silent) {
+            Err(error) => return blind(Link::Unreachable { reason: format!("{error:#}.") }),
+            Ok(running) => running,
+        };
+        let mut differences = match self.read().and_then(|file| self.config(&file)) {
+            Ok(config) => differences(&config, &running),
+            Err(error) => vec![format!("The file cannot be read: {error:#}")],
+        };
+        differences.truncate(MAX_DIFFERENCES);
+        Sight { link: Link::Active { version: active.version, differences }, live: Some(running.tree) }
+    }
+
+    fn link_unseen(&self) -> Link {
+        match (&self.rest, &self.admin) {
+            (Some(_), _) => Link::Connecting,
+            (None, Some(_)) => Link::Unreachable { reason: "Its web address is not known: give --rm-url.".into() },
+            (None, None) => Link::FileOnly,
+        }
+    }
+
+    fn describe(&self, status: &mut Status) {
+        let site = self.surroundings.site();
+        status.read_only = match (&site, &self.surroundings.expectations()) {
+            (Err(error), _) | (_, Err(error)) => Some(format!("{error:#}")),
+            (Ok(site), _) => self.why_read_only(site, self.last_active().as_ref()),
+        };
+        status.admin_acl = site.ok().filter(|site| site.has_yarn_site).map(|site| site.admin_acl());
+        status.rm_user = self.user.clone();
+    }
+
+    fn groups(&self, user: &str) -> Result<Option<Vec<String>>> {
+        self.admin.as_ref().map(|admin: &Admin| admin.groups_of(user, &self.user, self.limits.question)).transpose()
+    }
+}

@@ -90,16 +90,20 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(config: &'a Config, other: &Config) -> Self {
+    fn new(config: &'a Config, other: &'a Config) -> Self {
         let mut top_of: Vec<Option<QueueId>> = Vec::new();
         for id in config.tree.ids() {
             let inherited = config.tree[id].parent.and_then(|parent| top_of[parent]);
             top_of.push(other.tree.find(&config.tree[id].path).is_none().then(|| inherited.unwrap_or(id)));
         }
         let mut keys: HashMap<QueueId, Vec<&str>> = HashMap::new();
-        for property in config.document.properties() {
-            if let Some(top) = config.tree.owner(property.key).and_then(|(owner, _)| top_of[owner]) {
-                keys.entry(top).or_default().push(property.key);
+        let own = config.document.properties().map(|property| property.key);
+        // A queue that goes may leave a STOPPED that it never had.
+        let left = other.document.values().map(|(key, _)| key);
+        let left = left.filter(|key| other.path_kept_stopped(key).is_some() && config.document.property(key).is_none());
+        for key in own.chain(left) {
+            if let Some(top) = config.tree.owner(key).and_then(|(owner, _)| top_of[owner]) {
+                keys.entry(top).or_default().push(key);
             }
         }
         Self { config, top_of, keys }
@@ -129,6 +133,7 @@ impl<'a> Side<'a> {
     fn values(&self, top: QueueId) -> BTreeMap<&'a str, &'a str> {
         let start = PREFIX.len() + self.path(top).len() + 1;
         let keys = self.keys.get(&top).into_iter().flatten();
+        let keys = keys.filter(|key| self.config.path_kept_stopped(key).is_none());
         keys.filter_map(|key| Some((&key[start..], self.config.document.get(key)?))).collect()
     }
 

@@ -23,6 +23,9 @@ pub struct Context {
     /// No ResourceManager is configured, so nothing says that the file on disk is running anywhere.
     #[serde(default)]
     pub has_no_scheduler: bool,
+    /// The cluster has more than one ResourceManager.
+    #[serde(default)]
+    pub has_standby: bool,
     /// What the admin says must stay true of the file.
     #[serde(default)]
     pub expectations: Arc<Expectations>,

@@ -144,15 +144,25 @@ impl Site {
         self.addresses("admin.address", 8033)
     }
 
-    fn addresses(&self, name: &str, port: u16) -> Result<Vec<String>, String> {
+    /// How many ResourceManagers the cluster has.
+    pub fn resource_managers(&self) -> usize {
+        self.suffixes().map_or(2, |suffixes| suffixes.len())
+    }
+
+    /// What follows the keys of each ResourceManager.
+    fn suffixes(&self) -> Result<Vec<String>, String> {
         let setting = |name: &str| self.trimmed(&format!("yarn.resourcemanager.{name}"));
-        let suffixes: Vec<String> = match setting("ha.enabled").and_then(|value| java::parse_bool(&value)) {
+        Ok(match setting("ha.enabled").and_then(|value| java::parse_bool(&value)) {
             Some(true) => {
                 let ids = setting("ha.rm-ids").ok_or("HA is on, and yarn.resourcemanager.ha.rm-ids is not set")?;
                 ids.split([',', '\n']).map(java::trim).filter(|id| !id.is_empty()).map(|id| format!(".{id}")).collect()
             }
             _ => vec![String::new()],
-        };
+        })
+    }
+
+    fn addresses(&self, name: &str, port: u16) -> Result<Vec<String>, String> {
+        let setting = |name: &str| self.trimmed(&format!("yarn.resourcemanager.{name}"));
         let address = |suffix: &String| {
             let key = format!("yarn.resourcemanager.{name}{suffix}");
             let value = self.trimmed(&key).or_else(|| setting(&format!("hostname{suffix}")));
@@ -167,7 +177,7 @@ impl Site {
                 _ => Ok(address),
             }
         };
-        suffixes.iter().map(address).collect()
+        self.suffixes()?.iter().map(address).collect()
     }
 }
 

@@ -83,9 +83,11 @@ impl Surroundings {
             Include::Text(text) => Some(&**text),
             Include::Missing => None,
         });
+        let has_standby = site.resource_managers() > 1;
         let site = site.for_rules(texts.iter().copied().chain(included), self.secrets);
         let (hadoop, expectations) = (self.hadoop.unwrap_or_default(), expectations.into());
-        with_rule_files(Context { hadoop, site, includes, expectations, ..Context::default() }, &self.dir, texts)
+        let context = Context { hadoop, site, includes, expectations, has_standby, ..Context::default() };
+        with_rule_files(context, &self.dir, texts)
     }
 
     /// Reads a file's content with its includes alone: no site file bears on what the file itself says.

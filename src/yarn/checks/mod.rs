@@ -5,6 +5,7 @@ mod advice;
 mod placement;
 pub(super) mod refusals;
 mod silence;
+mod standby;
 #[cfg(test)]
 mod tests;
 mod unresolved_variable;
@@ -30,6 +31,7 @@ const UNREADABLE: Rule = Rule {
 /// Every finding, errors first. With `running`, the file is judged as a refresh from that one.
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let mut findings = of_loading(config, running);
+    findings.extend(standby::check(config, running));
     if config.context.has_no_scheduler && running.is_some() {
         excuse_refresh(config, &mut findings);
     }
@@ -87,6 +89,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
     [
         &[UNREADABLE, silence::RULE, unresolved_variable::RULE],
         refusals::RULES,
+        standby::RULES,
         placement::RULES,
         access::RULES,
         advice::RULES,

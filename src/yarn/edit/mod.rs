@@ -4,6 +4,7 @@ mod funding;
 mod list;
 mod queues;
 mod state;
+mod stop_keys;
 #[cfg(test)]
 mod tests;
 
@@ -52,11 +53,11 @@ impl Config {
             Edit::AddQueue { parent, name, capacity, from } => {
                 self.add_queue(self.queue(parent)?, name, capacity, from)
             }
-            Edit::RenameQueue { queue, name } => self.rename_queue(self.queue(queue)?, name),
+            Edit::RenameQueue { queue, name } => self.rename_queue(self.queue(queue)?, name, base),
             Edit::MoveQueue { queue, parent, to, capacity, from } => {
-                self.move_queue(self.queue(queue)?, self.queue(parent)?, to, capacity.as_deref(), from)
+                self.move_queue(self.queue(queue)?, self.queue(parent)?, to, capacity.as_deref(), from, base)
             }
-            Edit::DeleteQueue { queue, to } => self.delete_queue(self.queue(queue)?, to),
+            Edit::DeleteQueue { queue, to } => self.delete_queue(self.queue(queue)?, to, base),
             Edit::Relist { parent, name, listed } => self.relist(self.queue(parent)?, name, *listed, base),
             Edit::Stop { .. } => {
                 let mut values = Values::new();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::stop_keys::stopped;
 use super::{Values, list};
 use crate::edit::{EditError, Funding, refuse};
 use crate::words::{listed, quoted};
@@ -54,7 +55,7 @@ impl Config {
         listed.write(values)
     }
 
-    pub(super) fn rename_queue(&self, queue: QueueId, name: &str) -> Result<Self, EditError> {
+    pub(super) fn rename_queue(&self, queue: QueueId, name: &str, base: Option<&Self>) -> Result<Self, EditError> {
         let parent = self.parent_for(queue, "renamed")?;
         let old_name = self.tree[queue].name();
         if name == old_name {
@@ -62,7 +63,7 @@ impl Config {
         }
         check_queue_name(name)?;
         let listing = self.listing(parent, |names| Some(list::with_renamed(names, old_name, name)))?;
-        self.rekey(queue, &self.free_path(parent, name)?)?.write(vec![listing])
+        self.relocate(queue, &self.free_path(parent, name)?, vec![listing], base)
     }
 
     pub(super) fn move_queue(
@@ -72,6 +73,7 @@ impl Config {
         to: &Funding,
         capacity: Option<&str>,
         from: &Funding,
+        base: Option<&Self>,
     ) -> Result<Self, EditError> {
         let old_parent = self.parent_for(queue, "moved")?;
         let name = self.tree[queue].name();
@@ -86,10 +88,10 @@ impl Config {
         }
         values.push(self.listing(old_parent, |names| list::without_name(names, name))?);
         values.push(self.listing(parent, |names| Some(list::with_name(names, name)))?);
-        self.rekey(queue, &path)?.write(values)
+        self.relocate(queue, &path, values, base)
     }
 
-    pub(super) fn delete_queue(&self, queue: QueueId, to: &Funding) -> Result<Self, EditError> {
+    pub(super) fn delete_queue(&self, queue: QueueId, to: &Funding, base: Option<&Self>) -> Result<Self, EditError> {
         let parent = self.parent_for(queue, "deleted")?;
         let name = self.tree[queue].name();
         if parent == 0 && self.tree[parent].children.len() == 1 {
@@ -97,7 +99,9 @@ impl Config {
         }
         let mut values = self.hand_on_capacity(queue, parent, to)?;
         values.push(self.listing(parent, |names| list::without_name(names, name))?);
-        let keys = self.keys_under(queue).map(String::from).collect();
+        let kept = self.stop_keys_left_by(queue, base);
+        let keys = self.keys_under(queue).filter(|key| !kept.contains(*key)).map(String::from).collect();
+        values.extend(stopped(kept));
         self.with(self.document.rewrite(&[Op::Drop { keys, topic: name.into() }])?)?.write(values)
     }
 
@@ -187,17 +191,33 @@ impl Config {
         Ok(values)
     }
 
+    /// Gives a queue another path, and writes the `values` that list it there.
+    fn relocate(&self, queue: QueueId, path: &str, mut values: Values, base: Option<&Self>) -> Result<Self, EditError> {
+        values.extend(stopped(self.stop_keys_left_by(queue, base)));
+        let moved = self.rekey(queue, path)?.write(values)?;
+        match moved.states_of_namesakes(path, base.unwrap_or(self)) {
+            states if states.is_empty() => Ok(moved),
+            states => moved.write(states),
+        }
+    }
+
     /// Moves the keys of a queue and its descendants to `path`, and mends the `${...}` that name them.
     fn rekey(&self, queue: QueueId, path: &str) -> Result<Self, EditError> {
         let (old_start, new_start) = (Self::key(&self.tree[queue].path, ""), Self::key(path, ""));
-        let state = Self::key(path, "state");
-        let in_the_way: Vec<&str> = self.leftover_keys(path).into_iter().filter(|key| *key != state).collect();
+        let moved = |key: &str| key.replacen(&old_start, &new_start, 1);
+        let states = self.tree.subtree(queue).map(|id| moved(&Self::key(&self.tree[id].path, "state")));
+        let states: BTreeSet<String> = states.collect();
+        let is_stop_key = |key: &str| self.path_kept_stopped(key).is_some();
+        let mut in_the_way = self.leftover_keys(path);
+        in_the_way.retain(|key| !states.contains(*key) && !is_stop_key(key));
         if !in_the_way.is_empty() {
             let keys = listed(in_the_way.iter().map(|key| &key[PREFIX.len()..]));
             refuse!("The file has leftover keys for {path}: {keys}. Remove them first, or choose another name.");
         }
-        let rename = |key: &str| Op::Rename { key: key.into(), to: key.replacen(&old_start, &new_start, 1) };
-        let ops: Vec<Op> = [Op::Unset { key: state }].into_iter().chain(self.keys_under(queue).map(rename)).collect();
+        // The key that a removed queue left is about its old path.
+        let keys = self.keys_under(queue).filter(|key| !is_stop_key(key));
+        let renames = keys.map(|key| Op::Rename { key: key.into(), to: moved(key) });
+        let ops: Vec<Op> = states.into_iter().map(|key| Op::Unset { key }).chain(renames).collect();
         let renamed = self.with(self.document.rewrite(&ops)?)?;
 
         let (old_reference, new_reference) = (format!("${{{old_start}"), format!("${{{new_start}"));

@@ -1,0 +1,34 @@
+//! A stopped queue is removed, and its `state=STOPPED` with it.
+
+use super::UPSTREAM;
+use crate::edit::Edit;
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::listed;
+use crate::yarn::Config;
+
+pub const RULE: Rule = Rule {
+    name: "removed-without-stop-key",
+    severity: Severity::Error,
+    explanation: "On an HA pair, a removed, renamed or moved queue must leave its `state` as `STOPPED` in the file, \
+        and so must each queue beneath it. The active ResourceManager takes the file without it. The standby \
+        still has the queue as running, so it refuses the file at the next failover, and none is active.",
+    upstream: UPSTREAM,
+};
+
+pub fn check(config: &Config, running: &Config) -> Vec<Finding> {
+    // One that still runs cannot be removed at all, which another rule says.
+    let at_rest = running.tree.ids().filter(|&id| running.is_at_rest(id)).map(|id| &*running.tree[id].path);
+    let paths: Vec<&str> =
+        at_rest.filter(|path| config.tree.find(path).is_none() && !config.has_stop_key(path)).collect();
+    let Some(first) = paths.first() else { return Vec::new() };
+    let message = format!(
+        "The standby ResourceManager may still have {} as running, and would refuse this file at the next failover. \
+         Keep {}=STOPPED in the file{}.",
+        listed(&paths),
+        Config::key(first, "state"),
+        if paths.len() > 1 { ", and the same for each of them" } else { "" }
+    );
+    let edits = paths.iter().map(|path| Edit::set(Config::key(path, "state"), "STOPPED")).collect();
+    let finding = Finding { latent: true, ..RULE.finding(message) };
+    vec![finding.with_fix("Keep state=STOPPED", edits).at(config, Config::key(first, "state"))]
+}

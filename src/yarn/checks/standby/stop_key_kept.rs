@@ -1,0 +1,26 @@
+//! Says why a key of no queue is there, and when it may go.
+
+use super::SAFE_ONCE;
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::listed;
+use crate::yarn::Config;
+
+pub const RULE: Rule = Rule {
+    name: "stop-key-kept",
+    severity: Severity::Note,
+    explanation: "A removed queue's `state` of `STOPPED` stays in the file of an HA pair, so that the standby \
+        ResourceManager can let the queue go when it takes over. It does no harm, and may be taken out once \
+        every standby has been restarted, or has been active, since the queue was removed.",
+    upstream: "",
+};
+
+pub fn check(config: &Config) -> Option<Finding> {
+    let paths: Vec<&str> = config.paths_kept_stopped().collect();
+    let key = Config::key(paths.first()?, "state");
+    let message = format!(
+        "The state=STOPPED of {} stays for the next failover. It may go once {SAFE_ONCE} or has been active since \
+         the removal.",
+        listed(&paths)
+    );
+    Some(RULE.finding(message).at(config, key))
+}

@@ -15,9 +15,11 @@
 mod access;
 mod diff;
 mod edit;
+mod facade;
 mod finding;
 mod lines;
 mod splice;
+mod tree;
 mod words;
 mod xml;
 mod yarn;
@@ -31,6 +33,10 @@ pub mod workbench {
     pub use crate::access::*;
     pub use crate::diff::{Diff, DiffLine, LineKind, unified_patch};
     pub use crate::edit::{Edit, Funding};
+    pub use crate::facade::{
+        Config, Scheduler, access_diff, access_matrix, ask, carry_over, changes, check, field_of, form, in_effect,
+        place, rows,
+    };
     pub use crate::finding::{Finding, Fix, Rule, Severity, is_accepted};
     pub use crate::lines::{Lines, line_ending, retype};
     pub use crate::splice::Patch;
@@ -39,4 +45,9 @@ pub mod workbench {
         Include, Includes, MAX_FILE_BYTES, Property, UNDECODABLE, decode, encode, includes_named, too_large,
     };
     pub use crate::yarn::*;
+
+    /// YARN's own `Config`, and the functions that take it.
+    pub mod yarn {
+        pub use crate::yarn::*;
+    }
 }

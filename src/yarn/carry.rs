@@ -7,8 +7,8 @@ use super::config::Config;
 use crate::edit::{Edit, EditError};
 
 #[derive(Clone, Debug)]
-pub struct Carried {
-    pub config: Config,
+pub struct Carried<C = Config> {
+    pub config: C,
     /// Keys that both sides changed, each to another value. The draft's value is kept.
     pub overridden: Vec<String>,
     /// False if only values could be carried, and the draft's other edits (comments, layout) could not.

@@ -16,7 +16,7 @@ pub const PREFIX: &str = "yarn.scheduler.capacity.";
 pub struct Config {
     pub document: Document,
     pub context: Arc<Context>,
-    pub tree: Tree,
+    pub tree: Arc<Tree>,
 }
 
 impl Config {
@@ -25,8 +25,8 @@ impl Config {
     }
 
     pub fn new(document: Document, context: Arc<Context>) -> Result<Self, ReadError> {
-        let mut config = Self { document, context, tree: Tree::default() };
-        config.tree = Tree::of(&config)?;
+        let mut config = Self { document, context, tree: Arc::default() };
+        config.tree = Tree::of(&config)?.into();
         Ok(config)
     }
 

@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::live::LiveTree;
 use crate::access::Expectations;
+use crate::facade::Scheduler;
 use crate::xml::Includes;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Context {
+    #[serde(default)]
+    pub scheduler: Scheduler,
     pub hadoop: Hadoop,
     /// Keys from the site files.
     pub site: BTreeMap<String, SiteValue>,

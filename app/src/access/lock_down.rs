@@ -1,7 +1,8 @@
 //! Lock down: close root, grant each queue, and see who loses access before it goes into the draft.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Acl, Config, LockDown, QueueGrant, SiteChange};
+use queuewright_core::workbench::yarn::Config;
+use queuewright_core::workbench::{Acl, LockDown, QueueGrant, SiteChange};
 
 use super::diff_list;
 use crate::state::{Draft, Page, Place, Scratch};
@@ -19,10 +20,10 @@ fn content() -> AnyView {
             .filter(|(text, _)| *text == config.text())
             .unwrap_or_else(|| (config.text(), LockDown::proposed(config)))
     };
-    let Some((text, choices)) = draft.with_config(start) else { return ().into_any() };
+    let Some((text, choices)) = draft.with_yarn(start) else { return ().into_any() };
     let choices = RwSignal::new(choices);
     Effect::new(move || kept.set(Some((text.clone(), choices.get()))));
-    let plan = move || draft.with_config(|config| choices.read().plan(config));
+    let plan = move || draft.with_yarn(|config| choices.read().plan(config));
     let on_root = move |title: &'static str, remark: &'static str, list: fn(&mut LockDown) -> &mut String| {
         let value = Memo::new(move |_| Some(list(&mut choices.get()).clone()));
         let write = Callback::new(move |value: Option<String>| {

@@ -91,7 +91,9 @@ pub fn matrix(asking: Asking) -> AnyView {
             .map(|matrix| browser::download("access.csv", &browser::text_blob(&matrix.csv(&filter.read()))))
     };
     let caveat = move || {
-        let enforcement = asking.with_config(Enforcement::of).filter(|enforcement| *enforcement != Enforcement::On)?;
+        let enforcement = asking
+            .with_config(|config| config.yarn().map(Enforcement::of))?
+            .filter(|enforcement| *enforcement != Enforcement::On)?;
         Some(view! { <p class="card-head small">{icon("info muted")}{enforcement.sentence()}</p> })
     };
     view! {

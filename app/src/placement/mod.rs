@@ -21,16 +21,16 @@ pub fn page() -> AnyView {
 
 fn change_rules(draft: Draft, edit: &RuleEdit) -> Result<(), String> {
     let edits =
-        untrack(|| draft.with_config(|config| edit_rules(config, edit))).ok_or("Mend the XML in Source first.")?;
+        untrack(|| draft.with_yarn(|config| edit_rules(config, edit))).ok_or("Mend the XML in Source first.")?;
     draft.try_edit(&edits.map_err(|error| error.to_string())?)
 }
 
 fn rules() -> AnyView {
     let draft: Draft = expect_context();
-    let list = Memo::new(move |_| draft.with_config(placement_rules));
+    let list = Memo::new(move |_| draft.with_yarn(placement_rules));
     let editing = Editing::default();
     let (shown, more) = paged(Signal::derive(move || list.read().as_ref().map_or(0, |list| list.rules.len())));
-    let convert = move || match draft.with_config(convert_to_json) {
+    let convert = move || match draft.with_yarn(convert_to_json) {
         Some(Ok(edits)) => draft.edit(&edits),
         refused => draft.refusal.set(refused.and_then(Result::err).map(|error| error.to_string())),
     };

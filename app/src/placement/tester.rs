@@ -12,7 +12,7 @@ pub fn tester() -> AnyView {
     let given = move |name| place.param(name).filter(|value| !value.is_empty());
     let result = move || {
         let submission =
-            Submission { asker: asking.asker()?, queue: given("queue"), name: given("name"), priority: None };
+            Submission { asker: asking.asker()?, queue: given("queue"), name: given("name"), ..Submission::default() };
         let mut placement = asking.with_config(|config| place_submission(config, &submission))?;
         placement.remarks.extend(asking.groups_remark());
         Some(view! {

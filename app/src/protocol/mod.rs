@@ -2,7 +2,7 @@
 
 mod actor;
 
-use queuewright_core::workbench::{Context, LiveTree, Observation, Row};
+use queuewright_core::workbench::{Context, LiveTree, Observation, Row, Scheduler};
 use serde::{Deserialize, Serialize};
 
 pub use actor::{Actor, Role};
@@ -30,6 +30,8 @@ pub struct Snapshot {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Status {
+    #[serde(default)]
+    pub scheduler: Scheduler,
     pub cluster: String,
     pub path: String,
     /// The version on disk now; `None` while the file cannot be read, or another process is applying to it.

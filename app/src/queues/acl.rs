@@ -1,7 +1,7 @@
 //! The ACL editor. The choice, the chips and the stored value are three views of one string.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{AccessStep, Acl, AclKind, Config, Edit, in_effect};
+use queuewright_core::workbench::{AccessStep, Acl, AclKind, Edit, in_effect, yarn};
 
 use crate::access::stored_chip;
 use crate::state::{Draft, Place};
@@ -9,7 +9,7 @@ use crate::widgets::{Stored, acl_controls, change_marks, findings_at, line_link,
 
 pub fn editor(queue: &str, kind: AclKind) -> AnyView {
     let title = if kind == AclKind::Submit { "Submit" } else { "Administer" };
-    let key = Config::key(queue, kind.field());
+    let key = yarn::Config::key(queue, kind.field());
     let stored = Stored::of(key.clone());
     let is_root = queue == "root";
     let write = Callback::new(move |value: Option<String>| {
@@ -54,7 +54,7 @@ fn effect(queue: String, kind: AclKind) -> AnyView {
 
 /// How YARN reads the stored value.
 fn meaning(stored: Stored, is_root: bool) -> AnyView {
-    let expanded = stored.draft.with_config(|config| config.get(&stored.key.read_value()).map(String::from)).flatten();
+    let expanded = stored.draft.with_yarn(|config| config.get(&stored.key.read_value()).map(String::from)).flatten();
     let empty = if stored.is_empty_element.get() { "Hadoop reads an empty element as not set. " } else { "" };
     match expanded.as_deref() {
         None if is_root => {

@@ -1,7 +1,8 @@
 //! The Capacity tab: the queue's own share and state, and its children's shares together.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Capacity, Config, Edit, QueueId, Row, State, count, number};
+use queuewright_core::workbench::yarn::Config;
+use queuewright_core::workbench::{Capacity, Edit, QueueId, Row, State, count, number};
 
 use super::amounts::{amounts_section, percent};
 use super::dialogs::{Dialogs, Task};
@@ -16,7 +17,7 @@ pub fn tab(path: String, dialogs: Dialogs) -> AnyView {
 fn row_of(draft: Draft, path: StoredValue<String>) -> Memo<Row> {
     Memo::new(move |_| {
         draft
-            .with_queue(&path.read_value(), |_, id| id)
+            .with_yarn_queue(&path.read_value(), |_, id| id)
             .and_then(|id| draft.rows.read().get(id).cloned())
             .unwrap_or_default()
     })
@@ -35,8 +36,9 @@ fn share_input(queue: &str, field: &str, label: String) -> AnyView {
 fn own_share(path: StoredValue<String>) -> AnyView {
     let (draft, place): (Draft, Place) = (expect_context(), expect_context());
     let queue = path.get_value();
-    let parent =
-        draft.with_queue(&queue, |config, id| Some(config.tree[config.tree[id].parent?].path.to_string())).flatten();
+    let parent = draft
+        .with_yarn_queue(&queue, |config, id| Some(config.tree[config.tree[id].parent?].path.to_string()))
+        .flatten();
     let row = row_of(draft, path);
     let capacity = match parent {
         Some(_) => share_input(&queue, "capacity", "Capacity".into()),
@@ -68,7 +70,7 @@ fn own_share(path: StoredValue<String>) -> AnyView {
 fn state(path: StoredValue<String>) -> AnyView {
     let draft: Draft = expect_context();
     let is_stopped = Signal::derive(move || {
-        usize::from(draft.with_queue(&path.read_value(), Config::state) == Some(State::Stopped))
+        usize::from(draft.with_yarn_queue(&path.read_value(), Config::state) == Some(State::Stopped))
     });
     let choose = Callback::new(move |choice| {
         let queue = path.get_value();
@@ -81,7 +83,7 @@ fn state(path: StoredValue<String>) -> AnyView {
             None => config.live_state(id).is_some_and(|live| live != State::Running),
         };
         let within = |config: &Config, id| config.tree.subtree(id).filter(|&id| stays_stopped(config, id)).count();
-        draft.with_queue(&path.read_value(), within).filter(|_| is_stopped.get() == 0).unwrap_or(0)
+        draft.with_yarn_queue(&path.read_value(), within).filter(|_| is_stopped.get() == 0).unwrap_or(0)
     });
     let start_all = move || {
         let start = move || draft.edit(&[Edit::Start { queue: path.get_value(), all: true }]);
@@ -101,10 +103,11 @@ fn children(path: StoredValue<String>, dialogs: Dialogs) -> AnyView {
         let list = |config: &Config, id: QueueId| {
             config.tree[id].children.iter().map(|&child| config.tree[child].path.to_string()).collect::<Vec<_>>()
         };
-        draft.with_queue(&path.read_value(), list).unwrap_or_default()
+        draft.with_yarn_queue(&path.read_value(), list).unwrap_or_default()
     });
     let has_children = Memo::new(move |_| !paths.read().is_empty());
-    let total = Memo::new(move |_| draft.with_queue(&path.read_value(), |config, id| config.children_total(id, ""))?);
+    let total =
+        Memo::new(move |_| draft.with_yarn_queue(&path.read_value(), |config, id| config.children_total(id, ""))?);
     let fit = move || Edit::FitChildren { queue: path.get_value(), label: String::new() };
     let footer = move || {
         total.get().map(|total| {
@@ -191,5 +194,5 @@ fn stacked_bar(path: StoredValue<String>) -> AnyView {
         let children = Some(&config.tree[id].children).filter(|children| children.len() <= MOST_PARTS)?;
         Some(view! { <div class="stacked" aria-hidden="true">{children.iter().filter_map(part).collect_view()}</div> })
     };
-    (move || draft.with_queue(&path.read_value(), parts)).into_any()
+    (move || draft.with_yarn_queue(&path.read_value(), parts)).into_any()
 }

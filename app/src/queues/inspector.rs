@@ -2,7 +2,7 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use queuewright_core::workbench::{AclKind, Config, Edit, State, Tab, count};
+use queuewright_core::workbench::{AclKind, Config, Edit, State, Tab, count, yarn};
 
 use super::dialogs::{Dialogs, Task};
 use super::{TREE_ID, acl, capacity};
@@ -34,7 +34,7 @@ const TABS: [(&str, &str, Pane); 7] = [
 
 impl Pane {
     fn has_field(self, config: &Config, queue: &str, key: &str) -> bool {
-        let field = key.strip_prefix(&Config::key(queue, "")).unwrap_or_default();
+        let field = key.strip_prefix(&yarn::Config::key(queue, "")).unwrap_or_default();
         match self {
             Self::Capacity => ["capacity", "maximum-capacity", "state", "queues"].contains(&field),
             Self::Access => AclKind::BOTH.iter().any(|kind| kind.field() == field),

@@ -9,8 +9,8 @@ pub fn matches(config: &Config, search: &str) -> Vec<bool> {
     let search = search.to_lowercase();
     let holds = |text: &str| text.to_lowercase().contains(&search);
     let mut found: Vec<bool> = config.tree.ids().map(|id| holds(&config.tree[id].path)).collect();
-    for (key, value) in config.document.values() {
-        if let Some((owner, field)) = config.tree.owner(key).filter(|(_, field)| *field != "queues") {
+    for (key, value) in config.values() {
+        if let Some((owner, field)) = config.owner(key).filter(|(_, field)| *field != "queues") {
             found[owner] |= holds(field) || holds(value);
         }
     }

@@ -11,10 +11,10 @@ pub fn panels() -> AnyView {
     let draft: Draft = expect_context();
     let (pasted, replace) = (expect_context::<Scratch>().pasted, RwSignal::new(false));
     let outcome = RwSignal::new(None::<Result<String, String>>);
-    let exported = Memo::new(move |_| draft.with_config(export_key_values).unwrap_or_default());
+    let exported = Memo::new(move |_| draft.with_yarn(export_key_values).unwrap_or_default());
     let take = move || {
         let edits = draft
-            .with_config(|config| paste_key_values(config, &pasted.read(), replace.get()))
+            .with_yarn(|config| paste_key_values(config, &pasted.read(), replace.get()))
             .ok_or("Mend the XML first.")?;
         draft.try_edit(&edits.map_err(|error| error.to_string())?)?;
         let emptied = match pasted

@@ -6,7 +6,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use queuewright_core::workbench::{
     Amounts, Change, Config, Context, Edit, Finding, Patch, QueueId, Row, Severity, amounts, changes, check, rows,
-    unreadable,
+    unreadable, yarn,
 };
 
 use super::Reading;
@@ -79,7 +79,7 @@ impl Draft {
             changes,
             rows,
             amounts: Memo::new(move |_| {
-                current.read().as_ref().and_then(Reading::config).map(amounts).unwrap_or_default()
+                current.read().as_ref().and_then(|current| current.config()?.yarn()).map(amounts).unwrap_or_default()
             }),
             is_readable: Memo::new(move |_| current.read().as_ref().is_some_and(|current| current.config().is_some())),
             is_dirty: Memo::new(move |_| both().is_some_and(|(base, current)| base.text != current.text)),
@@ -104,13 +104,22 @@ impl Draft {
         self.with_config(|config| Some(read(config, config.tree.find(path)?)))?
     }
 
+    /// For what only YARN has: `None` for another scheduler's file.
+    pub fn with_yarn<T>(self, read: impl FnOnce(&yarn::Config) -> T) -> Option<T> {
+        self.with_config(|config| config.yarn().map(read))?
+    }
+
+    pub fn with_yarn_queue<T>(self, path: &str, read: impl FnOnce(&yarn::Config, QueueId) -> T) -> Option<T> {
+        self.with_yarn(|config| Some(read(config, config.tree.find(path)?)))?
+    }
+
     /// The file's own, unexpanded value.
     pub fn value(self, key: &str) -> Option<String> {
-        self.with_config(|config| config.document.get(key).map(String::from))?
+        self.with_config(|config| config.value(key).map(String::from))?
     }
 
     pub fn base_value(self, key: &str) -> Option<String> {
-        self.with_base(|config| config.document.get(key).map(String::from))?
+        self.with_base(|config| config.value(key).map(String::from))?
     }
 
     pub fn count(self, severity: Severity) -> usize {

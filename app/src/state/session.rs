@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{Cluster, Context, Patch};
+use queuewright_core::workbench::{Cluster, Context, Patch, Scheduler};
 
 use super::draft::Base;
 use super::stored::{self, StoredDraft};
@@ -63,6 +63,10 @@ impl Session {
         Effect::watch(move || draft.edit_count.get(), move |_, _, _| session.forget_ended_run(), false);
         Effect::watch(move || session.typed_cluster.get(), move |_, _, _| session.refresh_context(None), false);
         session
+    }
+
+    pub fn scheduler(self) -> Scheduler {
+        self.status.read_untracked().scheduler
     }
 
     pub fn file_name(self) -> String {

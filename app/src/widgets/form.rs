@@ -171,7 +171,7 @@ fn adder(add: Adder, added: Callback<Outline>) -> AnyView {
     );
     let on_submit = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        match untrack(|| draft.with_config(|config| add.section(config, &name.read()))) {
+        match untrack(|| draft.with_yarn(|config| add.section(config, &name.read()))) {
             Some(Ok(section)) => {
                 name.set(String::new());
                 refusal.set(None);

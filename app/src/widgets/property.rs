@@ -26,7 +26,7 @@ impl Stored {
     pub fn of(key: String) -> Self {
         let (draft, key): (Draft, _) = (expect_context(), StoredValue::new(key));
         let facts = move || {
-            draft.with_config(|config| {
+            draft.with_yarn(|config| {
                 let property = config.document.property(&key.read_value())?;
                 Some((property.value.is_none(), property.defined_in.map(String::from)))
             })?
@@ -63,7 +63,7 @@ impl Stored {
     fn type_or_unset(self, text: String) {
         let key = self.key.get_value();
         let was_empty_element = untrack(|| {
-            self.draft.with_base(|base| base.document.property(&key).is_some_and(|old| old.value.is_none()))
+            self.draft.with_base(|base| Some(base.yarn()?.document.property(&key)?.value.is_none())).flatten()
         });
         let removes = text.is_empty() && was_empty_element != Some(true);
         self.draft.type_edit(&key, if removes { Edit::unset(&key) } else { Edit::set(&key, text) });
@@ -160,8 +160,7 @@ pub fn change_marks(stored: Stored) -> AnyView {
 /// Where the value stands in Source, or the included file that holds it.
 pub fn line_link(stored: Stored) -> AnyView {
     let place: Place = expect_context();
-    let line =
-        Memo::new(move |_| stored.draft.with_config(|config| config.document.line_of(&stored.key.read_value()))?);
+    let line = Memo::new(move |_| stored.draft.with_config(|config| config.line_of(&stored.key.read_value()))?);
     (move || match (stored.defined_in.get(), line.get()) {
         (Some(source), _) => view! { <span class="push">"Read-only: from "{source}</span> }.into_any(),
         (_, Some(line)) => {

@@ -1,7 +1,8 @@
 //! Every property of one queue, or of none, where any key can be added, changed or removed.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Config, Edit, PREFIX, describe, field_names};
+use queuewright_core::workbench::yarn::Config;
+use queuewright_core::workbench::{Edit, PREFIX, describe, field_names};
 
 use super::{
     Stored, change_marks, exact_input, field_id, findings_at, icon_button, labelled, line_link, notice, paged,
@@ -21,7 +22,7 @@ pub fn property_list(queue: Option<String>) -> AnyView {
                 .map(|(name, property)| (name.to_owned(), property.key.to_owned()))
                 .collect::<Vec<_>>()
         };
-        draft.with_config(list).unwrap_or_default()
+        draft.with_yarn(list).unwrap_or_default()
     });
     let (shown, more) = paged(Signal::derive(move || properties.read().len()));
     view! {
@@ -38,9 +39,7 @@ pub fn property_list(queue: Option<String>) -> AnyView {
 fn row(name: String, key: String) -> AnyView {
     let stored = Stored::of(key.clone());
     let is_final = move || {
-        stored
-            .draft
-            .with_config(|config| config.document.property(&stored.key.read_value()).is_some_and(|p| p.is_final))
+        stored.draft.with_yarn(|config| config.document.property(&stored.key.read_value()).is_some_and(|p| p.is_final))
     };
     let remove = move || {
         stored.set(None);
@@ -77,7 +76,7 @@ fn new_property(queue: Option<String>) -> AnyView {
         event.prevent_default();
         let typed = name.get_untracked().trim().to_owned();
         let key = if typed.starts_with("yarn.") { typed.clone() } else { start.clone() + &typed };
-        let outcome = match untrack(|| draft.with_config(|config| config.document.property(&key).is_some())) {
+        let outcome = match untrack(|| draft.with_yarn(|config| config.document.property(&key).is_some())) {
             _ if typed.is_empty() => Err("A property needs a key.".to_owned()),
             Some(true) => Err(format!("The file already has {typed}. Change it in its own row.")),
             _ => draft.try_edit(&[Edit::set(&key, value.get_untracked())]),

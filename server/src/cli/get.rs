@@ -21,10 +21,10 @@ pub struct Args {
 
 pub fn run(Args { file, key, format, site }: Args) -> Result<Answer> {
     let config = site.surroundings(&file).read_alone(&Content::read(&file)?);
-    let document = config.with_context(|| file.display().to_string())?.document;
+    let config = config.with_context(|| file.display().to_string())?;
     let values: Vec<(&str, &str)> = match &key {
-        Some(key) => document.get(key).map(|value| (key.as_str(), value)).into_iter().collect(),
-        None => document.values().collect(),
+        Some(key) => config.value(key).map(|value| (key.as_str(), value)).into_iter().collect(),
+        None => config.values().collect(),
     };
     match (format, &key) {
         (Format::Json, _) => print_json(&values.iter().copied().collect::<BTreeMap<_, _>>())?,
@@ -34,7 +34,7 @@ pub fn run(Args { file, key, format, site }: Args) -> Result<Answer> {
         }
     }
     let Some(key) = key.as_ref().filter(|_| values.is_empty()) else { return Ok(Answer::Yes) };
-    tell(match document.property(key) {
+    tell(match config.yarn().and_then(|config| config.document.property(key)) {
         Some(_) => format!("{key} has an empty value, which Hadoop reads as not set."),
         None => format!("{key} is not set."),
     });

@@ -42,7 +42,7 @@ pub fn run(Args { file, asker, queue, name, priority, tags, cluster, format, sit
         );
     }
     let (asker, remark) = asker.asker(&site.surroundings(&file))?;
-    let mut placement = place(&config, &Submission { asker, queue, name, priority });
+    let mut placement = place(&config, &Submission { asker, queue, name, priority, ..Submission::default() });
     placement.remarks.extend(remark);
     match format {
         Format::Json => print_json(&placement)?,

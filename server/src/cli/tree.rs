@@ -1,9 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use queuewright_core::workbench::yarn::Config;
 use queuewright_core::workbench::{
-    Amounts, ApplicationLimits, Config, QueueId, QueueKind, Resources, Share, State, amounts, number,
+    Amounts, ApplicationLimits, QueueId, QueueKind, Resources, Share, State, amounts, number,
 };
 use serde::Serialize;
 
@@ -37,7 +38,8 @@ struct Queue<'a> {
 
 pub fn run(Args { file, cluster, format, site }: Args) -> Result<Answer> {
     let config = site.load_running(&file, cluster.cluster()?)?;
-    let amounts = amounts(&config);
+    let config = config.yarn().context("This is not a file of YARN.")?;
+    let amounts = amounts(config);
     let queue = |id: QueueId| Queue {
         path: &config.tree[id].path,
         leaf: config.kind(id) == QueueKind::Leaf,
@@ -50,7 +52,7 @@ pub fn run(Args { file, cluster, format, site }: Args) -> Result<Answer> {
         Format::Json => print_json(&BTreeMap::from([("queues", config.tree.ids().map(queue).collect::<Vec<_>>())]))?,
         Format::Text => {
             let labels: BTreeSet<&String> = amounts.iter().flat_map(|amounts| amounts.partitions.keys()).collect();
-            print(&labels.iter().map(|label| partition(&config, &amounts, label)).collect::<String>())?;
+            print(&labels.iter().map(|label| partition(config, &amounts, label)).collect::<String>())?;
         }
     }
     Ok(Answer::Yes)

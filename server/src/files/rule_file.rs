@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
-use queuewright_core::workbench::{Config, Context, Include};
+use queuewright_core::workbench::yarn::Config;
+use queuewright_core::workbench::{Context, Include};
 use serde_json::{Deserializer, Value, json};
 
 use super::Content;

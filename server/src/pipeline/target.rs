@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use queuewright_app::protocol::{Ending, Refresh};
-use queuewright_core::workbench::{Confirmation, Observation};
+use queuewright_core::workbench::{Confirmation, Observation, Scheduler};
 use serde_json::Value;
 
 use super::Journal;
@@ -29,6 +29,7 @@ pub enum WriteFault {
 
 /// One target, locked against other applies for as long as this value lives.
 pub trait Target {
+    fn scheduler(&self) -> Scheduler;
     fn read(&self) -> Result<Content>;
     /// Why a write would fail or be in vain.
     fn why_read_only(&self) -> Option<String>;

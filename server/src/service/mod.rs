@@ -149,6 +149,7 @@ impl Backend for Service {
         // Another process may yet take its write back, and a browser that had followed it would lose its draft.
         let is_uncommitted = hold.as_ref().is_some_and(|hold| run.as_ref().is_none_or(|run| run.id != hold.run));
         Ok(Status {
+            scheduler: self.source.scheduler(),
             cluster: self.settings.name.clone(),
             path: self.source.location(),
             trouble: self.trouble(hold).map_err(refusal)?,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use queuewright_app::protocol::{Link, Status};
-use queuewright_core::workbench::{Config, Context, LiveTree};
+use queuewright_core::workbench::{Config, Context, LiveTree, Scheduler};
 
 use crate::files::{Content, Hold};
 use crate::pipeline::Target;
@@ -26,6 +26,7 @@ pub struct Sight {
 
 /// Only `read`, `lock`, `look` and `groups` may wait for the network: the rest answer every browser's poll.
 pub trait Source: Send + Sync {
+    fn scheduler(&self) -> Scheduler;
     /// A path, or what stands for one. Its last part is the name of a download.
     fn location(&self) -> String;
     fn limits(&self) -> Limits;

@@ -13,7 +13,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use queuewright_core::workbench::{Config, Context, Hadoop, Running, Site, file_is_ignored};
+use queuewright_core::workbench::yarn::Config;
+use queuewright_core::workbench::{Context, Hadoop, Running, Site, file_is_ignored};
 
 pub use admin::Admin;
 pub use rest::{Active, Rest, Silence, http_client};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use queuewright_app::protocol::{Link, Status};
-use queuewright_core::workbench::{Config, Context, differences};
+use queuewright_core::workbench::{Config, Context, Scheduler, differences};
 
 use super::{Admin, FileTarget, Silence, YarnFile};
 use crate::files::{Content, Hold};
@@ -16,6 +16,10 @@ use crate::service::{Limits, Sight, Source};
 const MAX_DIFFERENCES: usize = 50;
 
 impl Source for YarnFile {
+    fn scheduler(&self) -> Scheduler {
+        Scheduler::Yarn
+    }
+
     fn location(&self) -> String {
         self.path.display().to_string()
     }
@@ -45,7 +49,7 @@ impl Source for YarnFile {
     }
 
     fn config(&self, content: &Content) -> Result<Config> {
-        self.config_for(content, self.last_active().as_ref())
+        self.config_for(content, self.last_active().as_ref()).map(Config::from)
     }
 
     fn look(&self, limit: Duration) -> Sight {
@@ -61,7 +65,7 @@ impl Source for YarnFile {
             Err(error) => return blind(Link::Unreachable { reason: format!("{error:#}.") }),
             Ok(running) => running,
         };
-        let mut differences = match self.read().and_then(|file| self.config(&file)) {
+        let mut differences = match self.read().and_then(|file| self.config_for(&file, Some(&active))) {
             Ok(config) => differences(&config, &running),
             Err(error) => vec![format!("The file cannot be read: {error:#}")],
         };

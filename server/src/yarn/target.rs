@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
+use queuewright_core::workbench::yarn::{Config, changes};
 use queuewright_core::workbench::{
-    Config, Confirmation, LiveTree, Observation, Running, Verdict, changes, count, encode, locks_out, observe, quoted,
+    Confirmation, LiveTree, Observation, Running, Scheduler, Verdict, count, encode, locks_out, observe, quoted,
     refusal_in_words, undoing,
 };
 use serde_json::Value;
@@ -132,6 +133,10 @@ impl FileTarget {
 }
 
 impl Target for FileTarget {
+    fn scheduler(&self) -> Scheduler {
+        Scheduler::Yarn
+    }
+
     fn read(&self) -> Result<Content> {
         self.file.read()
     }

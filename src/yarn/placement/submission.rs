@@ -1,6 +1,6 @@
 //! Follows a submission through the rules, the ACLs, the creation of its queue, and that queue's state and limits.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -24,9 +24,15 @@ pub struct Submission {
     pub asker: Asker,
     /// The queue that it asks for. None is the same as `default`.
     pub queue: Option<String>,
-    /// The application's name.
+    /// The application's name, or for YuniKorn its id.
     pub name: Option<String>,
     pub priority: Option<i32>,
+    /// YuniKorn's application tags, such as `namespace`.
+    #[serde(default)]
+    pub tags: BTreeMap<String, String>,
+    /// For YuniKorn: whose pod, of the same namespace and application id, is already running.
+    #[serde(default)]
+    pub earlier: Option<Asker>,
 }
 
 /// What becomes of a submission.

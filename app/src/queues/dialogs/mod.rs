@@ -3,7 +3,7 @@
 mod parts;
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Config, Edit, QueueId, State, count, listed, mend_rules};
+use queuewright_core::workbench::{Config, Edit, QueueId, State, count, listed, mend_rules, yarn};
 
 use super::TREE_ID;
 use crate::browser;
@@ -47,15 +47,14 @@ impl Dialogs {
         let show = move |(task, queue): (Task, String)| {
             // The stop that let it go would otherwise stay with it.
             let was_stopped = matches!(task, Task::Rename | Task::Move)
-                && draft.with_queue(&queue, Config::own_state) == Some(Some(State::Stopped));
+                && draft.with_yarn_queue(&queue, yarn::Config::own_state) == Some(Some(State::Stopped));
             let form = match task {
                 Task::Add => add(queue, draft, self),
                 Task::Rename => rename(queue, draft, self),
                 Task::Move => move_queue(queue, draft, self),
                 Task::Delete => delete(queue, draft, self),
             };
-            let mending =
-                Memo::new(move |_| draft.with_config(|config| mend_rules(config, &form.outcome.run(()).0))?);
+            let mending = Memo::new(move |_| draft.with_yarn(|config| mend_rules(config, &form.outcome.run(()).0))?);
             let mends = RwSignal::new(true);
             let offer = move || Some(tick_box(format!("{} that would no longer fit", mending.get()?.label), mends));
             let starts = RwSignal::new(true);
@@ -99,8 +98,8 @@ fn add(parent: String, draft: Draft, dialogs: Dialogs) -> Form {
     let path = move || format!("{}.{}", parent.read(), name.read().trim());
     let arrival = Arrival::under(parent.into(), None, dialogs);
     let leftovers = move || {
-        let start = Config::key(&path(), "").len();
-        let fields = draft.with_config(|config| {
+        let start = yarn::Config::key(&path(), "").len();
+        let fields = draft.with_yarn(|config| {
             let keys = config.leftover_keys(&path()).into_iter().filter(|_| config.tree.find(&path()).is_none());
             keys.map(|key| key[start..].to_owned()).collect::<Vec<_>>()
         })?;

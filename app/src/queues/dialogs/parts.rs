@@ -1,7 +1,7 @@
 //! The questions that the queue dialogs share: where, with whose capacity, and whether it must stop first.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Capacity, Config, Edit, Funding, QueueId, State, Stoppage, number};
+use queuewright_core::workbench::{Capacity, Config, Edit, Funding, QueueId, State, Stoppage, number, yarn};
 
 use super::Dialogs;
 use crate::state::{Draft, Page, Place};
@@ -19,7 +19,7 @@ fn funding(choice: String) -> Funding {
 }
 
 /// The children of `parent` that can give or take a percentage, other than `except`. Empty where the mode has no total.
-fn funders(config: &Config, parent: QueueId, except: &str) -> Vec<(String, String)> {
+fn funders(config: &yarn::Config, parent: QueueId, except: &str) -> Vec<(String, String)> {
     let others = config.tree[parent].children.iter().filter(|&&child| *config.tree[child].path != *except);
     let option = |&child: &QueueId| {
         let percent = number(config.capacity(child, "").percent()?, 4);
@@ -77,13 +77,13 @@ impl Departure {
 
     pub fn view(self) -> AnyView {
         let draft: Draft = expect_context();
-        let ask = |config: &Config, id: QueueId| {
+        let ask = |config: &yarn::Config, id: QueueId| {
             let percent = config.capacity(id, "").percent()?;
             let options = funders(config, config.tree[id].parent?, &config.tree[id].path);
             self.to.set(options.first()?.0.clone());
             funding_select(format!("Give its {}% to", number(percent, 4)), options, self.to)
         };
-        draft.with_queue(&self.queue.read_value(), ask).into_any()
+        draft.with_yarn_queue(&self.queue.read_value(), ask).into_any()
     }
 
     pub fn chosen(self) -> Funding {
@@ -110,7 +110,7 @@ impl Arrival {
         let old_share = moved.and_then(share_of);
         let moved = moved.unwrap_or_default().to_owned();
         let options = Memo::new(move |_| {
-            draft.with_queue(&parent.read(), |config, id| funders(config, id, &moved)).unwrap_or_default()
+            draft.with_yarn_queue(&parent.read(), |config, id| funders(config, id, &moved)).unwrap_or_default()
         });
         let leaf_parent = Signal::derive(move || {
             let is_leaf = |base: &Config| {
@@ -126,7 +126,7 @@ impl Arrival {
                 Some(old_share? / share_of(&path)?).filter(|part| *part < 1.0 && !options.read().is_empty())
             });
             let kept = kept.map(|part| number(f64::from(part) * 100.0, 2));
-            capacity.set(kept.or_else(|| untrack(|| draft.with_queue(&path, first_guess))).unwrap_or_default());
+            capacity.set(kept.or_else(|| untrack(|| draft.with_yarn_queue(&path, first_guess))).unwrap_or_default());
             from.set(ALL_SIBLINGS.into());
         });
         Self { capacity, from, options, leaf_parent, dialogs, blocked: must_wait(stoppage(leaf_parent)) }
@@ -148,7 +148,7 @@ impl Arrival {
 }
 
 /// A capacity in the mode that the parent's children use.
-fn first_guess(config: &Config, parent: QueueId) -> String {
+fn first_guess(config: &yarn::Config, parent: QueueId) -> String {
     let sibling = config.tree[parent].children.first().copied();
     match (sibling, config.capacity(sibling.unwrap_or(parent), "")) {
         (Some(_), Capacity::Weight(_)) => "1w".into(),

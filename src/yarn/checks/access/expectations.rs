@@ -41,7 +41,7 @@ fn of_landing(config: &Config, landing: &Landing) -> Option<Finding> {
     let Landing { user, groups, asks_for, name, queue } = landing.clone();
     let expected = format!("{user} lands in {queue}");
     let asker = Asker { user, groups, real_user: None };
-    let placement = place(config, &Submission { asker, queue: asks_for, name, priority: None });
+    let placement = place(config, &Submission { asker, queue: asks_for, name, ..Submission::default() });
     let instead = match (placement.accepted, &placement.queue) {
         (None, _) => return Some(unchecked(&expected, &placement.remarks.first()?.text)),
         (_, Some(landed)) if *landed == queue => return None,

@@ -1,0 +1,78 @@
+//! The shape of a queue tree, whichever scheduler's it is.
+
+use std::collections::HashMap;
+use std::ops::{Index, Range};
+use std::sync::Arc;
+
+/// A queue's place in one tree: parents come before their children, and root is 0.
+pub type QueueId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Queue {
+    pub path: Arc<str>,
+    name_at: usize,
+    pub parent: Option<QueueId>,
+    /// In the list's order, each once.
+    pub children: Vec<QueueId>,
+    /// 0 for root.
+    pub depth: usize,
+    subtree_end: QueueId,
+}
+
+impl Queue {
+    /// As the parent's list has it, so it may hold dots.
+    pub fn name(&self) -> &str {
+        self.path.get(self.name_at..).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tree {
+    queues: Vec<Queue>,
+    by_path: HashMap<Arc<str>, QueueId>,
+}
+
+impl Tree {
+    /// Adds a queue. Everything beneath it must come before its next sibling.
+    pub(crate) fn push(&mut self, parent: Option<QueueId>, path: Arc<str>) -> QueueId {
+        let id = self.queues.len();
+        let (depth, name_at) = parent.map_or((0, 0), |parent| (self[parent].depth + 1, self[parent].path.len() + 1));
+        self.by_path.entry(path.clone()).or_insert(id);
+        self.queues.push(Queue { path, name_at, parent, children: Vec::new(), depth, subtree_end: id + 1 });
+        if let Some(parent) = parent {
+            self.queues[parent].children.push(id);
+        }
+        let mut above = parent;
+        while let Some(ancestor) = above {
+            self.queues[ancestor].subtree_end = id + 1;
+            above = self[ancestor].parent;
+        }
+        id
+    }
+
+    pub fn ids(&self) -> Range<QueueId> {
+        0..self.queues.len()
+    }
+
+    pub fn find(&self, path: &str) -> Option<QueueId> {
+        self.by_path.get(path).copied()
+    }
+
+    /// The queue and everything beneath it.
+    pub fn subtree(&self, queue: QueueId) -> Range<QueueId> {
+        queue..self[queue].subtree_end
+    }
+
+    /// The queue, then its ancestors up to root.
+    pub fn lineage(&self, queue: QueueId) -> impl Iterator<Item = QueueId> {
+        std::iter::successors(Some(queue), |&id| self[id].parent)
+    }
+}
+
+impl Index<QueueId> for Tree {
+    type Output = Queue;
+
+    fn index(&self, id: QueueId) -> &Queue {
+        &self.queues[id]
+    }
+}

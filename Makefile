@@ -42,6 +42,7 @@ test-full: test
 	@scripts/system-packages test-full
 	scripts/hadoop 3.3.6 fetch
 	scripts/hadoop 3.5.0 fetch
+	scripts/kubernetes >/dev/null
 	$(PLAYWRIGHT) --project full
 
 # Puts generated cases to real ResourceManagers. SEED, CASES and RELEASES are optional: see docs/checking.md.

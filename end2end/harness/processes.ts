@@ -20,7 +20,7 @@ export class Program {
     cwd?: string,
   ) {
     // A developer's own settings could point a test at a real cluster.
-    const inherited = Object.entries(process.env).filter(([name]) => !/^(QUEUEWRIGHT|HADOOP)_/.test(name));
+    const inherited = Object.entries(process.env).filter(([name]) => !/^(QUEUEWRIGHT_|HADOOP_|KUBE)/.test(name));
     this.child = spawn(command, args, {
       cwd,
       env: { ...Object.fromEntries(inherited), ...env },

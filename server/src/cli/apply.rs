@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use queuewright_app::protocol::{Actor, Outcome, Run, Step, StepState};
 use queuewright_core::workbench::{Secrets, access_diff, changes, unified_patch};
-use serde_json::json;
 
 use super::diagnostics::printable;
 use super::options::Format;
@@ -16,7 +15,7 @@ use super::target_flags::{TargetFlags, login_name, seconds};
 use super::{Answer, print, print_json, tell};
 use crate::files::Content;
 use crate::pipeline::{Body, Draft, Job, Journal};
-use crate::service::Service;
+use crate::service::{RunReport, Service};
 
 /// Check a file, write it over the live one, refresh, and read back
 #[derive(clap::Args)]
@@ -79,7 +78,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let job = Job { draft: Some(draft), refreshes: service.settings.refreshes.clone() };
     let run = follow(&*service.start(&Actor::local(login_name()), job)?, args.format);
 
-    let ending = run.ending.context("The apply has no outcome.")?;
+    let ending = run.ending.as_ref().context("The apply has no outcome.")?;
     let summary = format!("{} {}", ending.headline, ending.detail);
     let answer = match ending.outcome {
         Outcome::Applied | Outcome::Written | Outcome::Unchanged | Outcome::Refreshed => Answer::Yes,
@@ -87,19 +86,12 @@ pub fn run(args: Args) -> Result<Answer> {
         Outcome::Unreachable | Outcome::Unknown | Outcome::Failed => Answer::Unanswered,
     };
     if answer != Answer::Yes {
-        tell(summary.trim());
+        tell(printable(summary.trim()));
     }
     match args.format {
-        Format::Text if answer == Answer::Yes => print(&format!("{}\n", summary.trim()))?,
+        Format::Text if answer == Answer::Yes => print(&format!("{}\n", printable(summary.trim())))?,
         Format::Text => {}
-        Format::Json => print_json(&json!({
-            "outcome": ending.outcome,
-            "headline": ending.headline,
-            "detail": ending.detail,
-            "steps": run.steps,
-            "observations": ending.observations,
-            "run": run.id,
-        }))?,
+        Format::Json => print_json(&RunReport::from(run))?,
     }
     Ok(answer)
 }
@@ -116,7 +108,7 @@ fn agreement(service: &Service, old: &Content, new: &Content) -> Result<Option<V
     if let Some((old, new)) = configs {
         changes(&old, &new)
             .iter()
-            .for_each(|change| tell(format!("{} {}. {}.", change.subject, change.summary, change.detail)));
+            .for_each(|change| tell(printable(&format!("{} {}. {}.", change.subject, change.summary, change.detail))));
     }
     if old.version == new.version {
         tell(

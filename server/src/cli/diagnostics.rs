@@ -117,3 +117,9 @@ pub fn printable(text: &str) -> String {
     }
     shown
 }
+
+/// The same for text that has lines and tabs of its own, such as a diff.
+pub fn printable_lines(text: &str) -> String {
+    let line = |line: &str| line.trim_end_matches('\r').split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+}

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::diagnostics::printable;
 use super::options::{Format, SiteFlags};
 use super::{Answer, print, print_json, tell};
 use crate::files::Content;
@@ -30,7 +31,7 @@ pub fn run(Args { file, key, format, site }: Args) -> Result<Answer> {
         (Format::Json, _) => print_json(&values.iter().copied().collect::<BTreeMap<_, _>>())?,
         (Format::Text, Some(_)) => print(values.first().map_or("", |(_, value)| value))?,
         (Format::Text, None) => {
-            print(&values.iter().map(|(key, value)| format!("{key}={value}\n")).collect::<String>())?
+            print(&values.iter().map(|(key, value)| printable(&format!("{key}={value}")) + "\n").collect::<String>())?
         }
     }
     let Some(key) = key.as_ref().filter(|_| values.is_empty()) else { return Ok(Answer::Yes) };

@@ -1,11 +1,14 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use ureq::Agent;
+use ureq::tls::TlsConfig;
 
 use super::serve::ListenFlag;
 use super::{Answer, tell};
-use crate::yarn::http_client;
+use crate::http::crypto;
 
 const LIMIT: Duration = Duration::from_secs(5);
 
@@ -14,6 +17,12 @@ const LIMIT: Duration = Duration::from_secs(5);
 pub struct Args {
     #[command(flatten)]
     address: ListenFlag,
+    /// The server was given this certificate, so ask over HTTPS
+    #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_TLS_CERT")]
+    tls_cert: Option<PathBuf>,
+    /// Ask whether it is ready for work, not only alive
+    #[arg(long)]
+    ready: bool,
 }
 
 pub fn run(args: Args) -> Result<Answer> {
@@ -23,8 +32,12 @@ pub fn run(args: Args) -> Result<Answer> {
         IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
         _ => {}
     }
-    let url = format!("http://{address}/healthz");
-    tell(match http_client().get(&url).config().timeout_global(Some(LIMIT)).build().call() {
+    let scheme = if args.tls_cert.is_some() { "https" } else { "http" };
+    let url = format!("{scheme}://{address}/{}", if args.ready { "readyz" } else { "healthz" });
+    // A certificate does not name the listening address, and nothing secret is sent or learned.
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto()).disable_verification(true).build();
+    let config = Agent::config_builder().proxy(None).http_status_as_error(false).timeout_global(Some(LIMIT));
+    tell(match Agent::from(config.tls_config(tls).build()).get(&url).call() {
         Ok(reply) if reply.status() == 200 => return Ok(Answer::Yes),
         Ok(reply) => format!("{url} answers {}.", reply.status()),
         Err(error) => format!("{url} does not answer: {error}."),

@@ -2,8 +2,10 @@
 
 mod apply;
 mod asker_flags;
+mod backup;
 mod can;
 mod check;
+mod completions;
 mod demo;
 mod diagnostics;
 mod get;
@@ -13,15 +15,17 @@ mod place;
 mod plan;
 mod serve;
 mod set;
+mod settings_file;
 mod signals;
 mod target_flags;
+mod transport_flags;
 mod tree;
 mod unset;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Edit YARN's capacity-scheduler.xml, and apply it safely.
 #[derive(Parser)]
@@ -30,6 +34,9 @@ use clap::{Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// A TOML file of settings, named like the flags. Flags and variables win over it
+    #[arg(long, global = true, value_name = "FILE", env = "QUEUEWRIGHT_CONFIG", help_heading = "Settings")]
+    config: Option<std::path::PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -41,6 +48,9 @@ enum Command {
     Unset(unset::Args),
     Apply(apply::Args),
     Health(health::Args),
+    Backup(backup::BackupArgs),
+    Restore(backup::RestoreArgs),
+    Completions(completions::Args),
     Check(check::Args),
     Tree(tree::Args),
     Plan(plan::Args),
@@ -63,7 +73,8 @@ impl Answer {
 }
 
 pub fn main() -> ExitCode {
-    let answer = match Cli::parse().command {
+    let arguments = settings_file::with_settings(Cli::command(), std::env::args_os().collect());
+    let answer = arguments.and_then(|arguments| match Cli::parse_from(arguments).command {
         Command::Serve(args) => serve::run(args),
         Command::Demo(args) => demo::run(args),
         Command::Get(args) => get::run(args),
@@ -71,12 +82,15 @@ pub fn main() -> ExitCode {
         Command::Unset(args) => unset::run(args),
         Command::Apply(args) => apply::run(args),
         Command::Health(args) => health::run(args),
+        Command::Backup(args) => backup::back_up(args),
+        Command::Restore(args) => backup::restore(args),
+        Command::Completions(args) => completions::run(args),
         Command::Check(args) => check::run(args),
         Command::Tree(args) => tree::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Can(args) => can::run(args),
         Command::Place(args) => place::run(args),
-    };
+    });
     ExitCode::from(answer.unwrap_or_else(|error| {
         tell(format!("queuewright: {error:#}"));
         Answer::Unanswered
@@ -99,5 +113,5 @@ fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
 
 /// Writes a message to stderr. Unlike `eprintln!`, it cannot end an apply because the terminal has gone.
 fn tell(message: impl AsRef<str>) {
-    let _ = writeln!(io::stderr(), "{}", message.as_ref());
+    let _ = writeln!(io::stderr(), "{}", diagnostics::printable_lines(message.as_ref()));
 }

@@ -1,18 +1,17 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::builder::BoolishValueParser;
 use queuewright_app::api::Backend;
 use queuewright_app::protocol::Actor;
 use queuewright_core::workbench::Secrets;
-use tokio::net::TcpListener;
-use tokio::runtime::Runtime;
 
 use super::signals::stop_requested;
 use super::target_flags::{TargetFlags, login_name};
+use super::transport_flags::{LimitFlags, TlsFlags};
 use super::{Answer, tell};
-use crate::http::{Hosts, Web, router};
+use crate::http::{Hosts, Listener, Web, router};
 
 /// Serve the editor for a file
 #[derive(clap::Args)]
@@ -47,6 +46,10 @@ pub struct WebFlags {
     /// What the pages call the cluster [default: its cluster id, else the file's name]
     #[arg(long, env = "QUEUEWRIGHT_NAME")]
     pub name: Option<String>,
+    #[command(flatten)]
+    tls: TlsFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
 }
 
 fn socket(text: &str) -> Result<SocketAddr, &'static str> {
@@ -72,31 +75,33 @@ pub fn serve(file: &Path, flags: WebFlags, target: TargetFlags) -> Result<Answer
         is_local || flags.no_auth,
         "There is no sign-in, so whoever reaches {address} could change the queues. Listen on loopback, or pass --no-auth."
     );
+    let tls = flags.tls.load()?;
     let service = target.service(file, Secrets::Withheld, flags.name, None)?;
     let actor = Actor::local(if is_local && flags.allow_host.is_empty() { login_name() } else { "anonymous".into() });
     if let Some(why) = service.status(&actor)?.read_only {
         tell(format!("Read-only: {why}"));
     }
-    let runtime = Runtime::new()?;
-    runtime.block_on(async {
+    // Questions about a deep tree of queues need as much stack as they have on the command line.
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(8 << 20).build()?;
+    let serving = runtime.block_on(async {
         let stop = stop_requested()?;
-        let listener = TcpListener::bind(address).await.with_context(|| format!("{address} cannot be listened on"))?;
+        let listener = Listener::bind(address, tls).await?;
         service.watch()?;
         let prefix = flags.path_prefix.unwrap_or_default();
-        tell(format!("Serving {} at http://{}{prefix}/", file.display(), listener.local_addr()?));
+        tell(format!("Serving {} at {}{prefix}/", file.display(), listener.origin));
         let hosts = Hosts { listening_on: address.ip(), names: flags.allow_host };
-        // It goes on answering while a last apply finishes, so that its browser sees the steps.
-        tokio::spawn(
-            axum::serve(listener, router(Web { service: service.clone(), prefix, hosts, actor })).into_future(),
-        );
+        let limits = flags.limits.limits();
+        // It goes on answering while a last apply finishes, so that its caller sees the steps.
+        let serving = listener.serve(router(Web { service: service.clone(), prefix, hosts, limits, actor }));
         stop.await;
-        anyhow::Ok(())
+        anyhow::Ok(serving)
     })?;
     service.begin_stopping();
     if service.is_running() {
         tell("Stopping once the running apply has finished.");
     }
     service.wait_for_run();
+    runtime.block_on(serving.stop());
     runtime.shutdown_background();
     Ok(Answer::Yes)
 }

@@ -137,7 +137,8 @@ impl TargetFlags {
         let user = self.rpc.user();
         announce(&urls, admin.as_ref(), &user, refreshes.is_empty());
 
-        let store = Store::open(&self.data_dir()?, path.canonicalize()?.display().to_string())?;
+        let store =
+            Store::open(&data_dir_or_default(self.data_dir.clone())?, path.canonicalize()?.display().to_string())?;
         let name = name.or_else(|| site.get("yarn.resourcemanager.cluster-id").map(String::from));
         let name = name.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
         let limits = Limits { question: self.rm_timeout, refresh: self.refresh_timeout, lock: self.lock_timeout };
@@ -195,13 +196,11 @@ impl TargetFlags {
         );
         Ok((urls, (!addresses.is_empty()).then_some(Admin::Rpc(addresses))))
     }
+}
 
-    fn data_dir(&self) -> Result<PathBuf> {
-        let state =
-            variable("XDG_STATE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".local/state")));
-        let default = state.map(|state| state.join("queuewright"));
-        self.data_dir.clone().or(default).context("There is no home directory: give --data-dir.")
-    }
+pub fn data_dir_or_default(given: Option<PathBuf>) -> Result<PathBuf> {
+    let state = variable("XDG_STATE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".local/state")));
+    given.or(state.map(|state| state.join("queuewright"))).context("There is no home directory: give --data-dir.")
 }
 
 fn announce(urls: &[String], admin: Option<&Admin>, user: &str, only_writes: bool) {

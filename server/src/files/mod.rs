@@ -4,11 +4,13 @@ mod content;
 mod hold;
 mod locked;
 mod rule_file;
+mod secret;
 mod surroundings;
 mod version;
 
 pub use content::Content;
 pub use hold::Hold;
 pub use locked::{Busy, LockedFile, why_unwritable};
+pub use secret::read_secret;
 pub use surroundings::Surroundings;
 pub use version::KnownVersion;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::body::{Body, Bytes, HttpBody, to_bytes};
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -10,29 +10,18 @@ use axum::{Extension, Json};
 use leptos::prelude::provide_context;
 use queuewright_app::api::Caller;
 use queuewright_app::protocol::{Actor, Refusal};
-use queuewright_core::workbench::{self, MAX_FILE_BYTES, decode};
+use queuewright_core::workbench::{MAX_FILE_BYTES, decode};
 
 use super::Web;
+use super::limits::read;
 
 /// As UTF-8, and again as JSON, a text takes more room than its file.
 const MAX_TEXT_BYTES: usize = 2 * MAX_FILE_BYTES;
 
 type Rejection = (StatusCode, String);
 
-fn too_large() -> Rejection {
-    (StatusCode::PAYLOAD_TOO_LARGE, workbench::too_large().message)
-}
-
 fn unfit(why: impl ToString) -> Rejection {
     (StatusCode::UNPROCESSABLE_ENTITY, why.to_string())
-}
-
-/// A declared length past the limit is refused before anything is read.
-async fn read(body: Body, limit: usize) -> Result<Bytes, Rejection> {
-    if body.size_hint().lower() > limit as u64 {
-        return Err(too_large());
-    }
-    to_bytes(body, limit).await.map_err(|_| too_large())
 }
 
 pub async fn server_function(
@@ -41,7 +30,7 @@ pub async fn server_function(
     request: Request,
 ) -> Response {
     let (mut parts, body) = request.into_parts();
-    let body = match read(body, MAX_TEXT_BYTES).await {
+    let body = match read(&web, body, MAX_TEXT_BYTES).await {
         Ok(body) => body,
         Err((status, why)) => return (status, Json(Refusal(why))).into_response(),
     };
@@ -52,8 +41,8 @@ pub async fn server_function(
     leptos_axum::handle_server_fns_with_context(move || provide_context(caller.clone()), request).await.into_response()
 }
 
-pub async fn decode_file(body: Body) -> Result<String, Rejection> {
-    decode(&read(body, MAX_FILE_BYTES).await?).map_err(|error| unfit(error.message))
+pub async fn decode_file(State(web): State<Arc<Web>>, body: Body) -> Result<String, Rejection> {
+    decode(&read(&web, body, MAX_FILE_BYTES).await?).map_err(|error| unfit(error.message))
 }
 
 pub async fn encode_file(
@@ -61,7 +50,7 @@ pub async fn encode_file(
     Extension(actor): Extension<Actor>,
     body: Body,
 ) -> Result<Vec<u8>, Rejection> {
-    let text =
-        String::from_utf8(read(body, MAX_TEXT_BYTES).await?.into()).map_err(|_| unfit("The text is not UTF-8."))?;
+    let text = String::from_utf8(read(&web, body, MAX_TEXT_BYTES).await?.into())
+        .map_err(|_| unfit("The text is not UTF-8."))?;
     tokio::task::spawn_blocking(move || web.service.encode(&actor, &text)).await.map_err(unfit)?.map_err(unfit)
 }

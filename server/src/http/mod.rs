@@ -1,9 +1,15 @@
 //! The web server: routes, and the guard in front of them.
 
+mod api;
 mod assets;
 mod calls;
 mod guard;
+mod limits;
+mod listener;
+mod metrics;
 mod pages;
+mod probes;
+mod tls;
 
 use std::sync::Arc;
 
@@ -15,6 +21,9 @@ use queuewright_app::PAGES;
 use queuewright_app::protocol::Actor;
 
 pub use guard::Hosts;
+pub use limits::RequestLimits;
+pub use listener::Listener;
+pub use tls::{Tls, crypto};
 
 use crate::service::Service;
 
@@ -23,6 +32,7 @@ pub struct Web {
     /// Empty, or a path with no slash at its end.
     pub prefix: String,
     pub hosts: Hosts,
+    pub limits: RequestLimits,
     /// Until there is a sign-in, every request is this actor's.
     pub actor: Actor,
 }
@@ -32,7 +42,9 @@ pub fn router(web: Web) -> Router {
     let _ = any_spawner::Executor::init_tokio();
     let web = Arc::new(web);
     let prefix = web.prefix.clone();
-    let mut router = Router::new()
+    let requests = metrics::Requests::default();
+    let mut router = api::router(&web)
+        .merge(metrics::router(&prefix, &requests))
         .route(&format!("{prefix}/assets/{{build}}/{{name}}"), get(assets::serve))
         .route(&format!("{prefix}/fn/{{name}}"), post(calls::server_function))
         .route(&format!("{prefix}/file/decode"), post(calls::decode_file))
@@ -40,16 +52,17 @@ pub fn router(web: Web) -> Router {
     for page in PAGES {
         router = router.route(&format!("{prefix}{page}"), get(pages::render));
     }
-    let health = get(async || "ok\n");
     if !prefix.is_empty() {
         let home = Redirect::temporary(&format!("{prefix}/"));
         router = router.route(&prefix, get(home.clone())).route("/", get(home));
-        router = router.route(&format!("{prefix}/healthz"), health.clone());
     }
     router
         .fallback((axum::http::StatusCode::NOT_FOUND, "There is nothing at this address.\n"))
         .layer(from_fn_with_state(web.clone(), guard::guard))
+        .layer(from_fn_with_state(web.clone(), limits::limit_rate))
+        .layer(from_fn_with_state(web.clone(), api::as_problems))
+        .layer(from_fn_with_state(requests, metrics::count))
         // Outside the guard, since probes name the host in ways of their own and learn nothing.
-        .route("/healthz", health)
+        .merge(probes::router(&prefix))
         .with_state(web)
 }

@@ -1,5 +1,8 @@
 //! The one service layer. Pages, server functions and the command line all ask here, and say who is asking.
 
+mod health;
+mod questions;
+mod report;
 mod runs;
 mod source;
 mod watch;
@@ -13,6 +16,7 @@ use queuewright_app::api::Backend;
 use queuewright_app::protocol::{Actor, ApplyRequest, Boot, Refresh, Refusal, Role, Run, Snapshot, Status, Trouble};
 use queuewright_core::workbench::{encode, rows};
 
+pub use report::RunReport;
 pub use source::{Limits, Sight, Source};
 
 use crate::files::{Content, Hold};

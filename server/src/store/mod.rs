@@ -1,5 +1,8 @@
 //! The data directory: revisions in SQLite, and recent old files where an admin can reach them.
 
+mod archive;
+mod tally;
+
 use std::fs::{self, DirBuilder, File};
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
@@ -12,6 +15,9 @@ use queuewright_app::protocol::{Run, Trouble};
 use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+pub use archive::{back_up_directory, restore_directory};
+pub use tally::Tally;
 
 use crate::files::Content;
 

@@ -1,9 +1,11 @@
 //! The built binary, as an admin runs it: editing, applying and serving.
 
 mod access;
+mod api;
 mod applying;
 mod editing;
 mod faults;
+mod operating;
 mod real;
 mod support;
 mod web;

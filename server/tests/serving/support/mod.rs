@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use server::Server;
+pub use server::{Reply, Server};
 pub use stand_in::{Behaviour, StandIn};
 
 pub const PREFIX: &str = "yarn.scheduler.capacity.";

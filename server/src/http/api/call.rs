@@ -1,0 +1,93 @@
+//! What every handler starts from: who asks, the service, and the request's parameters.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use axum::body::{Body, Bytes};
+use axum::extract::{FromRequestParts, Query};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use queuewright_app::protocol::Actor;
+
+use super::Problem;
+use crate::http::Web;
+use crate::http::limits::read;
+use crate::service::Service;
+
+#[derive(Clone)]
+pub struct Call {
+    pub web: Arc<Web>,
+    pub actor: Actor,
+}
+
+impl FromRequestParts<Arc<Web>> for Call {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, web: &Arc<Web>) -> Result<Self, Problem> {
+        let actor = parts.extensions.get::<Actor>().cloned();
+        let actor = actor.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "This needs a token."))?;
+        Ok(Self { web: web.clone(), actor })
+    }
+}
+
+impl Call {
+    /// Calls the service, which may block.
+    pub async fn ask<T: Send + 'static, E: Into<Problem> + Send + 'static>(
+        &self,
+        work: impl FnOnce(&Service, &Actor) -> Result<T, E> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let Self { web, actor } = self.clone();
+        let done = tokio::task::spawn_blocking(move || work(&web.service, &actor)).await;
+        let failed = |_| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "The server failed. Its log has the details.");
+        done.map_err(failed)?.map_err(Into::into)
+    }
+
+    /// A body that is no larger than a file may be.
+    pub async fn bytes(&self, body: Body) -> Result<Bytes, Problem> {
+        let limit = queuewright_core::workbench::MAX_FILE_BYTES;
+        read(&self.web, body, limit).await.map_err(|(status, why)| Problem::new(status, why))
+    }
+
+    /// The path at which a client finds `route`.
+    pub fn path_of(&self, route: &str) -> String {
+        format!("{}{}{route}", self.web.prefix, super::ROOT)
+    }
+}
+
+/// The query string. A handler takes what it knows and then calls [`Self::finish`], so no misspelling is passed over.
+pub struct Parameters(Vec<(String, String)>);
+
+impl<S: Sync> FromRequestParts<S> for Parameters {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        Query::try_from_uri(&parts.uri).map(|Query(pairs)| Self(pairs)).map_err(bad_request)
+    }
+}
+
+pub fn bad_request(detail: impl ToString) -> Problem {
+    Problem::new(StatusCode::BAD_REQUEST, detail)
+}
+
+impl Parameters {
+    pub fn all(&mut self, name: &str) -> Vec<String> {
+        self.0.extract_if(.., |(given, _)| given == name).map(|(_, value)| value).collect()
+    }
+
+    pub fn optional(&mut self, name: &str) -> Result<Option<String>, Problem> {
+        let mut values = self.all(name);
+        if values.len() > 1 {
+            return Err(bad_request(format!("The parameter {name} is given more than once.")));
+        }
+        Ok(values.pop())
+    }
+
+    pub fn number<T: FromStr>(&mut self, name: &str) -> Result<Option<T>, Problem> {
+        let unfit = |_| bad_request(format!("The parameter {name} is not a whole number in its range."));
+        self.optional(name)?.map(|value| value.parse().map_err(unfit)).transpose()
+    }
+
+    pub fn finish(self) -> Result<(), Problem> {
+        self.0.first().map_or(Ok(()), |(name, _)| Err(bad_request(format!("There is no parameter {name:?} here."))))
+    }
+}

@@ -1,0 +1,62 @@
+//! Errors as `application/problem+json` (RFC 9457).
+
+use axum::body::to_bytes;
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use queuewright_app::protocol::Refusal;
+use serde_json::{Value, json};
+
+const MEDIA_TYPE: &str = "application/problem+json";
+const MAX_DETAIL_BYTES: usize = 64 << 10;
+
+pub struct Problem {
+    status: StatusCode,
+    body: Value,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, detail: impl ToString) -> Self {
+        Self::extending(status, json!({"detail": detail.to_string().trim()}))
+    }
+
+    /// `body` is an object that has a `detail`.
+    pub fn extending(status: StatusCode, mut body: Value) -> Self {
+        body["type"] = "about:blank".into();
+        body["title"] = status.canonical_reason().into();
+        body["status"] = status.as_u16().into();
+        Self { status, body }
+    }
+
+    /// Gives the same form to an error from outside the handlers: the guard, a limit, the router or an extractor.
+    pub async fn wrap(response: Response) -> Response {
+        let status = response.status();
+        let is_problem = response.headers().get(CONTENT_TYPE).is_some_and(|media_type| media_type == MEDIA_TYPE);
+        if is_problem || status.as_u16() < 400 {
+            return response;
+        }
+        let (mut parts, body) = response.into_parts();
+        let said = to_bytes(body, MAX_DETAIL_BYTES).await.unwrap_or_default();
+        let detail = match (String::from_utf8_lossy(&said), status) {
+            (said, StatusCode::METHOD_NOT_ALLOWED) if said.is_empty() => "The Allow header names the methods.".into(),
+            (said, _) => said,
+        };
+        let (own, body) = Self::new(status, detail).into_response().into_parts();
+        parts.headers.remove(CONTENT_LENGTH);
+        parts.headers.extend(own.headers);
+        Response::from_parts(parts, body)
+    }
+}
+
+/// The service cannot do this as things stand.
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(StatusCode::CONFLICT, refusal)
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        (self.status, [(CONTENT_TYPE, MEDIA_TYPE)], self.body.to_string()).into_response()
+    }
+}

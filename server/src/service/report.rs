@@ -1,0 +1,26 @@
+//! A run as scripts see it, from `apply --format json` and from the REST API.
+
+use queuewright_app::protocol::{Outcome, Run, Step};
+use queuewright_core::workbench::Observation;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct RunReport {
+    /// `None` while it runs.
+    pub outcome: Option<Outcome>,
+    pub headline: String,
+    pub detail: String,
+    pub steps: Vec<Step>,
+    pub observations: Vec<Observation>,
+    pub run: String,
+}
+
+impl From<Run> for RunReport {
+    fn from(run: Run) -> Self {
+        let (outcome, headline, detail, observations) = match run.ending {
+            Some(ending) => (Some(ending.outcome), ending.headline, ending.detail, ending.observations),
+            None => (None, "It is still running.".into(), String::new(), Vec::new()),
+        };
+        Self { outcome, headline, detail, steps: run.steps, observations, run: run.id }
+    }
+}

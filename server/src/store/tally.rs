@@ -1,0 +1,28 @@
+//! How runs have ended, for the metrics.
+
+use anyhow::Result;
+
+use super::Store;
+
+pub struct Tally {
+    pub outcome: String,
+    pub runs: i64,
+    /// When the latest of them began, in seconds since 1970.
+    pub latest_at: i64,
+}
+
+impl Store {
+    /// One for each outcome that there has been, the most recent first.
+    pub fn tallies(&self) -> Result<Vec<Tally>> {
+        let connection = self.connection();
+        let mut query = connection.prepare(
+            "SELECT outcome, count(*), max(started_at) FROM revisions
+                WHERE target = ?1 AND outcome IS NOT NULL AND report IS NOT NULL
+                GROUP BY outcome ORDER BY max(id) DESC",
+        )?;
+        let tallies = query.query_map([&self.target], |row| {
+            Ok(Tally { outcome: row.get(0)?, runs: row.get(1)?, latest_at: row.get(2)? })
+        })?;
+        Ok(tallies.collect::<Result<_, _>>()?)
+    }
+}

@@ -1,0 +1,87 @@
+//! The REST API.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+fn apply(server: &Server, query: &str, etag: &str, file: impl AsRef<[u8]>) -> Reply {
+    server.request(&format!("POST /api/v1/apply{query}"), &[("If-Match", etag)], file.as_ref())
+}
+
+#[track_caller]
+fn problem(reply: Reply, status: u16, cause: &str) -> Value {
+    assert_eq!((reply.status, reply.header("content-type")), (status, "application/problem+json"), "{}", reply.text());
+    let problem = reply.json();
+    assert!(problem["status"] == status && problem["detail"].as_str().unwrap().contains(cause), "{problem}");
+    problem
+}
+
+#[test]
+fn the_file_goes_both_ways_byte_for_byte_and_only_over_its_etag() {
+    let latin1 = |share| {
+        let text = format!("<?xml version='1.0' encoding='ISO-8859-1'?>{}", split(share).replace('\n', "\r\n"));
+        [text.as_bytes(), b"<!-- \xe9 -->"].concat()
+    };
+    let scratch = Scratch::with(latin1(50));
+    let server = Server::start(&scratch, &[]);
+    let file = server.get("/api/v1/file");
+    let etag = file.header("etag");
+    assert_eq!(file.body, latin1(50));
+    assert_eq!(server.request("GET /api/v1/file", &[("If-None-Match", etag)], b"").status, 304);
+
+    problem(server.request("POST /api/v1/apply", &[], &latin1(60)), 428, "If-Match");
+    problem(apply(&server, "", "\"other\"", latin1(60)), 412, "has changed");
+    problem(apply(&server, "", etag, ""), 422, "empty");
+    problem(apply(&server, "?mesage=why", etag, latin1(60)), 400, "mesage");
+    let utf16: Vec<u8> = format!("\u{feff}{}", split(60)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    problem(apply(&server, "", etag, utf16), 422, "byte for byte");
+    assert_eq!(problem(apply(&server, "", etag, split(60).replace("40", "41")), 422, "101%")["outcome"], "blocked");
+    assert_eq!(fs::read(&scratch.file).unwrap(), latin1(50));
+
+    let done = apply(&server, "?message=why", &format!("W/{etag}"), latin1(60));
+    assert_eq!((done.status, &done.json()["outcome"]), (200, &"written".into()));
+    assert_eq!(fs::read(&scratch.file).unwrap(), latin1(60));
+    assert_eq!(done.header("etag"), server.get("/api/v1/file").header("etag"));
+    assert_eq!(server.get(&format!("/api/v1/runs/{}", done.json()["run"].as_str().unwrap())).json(), done.json());
+    assert_eq!(server.get(&format!("/api/v1/file?version={}", etag.trim_matches('"'))).body, latin1(50));
+    problem(apply(&server, "", etag, latin1(70)), 412, "has changed");
+}
+
+#[test]
+fn an_outcome_decides_the_status() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[Behaviour::Refuse]);
+    let server = Server::start(&scratch, &[]);
+    assert_eq!(problem(apply(&server, "", "*", split(60)), 422, "refused")["outcome"], "refused");
+    assert_eq!(scratch.text(), split(50));
+    rm.state().script = [Behaviour::Stall].into();
+    let slow = apply(&server, "?wait=0", "*", split(60));
+    assert_eq!((slow.status, &slow.json()["outcome"]), (202, &Value::Null));
+    rm.await_stall();
+    problem(server.request("POST /api/v1/refresh", &[], b""), 409, "Another apply");
+    rm.wake(&[]);
+    wait_for("the outcome", || (server.get(slow.header("location")).json()["outcome"] == "applied").then_some(()));
+    assert_eq!(server.get("/api/v1/status").json()["scheduler"]["state"], "active");
+}
+
+#[test]
+fn every_error_is_a_problem_and_the_description_has_full_paths() {
+    let scratch = Scratch::with(split(50));
+    let server = Server::start(&scratch, &["--path-prefix", "/q", "--max-request-size", "1"]);
+    problem(server.get("/q/api/v1/nothing"), 404, "nothing at");
+    problem(server.get("/q/api/v1/runs/%ff"), 400, "UTF-8");
+    problem(server.get("/q/api/v1/runs/1"), 404, "No such run");
+    problem(server.get("/q/api/v1/apply"), 405, "Allow");
+    problem(server.request("GET /q/api/v1/file", &[("Host", "other.example")], b""), 403, "--allow-host");
+    problem(server.request("POST /q/api/v1/apply", &[("Content-Length", "1048577")], b""), 413, "1 MiB");
+
+    let description = server.get("/q/api/v1/openapi.json").json();
+    assert!(description["paths"]["/q/api/v1/file"]["get"].is_object());
+    for (path, methods) in description["paths"].as_object().unwrap() {
+        let refusal = server.request(&format!("TRACE {}", path.replace("{id}", "1")), &[], b"");
+        let allowed = refusal.header("allow").to_lowercase();
+        assert!(methods.as_object().unwrap().keys().all(|method| allowed.contains(method)), "{path}: {allowed}");
+    }
+}

@@ -104,7 +104,7 @@ impl Matrix {
     /// All that passes the filter. No field starts with a name, so a spreadsheet takes none for a formula or a number.
     pub fn csv(&self, filter: &MatrixFilter) -> String {
         fn record(first: String, others: impl Iterator<Item = String>) -> String {
-            let fields = [first].into_iter().chain(others).map(|field| format!("\"{}\"", field.replace('"', "\"\"")));
+            let fields = [first].into_iter().chain(others).map(|field| csv_field(&field));
             fields.collect::<Vec<_>>().join(",") + "\r\n"
         }
         let (principals, queues) = self.passing(filter);
@@ -157,5 +157,32 @@ impl Matrix {
             ]
         });
         grants.flatten().max().map(|(right, route)| Cell { right, route })
+    }
+}
+
+/// Where spreadsheets split at semicolons, they miss these quotes, so what follows a separator must be no formula either.
+fn csv_field(text: &str) -> String {
+    let mut field = String::from('"');
+    let mut follows_separator = false;
+    for c in text.chars() {
+        match c {
+            '"' => field.push('"'),
+            '=' | '+' | '-' | '@' if follows_separator => field.push('\''),
+            _ => {}
+        }
+        field.push(c);
+        follows_separator = ";\t\r\n".contains(c) || (follows_separator && " \"".contains(c));
+    }
+    field + "\""
+}
+
+#[cfg(test)]
+mod tests {
+    use super::csv_field;
+
+    #[test]
+    fn no_part_of_a_field_can_become_a_formula() {
+        assert_eq!(csv_field("user =a-b,<i>\"c\"\nd"), "\"user =a-b,<i>\"\"c\"\"\nd\"");
+        assert_eq!(csv_field("root.a;=1\n\"@b"), "\"root.a;'=1\n\"\"'@b\"");
     }
 }

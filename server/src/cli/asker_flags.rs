@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
-use queuewright_core::workbench::{AccessStep, Asker, Remark, Stored, Tone, listed, quoted};
+use queuewright_core::workbench::{AccessStep, Asker, Remark, Stored, Tone, quoted};
 
 use super::diagnostics::printable;
 use super::target_flags::RpcFlags;
 use crate::files::Surroundings;
+use crate::service::answers::adopt_groups;
 use crate::yarn::Admin;
 
 const LOOK_UP_LIMIT: Duration = Duration::from_secs(3);
@@ -43,19 +44,8 @@ impl AskerFlags {
         };
         let user = &asker.user;
         let found = (!addresses.is_empty()).then(|| Admin::Rpc(addresses).groups_of(user, &rpc.user(), LOOK_UP_LIMIT));
-        let in_none = format!("This takes {user} to be in no group: name them with --group.");
-        let (tone, text) = match found {
-            None => (Tone::Info, format!("No groups were given. {in_none}")),
-            Some(Err(error)) => (Tone::Caution, format!("{}. {in_none}", error.to_string().trim_end_matches('.'))),
-            Some(Ok(groups)) if groups.is_empty() => {
-                (Tone::Info, format!("The ResourceManager has {user} in no group."))
-            }
-            Some(Ok(groups)) => {
-                asker.groups = groups;
-                (Tone::Info, format!("The ResourceManager has {user} in {}.", listed(&asker.groups)))
-            }
-        };
-        Ok((asker, Some(Remark { tone, text })))
+        let remark = adopt_groups(&mut asker, found, "--group");
+        Ok((asker, Some(remark)))
     }
 }
 

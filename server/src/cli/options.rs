@@ -7,10 +7,11 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::ValueEnum;
 use queuewright_core::ReadError;
-use queuewright_core::workbench::{Cluster, Config, Hadoop, Resources, check, is_accepted};
+use queuewright_core::workbench::{Cluster, Config, Hadoop, Resources};
 
 use super::diagnostics::printable;
 use crate::files::{Content, Surroundings};
+use crate::service::answers::why_no_start;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -72,11 +73,11 @@ impl SiteFlags {
     /// The same, for questions about a running scheduler: a file that it would not start on has no answer.
     pub fn load_running(&self, file: &Path, cluster: Cluster) -> Result<Config> {
         let config = self.load(file, cluster)?;
-        match check(&config, None).iter().find(|finding| !is_accepted(std::slice::from_ref(finding))) {
+        match why_no_start(&config) {
             Some(refusal) => bail!(
                 "The scheduler would not start on {}: {} `queuewright check` lists every fault.",
                 file.display(),
-                printable(&refusal.message)
+                printable(&refusal)
             ),
             None => Ok(config),
         }

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use queuewright_core::workbench::{Change, Severity, access_diff, changes, is_accepted};
-use serde_json::json;
+use queuewright_core::workbench::{Change, Severity};
 
 use super::diagnostics::{Report, printable};
 use super::options::{ClusterFlags, Format, SiteFlags};
 use super::{Answer, print, print_json};
+use crate::service::answers::Comparison;
 
 /// Say what changes from one file to another, who gains and loses access, and whether a refresh would take it
 #[derive(clap::Args)]
@@ -24,17 +24,10 @@ pub struct Args {
 pub fn run(Args { old, new, format, cluster, site }: Args) -> Result<Answer> {
     let running = site.or_beside(&old, &new).load(&old, cluster.cluster()?)?;
     let report = Report::of(&new, &site.or_beside(&new, &old), Some(&running), cluster.cluster()?)?;
-    let compared = report.config.as_ref().map(|new| (changes(&running, new), access_diff(&running, new)));
-    let (changes, access) = compared.unwrap_or_default();
+    let comparison = Comparison::of(Some(&running), report.config.as_ref());
+    let Comparison { changes, access } = &comparison;
     match format {
-        Format::Json => print_json(&json!({
-            "accepted": is_accepted(&report.findings),
-            "changes": changes,
-            "access": access.changes,
-            "access_notes": access.notes,
-            "confirmations": access.confirmations,
-            "findings": report.findings,
-        }))?,
+        Format::Json => print_json(&comparison.plan_json(&report.findings))?,
         Format::Text if report.config.is_none() => print(&(report.for_terminal() + &report.summary()))?,
         Format::Text => {
             let to_confirm = access.confirmations.iter().map(|confirmation| format!("! {}", confirmation.sentence));

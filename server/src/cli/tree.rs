@@ -1,16 +1,14 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use queuewright_core::workbench::yarn::Config;
-use queuewright_core::workbench::{
-    Amounts, ApplicationLimits, QueueId, QueueKind, Resources, Share, State, amounts, number,
-};
-use serde::Serialize;
+use queuewright_core::workbench::{Amounts, QueueId, Resources, State, amounts, number};
 
 use super::diagnostics::printable;
 use super::options::{ClusterFlags, Format, SiteFlags};
 use super::{Answer, print, print_json};
+use crate::service::answers::tree_json;
 
 /// Print the queues with their shares, and the limits that follow from them
 #[derive(clap::Args)]
@@ -24,33 +22,13 @@ pub struct Args {
     site: SiteFlags,
 }
 
-#[derive(Serialize)]
-struct Queue<'a> {
-    path: &'a str,
-    leaf: bool,
-    state: State,
-    /// Of the nodes with no label.
-    #[serde(flatten)]
-    share: Share,
-    applications: Option<ApplicationLimits>,
-    labels: BTreeMap<&'a String, &'a Share>,
-}
-
 pub fn run(Args { file, cluster, format, site }: Args) -> Result<Answer> {
     let config = site.load_running(&file, cluster.cluster()?)?;
-    let config = config.yarn().context("This is not a file of YARN.")?;
-    let amounts = amounts(config);
-    let queue = |id: QueueId| Queue {
-        path: &config.tree[id].path,
-        leaf: config.kind(id) == QueueKind::Leaf,
-        state: config.state(id),
-        share: amounts[id].share(""),
-        applications: amounts[id].applications,
-        labels: amounts[id].partitions.iter().filter(|(label, _)| !label.is_empty()).collect(),
-    };
     match format {
-        Format::Json => print_json(&BTreeMap::from([("queues", config.tree.ids().map(queue).collect::<Vec<_>>())]))?,
+        Format::Json => print_json(&tree_json(&config)?)?,
         Format::Text => {
+            let config = config.yarn().context("This is not a file of YARN.")?;
+            let amounts = amounts(config);
             let labels: BTreeSet<&String> = amounts.iter().flat_map(|amounts| amounts.partitions.keys()).collect();
             print(&labels.iter().map(|label| partition(config, &amounts, label)).collect::<String>())?;
         }

@@ -1,5 +1,6 @@
 //! The one service layer. Pages, server functions and the command line all ask here, and say who is asking.
 
+pub mod answers;
 mod health;
 mod questions;
 mod report;

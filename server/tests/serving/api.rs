@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -84,4 +84,55 @@ fn every_error_is_a_problem_and_the_description_has_full_paths() {
         let allowed = refusal.header("allow").to_lowercase();
         assert!(methods.as_object().unwrap().keys().all(|method| allowed.contains(method)), "{path}: {allowed}");
     }
+}
+
+#[test]
+fn the_answers_are_the_command_lines() {
+    let listing = |acl| {
+        queues(&[
+            ("root.queues", "a,b"),
+            ("root.a.capacity", "40"),
+            ("root.b.capacity", "60"),
+            ("root.acl_submit_applications", " "),
+            ("root.acl_administer_queue", " "),
+            ("root.a.acl_submit_applications", acl),
+        ])
+    };
+    let scratch = Scratch::with(listing(" ops"));
+    let server = Server::start(&scratch, &[]);
+    for (query, command) in [
+        ("tree", "tree FILE"),
+        ("can?action=submit&queue=a&user=u&group=x&group=ops", "can FILE submit a --user u --group x,ops"),
+        ("can?action=administer&queue=a&user=u&group=ops", "can FILE administer a --user u --group ops"),
+        ("place?user=u&group=ops&queue=a&priority=1", "place FILE --user u --group ops --queue a --priority 1"),
+    ] {
+        let printed = scratch.run(&command.split(' ').chain(["--format", "json"]).collect::<Vec<_>>()).stdout;
+        assert_eq!(server.get(&format!("/api/v1/{query}")).text() + "\n", printed);
+    }
+    for new in ["<broken".into(), listing("*")] {
+        let printed = scratch.run(&["plan", "FILE", &scratch.write("new.xml", &new), "--format", "json"]).json();
+        assert_eq!(server.request("POST /api/v1/plan", &[], new.as_bytes()).json(), printed);
+    }
+    problem(server.get("/api/v1/can?action=submit&queue=a"), 400, "user is missing");
+
+    let plan = server.request("POST /api/v1/plan", &[], listing("*").as_bytes());
+    problem(apply(&server, "", plan.header("etag"), listing("*")), 422, "confirmation");
+    let confirm = format!("?confirm={}", plan.json()["confirmations"][0]["id"].as_str().unwrap());
+    assert_eq!(apply(&server, &confirm, plan.header("etag"), listing("*")).status, 200);
+    scratch.write("conf/core-site.xml", "<broken");
+    problem(server.get("/api/v1/tree"), 409, "core-site.xml");
+    fs::remove_file(scratch.path("conf/core-site.xml")).unwrap();
+    fs::write(&scratch.file, split(60).replace("40", "41")).unwrap();
+    problem(server.get("/api/v1/tree"), 409, "would not start");
+}
+
+#[test]
+fn the_answers_know_the_running_cluster() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[]);
+    rm.state().groups = vec!["ops".into()];
+    let server = Server::start(&scratch, &[]);
+    let guaranteed = || server.get("/api/v1/tree").json()["queues"][1]["guaranteed"].clone();
+    wait_for("the first poll", || (guaranteed() == json!({"memory": 2048, "vcores": 2})).then_some(()));
+    assert!(server.get("/api/v1/can?action=submit&queue=a&user=u").text().contains("has u in ops"));
 }

@@ -6,6 +6,7 @@ mod applying;
 mod editing;
 mod faults;
 mod operating;
+mod plain_text;
 mod real;
 mod support;
 mod web;

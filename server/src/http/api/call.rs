@@ -82,6 +82,18 @@ impl Parameters {
         Ok(values.pop())
     }
 
+    /// Absent, or not empty.
+    pub fn name(&mut self, name: &str) -> Result<Option<String>, Problem> {
+        match self.optional(name)? {
+            Some(value) if value.is_empty() => Err(bad_request(format!("The parameter {name} is empty."))),
+            value => Ok(value),
+        }
+    }
+
+    pub fn required(&mut self, name: &str) -> Result<String, Problem> {
+        self.name(name)?.ok_or_else(|| bad_request(format!("The parameter {name} is missing.")))
+    }
+
     pub fn number<T: FromStr>(&mut self, name: &str) -> Result<Option<T>, Problem> {
         let unfit = |_| bad_request(format!("The parameter {name} is not a whole number in its range."));
         self.optional(name)?.map(|value| value.parse().map_err(unfit)).transpose()

@@ -4,6 +4,7 @@ mod call;
 mod description;
 mod file;
 mod problem;
+mod questions;
 mod runs;
 
 use std::sync::Arc;
@@ -45,6 +46,10 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::GET, "/openapi.json", Role::Viewer, description::serve),
         Route::new(Method::GET, "/status", Role::Viewer, file::status),
         Route::new(Method::GET, "/file", Role::Viewer, file::current),
+        Route::new(Method::GET, "/tree", Role::Viewer, questions::tree),
+        Route::new(Method::GET, "/can", Role::Viewer, questions::can),
+        Route::new(Method::GET, "/place", Role::Viewer, questions::place),
+        Route::new(Method::POST, "/plan", Role::Viewer, questions::plan),
         Route::new(Method::POST, "/apply", Role::Admin, runs::apply),
         Route::new(Method::POST, "/refresh", Role::Admin, runs::refresh),
         Route::new(Method::GET, "/runs/{id}", Role::Viewer, runs::show),

@@ -1,0 +1,88 @@
+//! Answers about a file that the command line and the REST API give alike.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use queuewright_core::workbench::{
+    AccessDiff, ApplicationLimits, Asker, Change, Config, Finding, QueueId, QueueKind, Remark, Share, State, Tone,
+    access_diff, amounts, changes, check, is_accepted, listed,
+};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
+
+/// The first reason. Such a file has no answers about queues or access.
+pub fn why_no_start(config: &Config) -> Option<String> {
+    let refusal = check(config, None).into_iter().find(|finding| !is_accepted(std::slice::from_ref(finding)));
+    refusal.map(|finding| finding.message)
+}
+
+#[derive(Serialize)]
+struct Queue<'a> {
+    path: &'a str,
+    leaf: bool,
+    state: State,
+    /// Of the nodes with no label.
+    #[serde(flatten)]
+    share: Share,
+    applications: Option<ApplicationLimits>,
+    labels: BTreeMap<&'a String, &'a Share>,
+}
+
+/// Raw, since a `Value` would widen the shares and print 0.4 as 0.4000000059604645.
+pub fn tree_json(config: &Config) -> Result<Box<RawValue>> {
+    let config = config.yarn().context("This is not a file of YARN.")?;
+    let amounts = amounts(config);
+    let queue = |id: QueueId| Queue {
+        path: &config.tree[id].path,
+        leaf: config.kind(id) == QueueKind::Leaf,
+        state: config.state(id),
+        share: amounts[id].share(""),
+        applications: amounts[id].applications,
+        labels: amounts[id].partitions.iter().filter(|(label, _)| !label.is_empty()).collect(),
+    };
+    Ok(to_raw_value(&BTreeMap::from([("queues", config.tree.ids().map(queue).collect::<Vec<_>>())]))?)
+}
+
+/// What changes from one file to another.
+#[derive(Default)]
+pub struct Comparison {
+    pub changes: Vec<Change>,
+    pub access: AccessDiff,
+}
+
+impl Comparison {
+    /// Empty unless both could be read.
+    pub fn of(old: Option<&Config>, new: Option<&Config>) -> Self {
+        old.zip(new)
+            .map(|(old, new)| Self { changes: changes(old, new), access: access_diff(old, new) })
+            .unwrap_or_default()
+    }
+
+    pub fn plan_json(&self, findings: &[Finding]) -> Value {
+        json!({
+            "accepted": is_accepted(findings),
+            "changes": self.changes,
+            "access": self.access.changes,
+            "access_notes": self.access.notes,
+            "confirmations": self.access.confirmations,
+            "findings": findings,
+        })
+    }
+}
+
+/// Gives `asker` the groups that the scheduler `found`, if it could be asked, and says so. `hint` is how to name them.
+pub fn adopt_groups(asker: &mut Asker, found: Option<Result<Vec<String>>>, hint: &str) -> Remark {
+    let user = &asker.user;
+    let in_none = format!("This takes {user} to be in no group: name them with {hint}.");
+    let (tone, text) = match found {
+        None => (Tone::Info, format!("No groups were given. {in_none}")),
+        Some(Err(error)) => (Tone::Caution, format!("{}. {in_none}", error.to_string().trim_end_matches('.'))),
+        Some(Ok(groups)) if groups.is_empty() => (Tone::Info, format!("The ResourceManager has {user} in no group.")),
+        Some(Ok(groups)) => {
+            asker.groups = groups;
+            (Tone::Info, format!("The ResourceManager has {user} in {}.", listed(&asker.groups)))
+        }
+    };
+    Remark { tone, text }
+}

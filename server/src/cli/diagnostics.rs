@@ -83,18 +83,22 @@ impl Report {
 
     /// The line, under the one with its property's name if that is just above.
     fn snippet(&self, line: usize, lines: &Lines) -> Option<Snippet<'static, annotate_snippets::Annotation<'static>>> {
-        let shown = |line| Some(&self.text[lines.span(line)]).filter(|text| text.len() <= LONGEST_SHOWN_LINE);
-        let own = shown(line).map(str::trim_end).filter(|own| !own.is_empty())?;
+        let short = |line| Some(&self.text[lines.span(line)]).filter(|text| text.len() <= LONGEST_SHOWN_LINE);
+        let shown = |line| short(line).map(|text| printable_lines(text.trim_end()));
+        let own = shown(line).filter(|own| !own.is_empty())?;
         let name = shown(line - 1).filter(|above| above.contains("<name") && !own.contains("<name"));
-        let above = name.map(|name| name.trim_end().to_owned() + "\n").unwrap_or_default();
+        let above = name.as_ref().map(|name| name.to_owned() + "\n").unwrap_or_default();
         let end = above.len() + own.len();
         let marked = AnnotationKind::Primary.span(end - own.trim_start().len()..end);
-        Some(Snippet::source(above + own).line_start(line - usize::from(name.is_some())).fold(false).annotation(marked))
+        Some(
+            Snippet::source(above + &own).line_start(line - usize::from(name.is_some())).fold(false).annotation(marked),
+        )
     }
 
     /// Workflow commands, which GitHub shows on the lines of a pull request.
     pub fn for_github(&self) -> String {
         let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        let data = |text: &str| printable_lines(&data(text));
         let file = data(&self.file).replace(':', "%3A").replace(',', "%2C");
         let command = |finding: &Finding| {
             let level = match finding.severity {

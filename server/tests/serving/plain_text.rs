@@ -38,7 +38,8 @@ fn in_the_api_and_the_metrics() {
     assert_eq!(ask("GET /api/v1/status", "")["cluster"], NAME);
     assert_eq!(ask("GET /api/v1/tree", "")["queues"][2]["path"], path);
     let answer = ask(&format!("GET /api/v1/can?action=submit&queue={name}&user={name}50"), "");
-    assert!(answer["allowed"] == true && answer["queue"] == path, "{answer}");
+    let list = serde_json::json!(format!("{NAME}50")).to_string();
+    assert!(answer["queue"] == path && answer["steps"].to_string().contains(&list), "{answer}");
     assert_eq!(ask("POST /api/v1/plan", &file(60))["access"][0]["queues"][0], path);
     assert_eq!(ask(&format!("GET /api/v1/tree?{name}=1"), "")["status"], 400);
     assert_eq!(ask(&format!("POST /api/v1/apply?message={name}"), &file(60))["outcome"], "written");

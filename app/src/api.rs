@@ -1,14 +1,18 @@
 //! The server functions: thin callers of the server's service layer.
 
+mod team;
+
 use leptos::prelude::*;
 use leptos::server_fn::codec::{Json, JsonEncoding};
 use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
+
+pub use team::*;
 
 use crate::protocol::{ApplyRequest, Refresh, Refusal, Run, Snapshot, Status};
 
 /// The service layer as the pages see it. Calls may block.
 #[cfg(feature = "ssr")]
-pub trait Backend: Send + Sync {
+pub trait Backend: TeamBackend + Send + Sync {
     fn status(&self, actor: &crate::protocol::Actor) -> Result<Status, Refusal>;
     /// The file as it is now, or an earlier `version` that was served before.
     fn snapshot(&self, actor: &crate::protocol::Actor, version: Option<&str>) -> Result<Snapshot, Refusal>;

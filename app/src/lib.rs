@@ -6,6 +6,8 @@ mod access;
 pub mod api;
 mod banners;
 mod browser;
+#[cfg(feature = "ssr")]
+mod entrance;
 mod placement;
 pub mod protocol;
 mod queues;
@@ -17,6 +19,8 @@ mod state;
 mod topbar;
 mod widgets;
 
+#[cfg(feature = "ssr")]
+pub use entrance::Entrance;
 #[cfg(feature = "ssr")]
 pub use shell::shell;
 

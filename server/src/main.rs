@@ -1,5 +1,6 @@
 //! The `queuewright` binary: the command line, the web server, and the ways to reach a scheduler.
 
+mod auth;
 mod cli;
 mod files;
 mod http;

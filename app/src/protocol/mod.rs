@@ -1,11 +1,13 @@
 //! What the browser and the server say to each other.
 
 mod actor;
+mod team;
 
 use queuewright_core::workbench::{Context, LiveTree, Observation, Row, Scheduler};
 use serde::{Deserialize, Serialize};
 
-pub use actor::{Actor, Role};
+pub use actor::{Actor, Role, is_same_person};
+pub use team::{Approval, AuditEvent, NewProposal, Proposal, ProposalReview, ProposalState, SignIn, Team};
 
 /// Enough for the first paint. The file itself is fetched afterwards.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,6 +48,7 @@ pub struct Status {
     pub admin_acl: Option<String>,
     /// Who we are to the ResourceManager.
     pub rm_user: String,
+    pub team: Team,
     pub trouble: Option<Trouble>,
     /// The run in progress, or else the last one since the server started.
     pub run: Option<Run>,

@@ -7,10 +7,10 @@ use super::{Answer, tell};
 use crate::store::{back_up_directory, restore_directory};
 
 #[derive(clap::Args)]
-struct DataDirFlag {
+pub struct DataDirFlag {
     /// The data directory [default: $XDG_STATE_HOME/queuewright]
     #[arg(long, value_name = "DIR", env = "QUEUEWRIGHT_DATA_DIR")]
-    data_dir: Option<PathBuf>,
+    pub data_dir: Option<PathBuf>,
 }
 
 /// Copy the data directory into one file, even while a server uses it

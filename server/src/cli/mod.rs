@@ -18,9 +18,12 @@ mod set;
 mod settings_file;
 mod signals;
 mod target_flags;
+mod team_flags;
+mod token;
 mod transport_flags;
 mod tree;
 mod unset;
+mod user;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -56,6 +59,8 @@ enum Command {
     Plan(plan::Args),
     Can(can::Args),
     Place(place::Args),
+    User(user::Args),
+    Token(token::Args),
 }
 
 /// A command's exit status. An error also exits as [`Answer::Unanswered`].
@@ -90,6 +95,8 @@ pub fn main() -> ExitCode {
         Command::Plan(args) => plan::run(args),
         Command::Can(args) => can::run(args),
         Command::Place(args) => place::run(args),
+        Command::User(args) => user::run(args),
+        Command::Token(args) => token::run(args),
     });
     ExitCode::from(answer.unwrap_or_else(|error| {
         tell(format!("queuewright: {error:#}"));

@@ -1,14 +1,14 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use clap::builder::BoolishValueParser;
+use anyhow::Result;
 use queuewright_app::api::Backend;
 use queuewright_app::protocol::Actor;
 use queuewright_core::workbench::Secrets;
 
 use super::signals::stop_requested;
 use super::target_flags::{TargetFlags, login_name};
+use super::team_flags::{TeamFlags, offer_set_up};
 use super::transport_flags::{LimitFlags, TlsFlags};
 use super::{Answer, tell};
 use crate::http::{Hosts, Listener, Web, router};
@@ -34,9 +34,6 @@ pub struct ListenFlag {
 pub struct WebFlags {
     #[command(flatten)]
     address: ListenFlag,
-    /// Listen beyond loopback, although whoever reaches the port can then change the queues
-    #[arg(long, env = "QUEUEWRIGHT_NO_AUTH", value_parser = BoolishValueParser::new())]
-    no_auth: bool,
     /// Also answer to this host name; repeat for more
     #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_ALLOW_HOST", value_delimiter = ',')]
     allow_host: Vec<String>,
@@ -50,6 +47,8 @@ pub struct WebFlags {
     tls: TlsFlags,
     #[command(flatten)]
     limits: LimitFlags,
+    #[command(flatten)]
+    team: TeamFlags,
 }
 
 fn socket(text: &str) -> Result<SocketAddr, &'static str> {
@@ -70,15 +69,11 @@ pub fn run(Args { file, web, target }: Args) -> Result<Answer> {
 
 pub fn serve(file: &Path, flags: WebFlags, target: TargetFlags) -> Result<Answer> {
     let address = flags.address.listen;
-    let is_local = address.ip().is_loopback();
-    ensure!(
-        is_local || flags.no_auth,
-        "There is no sign-in, so whoever reaches {address} could change the queues. Listen on loopback, or pass --no-auth."
-    );
+    let admission = flags.team.admission(address, !flags.allow_host.is_empty())?;
     let tls = flags.tls.load()?;
     let service = target.service(file, Secrets::Withheld, flags.name, None)?;
-    let actor = Actor::local(if is_local && flags.allow_host.is_empty() { login_name() } else { "anonymous".into() });
-    if let Some(why) = service.status(&actor)?.read_only {
+    let gate = admission.gate(&service);
+    if let Some(why) = service.status(&Actor::local(login_name()))?.read_only {
         tell(format!("Read-only: {why}"));
     }
     // Questions about a deep tree of queues need as much stack as they have on the command line.
@@ -88,11 +83,12 @@ pub fn serve(file: &Path, flags: WebFlags, target: TargetFlags) -> Result<Answer
         let listener = Listener::bind(address, tls).await?;
         service.watch()?;
         let prefix = flags.path_prefix.unwrap_or_default();
+        offer_set_up(&gate, &format!("{}{prefix}", listener.origin))?;
         tell(format!("Serving {} at {}{prefix}/", file.display(), listener.origin));
         let hosts = Hosts { listening_on: address.ip(), names: flags.allow_host };
         let limits = flags.limits.limits();
         // It goes on answering while a last apply finishes, so that its caller sees the steps.
-        let serving = listener.serve(router(Web { service: service.clone(), prefix, hosts, limits, actor }));
+        let serving = listener.serve(router(Web { service: service.clone(), prefix, hosts, limits, gate }));
         stop.await;
         anyhow::Ok(serving)
     })?;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use axum::body::Body;
+use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use leptos::prelude::provide_context;
 use queuewright_app::api::Caller;
-use queuewright_app::protocol::{Actor, Refusal};
+use queuewright_app::protocol::{Actor, Refusal, Role};
 use queuewright_core::workbench::{MAX_FILE_BYTES, decode};
 
 use super::Web;
@@ -38,10 +38,30 @@ pub async fn server_function(
     parts.uri = parts.uri.path().strip_prefix(&web.prefix).and_then(|path| path.parse().ok()).unwrap_or_default();
     let caller = Caller { backend: web.service.clone(), actor };
     let request = Request::from_parts(parts, body.into());
-    leptos_axum::handle_server_fns_with_context(move || provide_context(caller.clone()), request).await.into_response()
+    let reply = leptos_axum::handle_server_fns_with_context(move || provide_context(caller.clone()), request).await;
+    tell_forbidden(reply.into_response()).await
 }
 
-pub async fn decode_file(State(web): State<Arc<Web>>, body: Body) -> Result<String, Rejection> {
+/// Server functions answer every refusal with 500.
+async fn tell_forbidden(response: Response) -> Response {
+    if !response.status().is_server_error() {
+        return response;
+    }
+    let (mut parts, body) = response.into_parts();
+    let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
+    if let Some(refusal) = serde_json::from_slice(&body).ok().filter(Refusal::is_forbidden) {
+        parts.status = StatusCode::FORBIDDEN;
+        parts.extensions.insert(refusal);
+    }
+    Response::from_parts(parts, body.into())
+}
+
+pub async fn decode_file(
+    State(web): State<Arc<Web>>,
+    Extension(actor): Extension<Actor>,
+    body: Body,
+) -> Result<String, Rejection> {
+    actor.require(Role::Editor).map_err(|refusal| (StatusCode::FORBIDDEN, refusal.0))?;
     decode(&read(&web, body, MAX_FILE_BYTES).await?).map_err(|error| unfit(error.message))
 }
 

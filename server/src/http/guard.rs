@@ -1,18 +1,27 @@
-//! Keeps other web sites out: they can reach a loopback port through the admin's own browser.
+//! Stands before every route. It keeps out other web sites, which can reach even a loopback port through the admin's
+//! own browser, and lets only those through whom the gate knows.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::Json;
+use axum::extract::{ConnectInfo, Request, State};
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use queuewright_app::PAGES;
+use queuewright_app::protocol::Refusal;
 
-use super::Web;
+use super::{Web, entrance};
+use crate::auth::Denial;
+
+/// Where a request comes from, seen through trusted proxies.
+#[derive(Clone, Copy)]
+pub struct Client(pub IpAddr);
 
 /// The names that this server answers to. Any other may be an attacker's name that resolves to our address.
 pub struct Hosts {
@@ -35,13 +44,21 @@ fn host_of(authority: &str) -> Option<String> {
     Some(parsed.host().to_ascii_lowercase())
 }
 
-pub async fn guard(State(web): State<Arc<Web>>, mut request: Request, next: Next) -> Response {
+pub async fn guard(
+    State(web): State<Arc<Web>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let client = web.gate.client(peer.ip(), request.headers());
+    request.extensions_mut().insert(Client(client));
     let mut response = match objection(&web.hosts, request.headers(), request.method().is_safe()) {
-        Some(why) => (StatusCode::FORBIDDEN, why).into_response(),
-        None => {
-            request.extensions_mut().insert(web.actor.clone());
-            next.run(request).await
+        Some(why) => {
+            let _ = tokio::task::spawn_blocking(move || web.gate.audit_stranger(&client.to_string(), why.trim())).await;
+            (StatusCode::FORBIDDEN, why).into_response()
         }
+        None if is_public(&web.prefix, request.uri().path()) => next.run(request).await,
+        None => admit(web, peer.ip(), request, next).await,
     };
     for (name, value) in [
         (CACHE_CONTROL, "no-store"),
@@ -53,6 +70,57 @@ pub async fn guard(State(web): State<Arc<Web>>, mut request: Request, next: Next
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+/// Every other route needs an actor, so a new one is closed until it is named here.
+fn is_public(prefix: &str, path: &str) -> bool {
+    let leads_home = !prefix.is_empty() && (path == "/" || path == prefix);
+    let is_open = |path: &str| entrance::PATHS.contains(&path) || path.starts_with("/assets/");
+    leads_home || path.strip_prefix(prefix).is_some_and(is_open)
+}
+
+/// Gives the request its actor, and audits whatever that actor is then forbidden.
+async fn admit(web: Arc<Web>, peer: IpAddr, mut request: Request, next: Next) -> Response {
+    let (shared, headers) = (web.clone(), request.headers().clone());
+    let identify = move || shared.gate.identify(peer, &headers, entrance::session_secret(&shared, &headers).as_deref());
+    let actor = match tokio::task::spawn_blocking(identify).await {
+        Ok(Ok(actor)) => actor,
+        Ok(Err(denial)) => return turn_away(&web, &request, denial),
+        Err(fault) => return turn_away(&web, &request, Denial::Fault(fault.into())),
+    };
+    let asked = format!("{} {}", request.method(), request.uri().path());
+    request.extensions_mut().insert(actor.clone());
+    let response = next.run(request).await;
+    if response.status() == StatusCode::FORBIDDEN {
+        let why = response.extensions().get::<Refusal>().map(|why| format!(" {why}")).unwrap_or_default();
+        let audit =
+            move || web.service.audit(&actor, "request", "refused", &format!("{asked} as {}.{why}", actor.role));
+        let _ = tokio::task::spawn_blocking(audit).await;
+    }
+    response
+}
+
+fn turn_away(web: &Web, request: &Request, denial: Denial) -> Response {
+    let path = request.uri().path().strip_prefix(&web.prefix).unwrap_or_default();
+    let (is_page, is_function) = (PAGES.contains(&path), path.starts_with("/fn/"));
+    let unauthorized = |why: &str| (StatusCode::UNAUTHORIZED, why.to_owned());
+    let (status, why) = match denial {
+        Denial::Nobody if is_page && web.gate.takes_passwords() => {
+            return entrance::ask_to_sign_in(web, request.uri().path_and_query().map_or("", |next| next.as_str()));
+        }
+        Denial::Nobody if is_page => unauthorized("This server is used through its proxy, which has named no user."),
+        Denial::Nobody if is_function || path.starts_with("/file/") => unauthorized(&Refusal::signed_out().0),
+        Denial::Nobody => unauthorized("Sign in, or send a token of `queuewright token add` as Authorization: Bearer."),
+        Denial::BadToken => unauthorized("This token is unknown, revoked or expired."),
+        Denial::NoRole(name) => (StatusCode::FORBIDDEN, entrance::no_role(&name)),
+        Denial::Fault(error) => (StatusCode::SERVICE_UNAVAILABLE, format!("The sign-in cannot be checked: {error:#}.")),
+    };
+    let response = match (is_page, is_function) {
+        (true, _) => entrance::dead_end(web, status, "No access", why),
+        (_, true) => (status, Json(Refusal(why))).into_response(),
+        _ => (status, why).into_response(),
+    };
+    ((status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]), response).into_response()
 }
 
 fn objection(hosts: &Hosts, headers: &HeaderMap, only_reads: bool) -> Option<&'static str> {

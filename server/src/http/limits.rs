@@ -65,7 +65,8 @@ pub async fn limit_rate(
     request: Request,
     next: Next,
 ) -> Response {
-    let Err(wait) = web.limits.admit(peer.ip(), Instant::now()) else { return next.run(request).await };
+    let client = web.gate.client(peer.ip(), request.headers());
+    let Err(wait) = web.limits.admit(client, Instant::now()) else { return next.run(request).await };
     let why = format!("This address has made more than {} requests in a minute (--rate-limit).", web.limits.per_minute);
     let retry = [(RETRY_AFTER, (wait.as_secs() + 1).to_string())];
     match request.uri().path().starts_with(&format!("{}/fn/", web.prefix)) {

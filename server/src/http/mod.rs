@@ -3,6 +3,7 @@
 mod api;
 mod assets;
 mod calls;
+mod entrance;
 mod guard;
 mod limits;
 mod listener;
@@ -18,13 +19,13 @@ use axum::middleware::from_fn_with_state;
 use axum::response::Redirect;
 use axum::routing::{get, post};
 use queuewright_app::PAGES;
-use queuewright_app::protocol::Actor;
 
 pub use guard::Hosts;
 pub use limits::RequestLimits;
 pub use listener::Listener;
 pub use tls::{Tls, crypto};
 
+use crate::auth::Gate;
 use crate::service::Service;
 
 pub struct Web {
@@ -33,8 +34,7 @@ pub struct Web {
     pub prefix: String,
     pub hosts: Hosts,
     pub limits: RequestLimits,
-    /// Until there is a sign-in, every request is this actor's.
-    pub actor: Actor,
+    pub gate: Gate,
 }
 
 pub fn router(web: Web) -> Router {
@@ -44,6 +44,7 @@ pub fn router(web: Web) -> Router {
     let prefix = web.prefix.clone();
     let requests = metrics::Requests::default();
     let mut router = api::router(&web)
+        .merge(entrance::routes(&prefix))
         .merge(metrics::router(&prefix, &requests))
         .route(&format!("{prefix}/assets/{{build}}/{{name}}"), get(assets::serve))
         .route(&format!("{prefix}/fn/{{name}}"), post(calls::server_function))

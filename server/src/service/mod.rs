@@ -1,7 +1,10 @@
 //! The one service layer. Pages, server functions and the command line all ask here, and say who is asking.
 
 pub mod answers;
+mod audit;
 mod health;
+mod policy;
+mod proposals;
 mod questions;
 mod report;
 mod runs;
@@ -9,7 +12,7 @@ mod source;
 mod watch;
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -17,6 +20,7 @@ use queuewright_app::api::Backend;
 use queuewright_app::protocol::{Actor, ApplyRequest, Boot, Refresh, Refusal, Role, Run, Snapshot, Status, Trouble};
 use queuewright_core::workbench::{encode, rows};
 
+pub use policy::{MIRROR_TOKEN, Policy};
 pub use report::RunReport;
 pub use source::{Limits, Sight, Source};
 
@@ -49,6 +53,9 @@ pub struct Service {
     unkept: Mutex<Option<Content>>,
     watch: watch::Watch,
     is_watching: AtomicBool,
+    policy: OnceLock<Policy>,
+    /// Held while a proposal is made or decided, so that none is both applied and withdrawn.
+    deciding: Mutex<()>,
 }
 
 fn refusal(error: anyhow::Error) -> Refusal {
@@ -67,6 +74,8 @@ impl Service {
             unkept: Mutex::default(),
             watch: watch::Watch::default(),
             is_watching: AtomicBool::default(),
+            policy: OnceLock::new(),
+            deciding: Mutex::default(),
         })
     }
 
@@ -75,7 +84,7 @@ impl Service {
         let config = self.source.read().and_then(|content| self.source.config(&content));
         let mut first_rows = config.map(|config| rows(&config, None, &[])).unwrap_or_default();
         first_rows.truncate(FIRST_ROWS);
-        let file_id = Content::new(self.source.location().as_bytes()).version[..16].into();
+        let file_id = Content::new((self.source.location() + &self.draft_owner(actor)).as_bytes()).version[..16].into();
         Ok(Boot { prefix: prefix.into(), file_id, status: self.status(actor)?, first_rows })
     }
 
@@ -138,7 +147,7 @@ impl Service {
 }
 
 impl Backend for Service {
-    fn status(&self, _: &Actor) -> Result<Status, Refusal> {
+    fn status(&self, actor: &Actor) -> Result<Status, Refusal> {
         // The run first: whoever sees it ended also sees the file and the queues that it left.
         let run = locked(&self.latest).as_ref().map(|journal| journal.run());
         let sight = self.sight();
@@ -158,6 +167,7 @@ impl Backend for Service {
             cluster: self.settings.name.clone(),
             path: self.source.location(),
             trouble: self.trouble(hold).map_err(refusal)?,
+            team: self.team(actor).map_err(refusal)?,
             version: version.filter(|_| !is_uncommitted),
             link: sight.link.clone(),
             live: sight.live.clone(),
@@ -172,10 +182,12 @@ impl Backend for Service {
     }
 
     fn apply(&self, actor: &Actor, request: ApplyRequest) -> Result<Run, Refusal> {
+        self.may_apply_alone(actor)?;
         self.job_for(request).and_then(|job| self.start(actor, job)).map(|journal| journal.run()).map_err(refusal)
     }
 
     fn refresh(&self, actor: &Actor, refreshes: Vec<Refresh>) -> Result<Run, Refusal> {
+        self.may_change(actor, Role::Admin)?;
         let start = || {
             ensure!(!refreshes.is_empty(), "Choose something to refresh");
             self.start(actor, Job { draft: None, refreshes: self.offered(refreshes)? })
@@ -195,7 +207,7 @@ impl Backend for Service {
     }
 
     fn dismiss_trouble(&self, actor: &Actor) -> Result<(), Refusal> {
-        actor.require(Role::Admin)?;
-        self.dismiss().map_err(refusal)
+        self.may_change(actor, Role::Admin)?;
+        self.dismiss().map_err(refusal).inspect(|()| self.audit(actor, "trouble", "dismissed", ""))
     }
 }

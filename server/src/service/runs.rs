@@ -7,7 +7,7 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use queuewright_app::protocol::{Actor, Ending, Outcome, Role, Run, StepState};
+use queuewright_app::protocol::{Actor, Ending, Outcome, Proposal, Run, StepState};
 
 use super::{Service, UNWRITABLE_STORE};
 use crate::files::Busy;
@@ -18,7 +18,12 @@ const TICK: Duration = Duration::from_millis(20);
 
 impl Service {
     pub fn start(&self, actor: &Actor, job: Job) -> Result<Arc<Journal>> {
-        actor.require(Role::Admin)?;
+        self.start_for(actor, job, None)
+    }
+
+    /// `approved` is the proposal that the job was made from.
+    pub(super) fn start_for(&self, actor: &Actor, job: Job, approved: Option<&Proposal>) -> Result<Arc<Journal>> {
+        self.may_start(actor, &job, approved.is_some())?;
         let draft = job.draft.as_ref();
         let force = draft.and_then(|draft| draft.force.as_deref());
         ensure!(force.is_none_or(|reason| !reason.trim().is_empty()), "Applying in spite of errors needs a reason");
@@ -34,6 +39,10 @@ impl Service {
         let (journal, author) = (Journal::new(id.clone(), &job.expected_steps()), actor.name.clone());
         let begun = self.store.begin(&id, &author, note, force).and_then(|()| self.store.save_report(&journal.run()));
         begun.context(UNWRITABLE_STORE)?;
+        if let Some(proposal) = approved {
+            self.store.attach_run(proposal, &id, &author).context(UNWRITABLE_STORE)?;
+        }
+        self.audit_start(actor, &id, &job, approved);
         let journal = self.spawn(journal, move |service, journal| {
             match service.source.clone().lock(service.source.limits().lock) {
                 Ok(mut target) => service.pipeline(&mut *target, journal).run(&author, &job),
@@ -98,6 +107,7 @@ impl Service {
             if let (Err(error), Some(end)) = (service.store.save_report(&run), &mut run.ending) {
                 end.detail = format!("{} This outcome could not be recorded: {error:#}.", end.detail);
             }
+            service.audit_ending(&run);
             journal.end(run);
         })?;
         Ok(shared)

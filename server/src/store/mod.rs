@@ -1,6 +1,9 @@
 //! The data directory: revisions in SQLite, and recent old files where an admin can reach them.
 
+mod accounts;
 mod archive;
+mod audit;
+mod proposals;
 mod tally;
 
 use std::fs::{self, DirBuilder, File};
@@ -16,13 +19,16 @@ use rusqlite::{Connection, OptionalExtension, Params, TransactionBehavior, param
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use accounts::{Account, AccountChange, Session, Token};
 pub use archive::{back_up_directory, restore_directory};
+pub use audit::Event;
 pub use tally::Tally;
 
 use crate::files::Content;
 
 /// Entry N takes the schema from version N to N + 1. Only ever append.
-const MIGRATIONS: &[&str] = &[include_str!("schema/1-revisions.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("schema/1-revisions.sql"), include_str!("schema/2-history.sql"), include_str!("schema/3-team.sql")];
 
 const SERVED_KEPT: u32 = 200;
 const BACKUPS_KEPT: u32 = 100;

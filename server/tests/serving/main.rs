@@ -7,6 +7,8 @@ mod editing;
 mod faults;
 mod operating;
 mod plain_text;
+mod proposing;
 mod real;
+mod signing_in;
 mod support;
 mod web;

@@ -48,10 +48,10 @@ impl Problem {
     }
 }
 
-/// The service cannot do this as things stand.
+/// The actor may not do this, or the service cannot as things stand.
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
-        Self::new(StatusCode::CONFLICT, refusal)
+        Self::new(if refusal.is_forbidden() { StatusCode::FORBIDDEN } else { StatusCode::CONFLICT }, refusal)
     }
 }
 

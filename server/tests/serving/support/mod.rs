@@ -1,5 +1,6 @@
 //! A scratch configuration directory, and the binary run on it.
 
+mod people;
 mod server;
 mod stand_in;
 
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use people::{Visitor, password_of};
 pub use server::{Reply, Server};
 pub use stand_in::{Behaviour, StandIn};
 

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::Child;
+use std::sync::{Arc, Mutex};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -13,6 +14,7 @@ pub struct Server {
     child: Child,
     pub address: String,
     prefix: String,
+    log: Arc<Mutex<Vec<String>>>,
 }
 
 pub struct Reply {
@@ -45,13 +47,21 @@ impl Server {
     pub fn run(scratch: &Scratch, args: &[&str]) -> Self {
         let spawn = || scratch.command(args).env("QUEUEWRIGHT_LISTEN", "127.0.0.1:0").spawn().ok();
         let mut child = wait_for("the binary to start", spawn);
-        let mut said = String::new();
-        let lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let serving = lines.inspect(|line| said.push_str(line)).find(|line| line.starts_with("Serving"));
-        let serving = serving.unwrap_or_else(|| panic!("the server did not start: {said}"));
+        let mut said = Vec::new();
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+        let serving = lines.by_ref().inspect(|line| said.push(line.clone())).find(|line| line.starts_with("Serving"));
+        let serving = serving.unwrap_or_else(|| panic!("the server did not start: {said:?}"));
+        let log = Arc::new(Mutex::new(said));
+        let growing = log.clone();
+        std::thread::spawn(move || lines.for_each(|line| growing.lock().unwrap().push(line)));
         let url = serving.split_once("http://").unwrap().1;
         let (address, prefix) = url.split_at(url.find('/').unwrap());
-        Self { child, address: address.into(), prefix: prefix.trim_end_matches('/').into() }
+        Self { child, address: address.into(), prefix: prefix.trim_end_matches('/').into(), log }
+    }
+
+    /// The lines on its stderr so far.
+    pub fn log(&self) -> Vec<String> {
+        self.log.lock().unwrap().clone()
     }
 
     /// `headers` replace the usual ones of their name.

@@ -1,0 +1,118 @@
+//! Working as a team: who is signed in, proposals, and the audit trail.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Refresh, Role};
+
+/// The asker's standing on this server.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Team {
+    pub name: String,
+    pub role: Role,
+    pub sign_in: SignIn,
+    /// Whether the server makes everyone a viewer.
+    pub is_read_only: bool,
+    /// Whether every apply needs a proposal from someone else.
+    pub needs_second_person: bool,
+    pub open_proposals: u32,
+}
+
+impl Team {
+    pub fn may_edit(&self) -> bool {
+        self.role >= Role::Editor
+    }
+
+    pub fn may_apply_alone(&self) -> bool {
+        self.role == Role::Admin && !self.needs_second_person
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SignIn {
+    #[default]
+    None,
+    /// With a password, so there is a session to end.
+    Password,
+    Proxy,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NewProposal {
+    /// The version that the draft began from.
+    pub base: String,
+    pub text: String,
+    pub note: String,
+}
+
+/// It never changes what it proposes: another draft is another proposal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub id: i64,
+    /// In RFC 3339 form, in UTC.
+    pub time: String,
+    pub proposer: String,
+    pub note: String,
+    pub base: String,
+    /// The SHA-256 of the bytes that an apply writes, in hex.
+    pub version: String,
+    pub state: ProposalState,
+    /// Whether it is open and the file is no longer its base.
+    pub is_stale: bool,
+    /// Who declined or withdrew it, or last tried to apply it.
+    pub decided_by: Option<String>,
+    /// Why it was declined.
+    pub reason: Option<String>,
+    /// The last try to apply it.
+    pub run: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ProposalState {
+    Open,
+    Applying,
+    Applied,
+    Declined,
+    Withdrawn,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProposalReview {
+    pub proposal: Proposal,
+    /// The text of the version that it began from.
+    pub base: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub id: i64,
+    /// The [`Proposal::version`] that the admin reviewed.
+    pub version: String,
+    pub refreshes: Vec<Refresh>,
+    /// The admin's reason for applying in spite of errors.
+    pub force: Option<String>,
+    #[serde(default)]
+    pub confirmed: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AuditEvent {
+    pub id: i64,
+    /// In RFC 3339 form, in UTC.
+    pub time: String,
+    /// `None` if nobody could be identified.
+    pub user: Option<String>,
+    /// `None` on the command line.
+    pub address: Option<String>,
+    pub action: String,
+    pub outcome: String,
+    pub detail: String,
+    pub run: Option<String>,
+}
+
+impl AuditEvent {
+    /// How many events one call gives.
+    pub const PAGE: u32 = 100;
+}

@@ -1,0 +1,206 @@
+//! Users, passwords and groups from LDAP or Active Directory.
+
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use axum::http::Uri;
+use clap::builder::BoolishValueParser;
+use ldap3::{LdapConn, LdapConnSettings, Scope, SearchEntry, ldap_escape};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::{ClientConfig, RootCertStore};
+use serde::{Deserialize, Serialize};
+
+use super::secrets::is_person_name;
+use crate::files::read_secret;
+use crate::http::crypto;
+
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+const INVALID_CREDENTIALS: u32 = 49;
+/// Where directories record that a password was changed, or an account disabled.
+const STAMP_ATTRIBUTES: [&str; 4] = ["pwdChangedTime", "pwdLastSet", "userAccountControl", "nsAccountLock"];
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "LDAP")]
+pub struct LdapFlags {
+    /// The directory, as ldaps://HOST or ldap://HOST; repeat for replicas
+    #[arg(long, value_name = "URL", env = "QUEUEWRIGHT_LDAP_URL", value_delimiter = ',')]
+    ldap_url: Vec<Uri>,
+    /// Secure an ldap:// connection with StartTLS
+    #[arg(long, env = "QUEUEWRIGHT_LDAP_STARTTLS", value_parser = BoolishValueParser::new())]
+    ldap_starttls: bool,
+    /// Allow ldap:// beyond loopback with no StartTLS, although passwords then cross the network readable
+    #[arg(long, env = "QUEUEWRIGHT_LDAP_PLAINTEXT", value_parser = BoolishValueParser::new())]
+    ldap_plaintext: bool,
+    /// The PEM certificates that vouch for the directory [default: the system's]
+    #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_LDAP_CA")]
+    ldap_ca: Option<PathBuf>,
+    /// Who searches for users and groups [default: anonymous]
+    #[arg(long, value_name = "DN", env = "QUEUEWRIGHT_LDAP_BIND_DN")]
+    ldap_bind_dn: Option<String>,
+    /// The file that holds the password of --ldap-bind-dn
+    #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_LDAP_BIND_PASSWORD_FILE")]
+    ldap_bind_password_file: Option<PathBuf>,
+    /// Where users are searched for
+    #[arg(long, value_name = "DN", env = "QUEUEWRIGHT_LDAP_USER_BASE")]
+    ldap_user_base: Option<String>,
+    /// The attribute that holds a user's name: sAMAccountName in Active Directory
+    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_LDAP_USER_ATTRIBUTE", default_value = "uid")]
+    ldap_user_attribute: String,
+    /// What a user's entry must also match
+    #[arg(long, value_name = "FILTER", env = "QUEUEWRIGHT_LDAP_USER_FILTER", default_value = "(objectClass=*)")]
+    ldap_user_filter: String,
+    /// Where groups are searched for [default: --ldap-user-base]
+    #[arg(long, value_name = "DN", env = "QUEUEWRIGHT_LDAP_GROUP_BASE")]
+    ldap_group_base: Option<String>,
+    /// Finds the groups of the user with this {dn} and {name}. A group is known by its cn
+    #[arg(long, value_name = "FILTER", env = "QUEUEWRIGHT_LDAP_GROUP_FILTER")]
+    #[arg(default_value = "(|(member={dn})(uniqueMember={dn})(memberUid={name}))")]
+    ldap_group_filter: String,
+    /// How often a session is held against the directory
+    #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_LDAP_RECHECK", default_value = "60")]
+    ldap_recheck: u32,
+}
+
+pub struct Directory {
+    flags: LdapFlags,
+    user_base: String,
+    settings: LdapConnSettings,
+}
+
+/// What the directory says of a user. Sessions store it.
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    pub dn: String,
+    /// As the directory spells it, whatever was typed.
+    pub name: String,
+    pub groups: Vec<String>,
+    /// Changes with the password, where the directory tells.
+    pub stamp: Vec<String>,
+}
+
+fn values(entry: &SearchEntry, attribute: &str) -> Vec<String> {
+    let found = entry.attrs.iter().find(|(name, _)| name.eq_ignore_ascii_case(attribute));
+    found.map(|(_, values)| values.clone()).unwrap_or_default()
+}
+
+fn trusting(ca: &Path) -> Result<Arc<ClientConfig>> {
+    let (mut roots, pem) = (RootCertStore::empty(), std::fs::read(ca)?);
+    for certificate in CertificateDer::pem_slice_iter(pem.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&pem)) {
+        roots.add(certificate?)?;
+    }
+    ensure!(!roots.is_empty(), "it holds no PEM certificate");
+    let builder = ClientConfig::builder_with_provider(crypto()).with_safe_default_protocol_versions()?;
+    Ok(Arc::new(builder.with_root_certificates(roots).with_no_client_auth()))
+}
+
+fn search(connection: &mut LdapConn, base: &str, filter: &str, attributes: &[&str]) -> Result<Vec<SearchEntry>> {
+    let found = connection.with_timeout(TIME_LIMIT).search(base, Scope::Subtree, filter, attributes);
+    let (entries, _) =
+        found.and_then(|found| found.success()).with_context(|| format!("The search of {base} failed"))?;
+    Ok(entries.into_iter().filter(|entry| !entry.is_ref()).map(SearchEntry::construct).collect())
+}
+
+impl Directory {
+    pub fn new(flags: LdapFlags) -> Result<Self> {
+        ensure!(!flags.ldap_url.is_empty(), "--auth ldap needs --ldap-url.");
+        for url in &flags.ldap_url {
+            let (Some(scheme @ ("ldap" | "ldaps")), Some(host)) = (url.scheme_str(), url.host()) else {
+                bail!("--ldap-url must be like ldaps://ldap.example.com.");
+            };
+            ensure!(!url.to_string().contains('@'), "--ldap-url takes no user. Give --ldap-bind-dn.");
+            let is_local =
+                host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+            ensure!(
+                scheme == "ldaps" || flags.ldap_starttls || is_local || flags.ldap_plaintext,
+                "Passwords would reach {host} readable. Use ldaps://, or give --ldap-starttls or --ldap-plaintext."
+            );
+        }
+        ensure!(
+            flags.ldap_bind_dn.is_some() == flags.ldap_bind_password_file.is_some(),
+            "--ldap-bind-dn and --ldap-bind-password-file go together."
+        );
+        let mut settings = LdapConnSettings::new().set_conn_timeout(TIME_LIMIT).set_starttls(flags.ldap_starttls);
+        if let Some(ca) = &flags.ldap_ca {
+            settings = settings.set_config(trusting(ca).with_context(|| format!("{} cannot be used", ca.display()))?);
+        }
+        let user_base = flags.ldap_user_base.clone().context("--auth ldap needs --ldap-user-base.")?;
+        let directory = Self { flags, user_base, settings };
+        directory.bind_password()?;
+        let filters = [
+            ("--ldap-user-attribute or --ldap-user-filter", directory.user_filter("name")),
+            ("--ldap-group-filter", directory.group_filter("dn", "name")),
+        ];
+        for (flag, filter) in filters {
+            ensure!(ldap3::parse_filter(&filter).is_ok(), "{flag} makes no valid filter: {filter}");
+        }
+        Ok(directory)
+    }
+
+    pub fn recheck_interval(&self) -> Duration {
+        Duration::from_secs(self.flags.ldap_recheck.into())
+    }
+
+    /// Read for each connection, so that a new password needs no restart.
+    fn bind_password(&self) -> Result<Option<String>> {
+        self.flags.ldap_bind_password_file.as_deref().map(read_secret).transpose()
+    }
+
+    fn user_filter(&self, name: &str) -> String {
+        format!("(&({}={}){})", self.flags.ldap_user_attribute, ldap_escape(name), self.flags.ldap_user_filter)
+    }
+
+    /// In one pass, so that neither value is taken for a placeholder.
+    fn group_filter(&self, dn: &str, name: &str) -> String {
+        let parts = self.flags.ldap_group_filter.split("{dn}").map(|part| part.replace("{name}", &ldap_escape(name)));
+        parts.collect::<Vec<_>>().join(&ldap_escape(dn))
+    }
+
+    /// The first replica that answers, bound as the one who searches.
+    fn connect(&self) -> Result<LdapConn> {
+        let mut faults = Vec::new();
+        let reached = self.flags.ldap_url.iter().find_map(|url| {
+            let connection = LdapConn::with_settings(self.settings.clone(), &url.to_string());
+            connection.map_err(|error| faults.push(format!("{url} cannot be reached: {error}"))).ok()
+        });
+        let mut connection = reached.ok_or_else(|| anyhow!(faults.join("; ")))?;
+        if let Some((dn, password)) = self.flags.ldap_bind_dn.as_ref().zip(self.bind_password()?) {
+            let bound = connection.with_timeout(TIME_LIMIT).simple_bind(dn, &password);
+            bound.and_then(|bound| bound.success()).with_context(|| format!("The bind as {dn} failed"))?;
+        }
+        Ok(connection)
+    }
+
+    /// `None` unless exactly one user has this name.
+    pub fn find(&self, name: &str) -> Result<Option<Entry>> {
+        let (mut connection, attribute) = (self.connect()?, &*self.flags.ldap_user_attribute);
+        let wanted = [&[attribute][..], &STAMP_ATTRIBUTES].concat();
+        let [user] = &search(&mut connection, &self.user_base, &self.user_filter(name), &wanted)?[..] else {
+            return Ok(None);
+        };
+        // Always the same one of several names, so that nobody can be their own second person.
+        let Some(name) = values(user, attribute).into_iter().min().filter(|name| is_person_name(name)) else {
+            return Ok(None);
+        };
+        let base = self.flags.ldap_group_base.as_ref().unwrap_or(&self.user_base);
+        let groups = search(&mut connection, base, &self.group_filter(&user.dn, &name), &["cn"])?;
+        Ok(Some(Entry {
+            dn: user.dn.clone(),
+            name,
+            groups: groups.iter().flat_map(|group| values(group, "cn")).collect(),
+            stamp: STAMP_ATTRIBUTES.iter().flat_map(|attribute| values(user, attribute)).collect(),
+        }))
+    }
+
+    pub fn is_password(&self, user: &Entry, password: &str) -> Result<bool> {
+        // A bind with no password is an anonymous one, which many directories let succeed.
+        if password.is_empty() {
+            return Ok(false);
+        }
+        let bound = self.connect()?.with_timeout(TIME_LIMIT).simple_bind(&user.dn, password)?;
+        Ok(bound.rc != INVALID_CREDENTIALS && bound.success().map(|_| true)?)
+    }
+}

@@ -1,0 +1,141 @@
+//! Works out who a request is from: a token, a trusted proxy's headers, or a session.
+
+mod grants;
+mod ldap;
+mod proxy;
+pub mod secrets;
+mod sessions;
+mod set_up;
+mod throttle;
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use axum::http::HeaderMap;
+use axum::http::header::AUTHORIZATION;
+use queuewright_app::protocol::{Actor, Role};
+
+pub use grants::Grants;
+pub use ldap::{Directory, LdapFlags};
+pub use proxy::Proxy;
+pub use sessions::Failure;
+
+use crate::service::{MIRROR_TOKEN, Service};
+use crate::store::{Event, Token};
+use secrets::{TOKEN_PREFIX, fingerprint};
+use throttle::Throttle;
+
+/// How many refusals of strangers at one address are recorded in one window of the throttle.
+const STRANGER_EVENTS: u32 = 10;
+
+/// The ways in that a server offers.
+pub struct Ways {
+    /// With no sign-in, the name of whoever asks.
+    pub anyone: Option<String>,
+    pub has_accounts: bool,
+    pub directory: Option<Directory>,
+    pub proxy_names_users: bool,
+    pub proxy: Proxy,
+    pub grants: Grants,
+    pub session_seconds: u32,
+}
+
+pub struct Gate {
+    service: Arc<Service>,
+    pub ways: Ways,
+    throttle: Throttle,
+    /// When each directory session was last held against the directory.
+    rechecked: Mutex<HashMap<String, Instant>>,
+    /// The fingerprint of the set-up link's secret, until it is used.
+    set_up: Mutex<Option<String>>,
+}
+
+pub enum Denial {
+    Nobody,
+    BadToken,
+    /// Known, and given no role.
+    NoRole(String),
+    Fault(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Denial {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Fault(error)
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
+fn name_of(token: &Token) -> String {
+    let owner = token.owner.as_ref().map(|owner| format!("@{owner}")).unwrap_or_default();
+    format!("{}{}{owner}", if token.mirror { MIRROR_TOKEN } else { "token:" }, token.name)
+}
+
+impl Gate {
+    pub fn new(service: Arc<Service>, ways: Ways) -> Self {
+        Self { service, ways, throttle: Throttle::default(), rechecked: Mutex::default(), set_up: Mutex::default() }
+    }
+
+    pub fn takes_passwords(&self) -> bool {
+        self.ways.has_accounts || self.ways.directory.is_some()
+    }
+
+    pub fn client(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+        self.ways.proxy.client(peer, headers)
+    }
+
+    /// `session` is the secret in the request's cookie. This may block.
+    pub fn identify(&self, peer: IpAddr, headers: &HeaderMap, session: Option<&str>) -> Result<Actor, Denial> {
+        let address = self.client(peer, headers).to_string();
+        let proxied = self.ways.proxy.user(peer, headers).filter(|_| self.ways.proxy_names_users);
+        let (name, role) = if let Some(secret) = bearer(headers).filter(|secret| secret.starts_with(TOKEN_PREFIX)) {
+            self.by_token(secret, &address)?
+        } else if let Some(name) = &self.ways.anyone {
+            (name.clone(), Role::Admin)
+        } else if let Some((name, groups)) = proxied {
+            self.by_proxy(name, &groups, &address)?
+        } else {
+            let found = session.map(|secret| self.session(secret, &address)).transpose()?.flatten();
+            found.map(|session| (session.name, session.role)).ok_or(Denial::Nobody)?
+        };
+        let role = if self.service.policy().is_read_only { Role::Viewer } else { role };
+        Ok(Actor { name, role, address: Some(address) })
+    }
+
+    fn by_token(&self, secret: &str, address: &str) -> Result<(String, Role), Denial> {
+        let Some(token) = self.service.store.use_token(&fingerprint(secret))? else {
+            self.audit_stranger(address, "A token that is unknown, revoked or expired.");
+            return Err(Denial::BadToken);
+        };
+        Ok((name_of(&token), token.role))
+    }
+
+    fn by_proxy(&self, name: String, groups: &[String], address: &str) -> Result<(String, Role), Denial> {
+        let role = self.ways.grants.role_of(&name, groups);
+        // The proxy keeps the session, so the first request in each window stands for a sign-in.
+        if self.throttle.admit(&[(format!("proxied {address} {role:?} {name}"), 1)], Instant::now()).is_ok() {
+            match role {
+                Some(role) => self.audit_sign_in(Some(&name), address, "ok", &format!("As {role}, by the proxy.")),
+                None => self.audit_sign_in(Some(&name), address, "refused", "No role is given to this user."),
+            }
+        }
+        role.map(|role| (name.clone(), role)).ok_or(Denial::NoRole(name))
+    }
+
+    /// Records that a request of nobody known was refused, unless that address has had its share.
+    pub fn audit_stranger(&self, address: &str, detail: &str) {
+        if self.throttle.admit(&[(format!("stranger {address}"), STRANGER_EVENTS)], Instant::now()).is_ok() {
+            let event = Event { action: "request", outcome: "refused", detail, ..Event::default() };
+            self.service.audit_event(Event { address: Some(address), ..event });
+        }
+    }
+
+    fn audit_sign_in(&self, user: Option<&str>, address: &str, outcome: &str, detail: &str) {
+        self.service.audit_event(Event { user, address: Some(address), action: "sign-in", outcome, detail, run: None });
+    }
+}

@@ -1,0 +1,41 @@
+//! The one-time link that creates the first local account. There is no default password.
+
+use std::net::IpAddr;
+
+use anyhow::{Result, ensure};
+use queuewright_app::protocol::{Actor, Role};
+
+use super::Gate;
+use super::secrets::{account_name, fingerprint, hash_password, new_secret};
+use crate::locked;
+use crate::store::{Account, Session};
+
+impl Gate {
+    /// The link's secret, if there is no account yet. It lives in memory, so each start has its own.
+    pub fn offer_set_up(&self) -> Result<Option<String>> {
+        if !self.ways.has_accounts || !self.service.store.accounts()?.is_empty() {
+            return Ok(None);
+        }
+        let secret = new_secret()?;
+        *locked(&self.set_up) = Some(fingerprint(&secret));
+        Ok(Some(secret))
+    }
+
+    pub fn may_set_up(&self, secret: &str) -> bool {
+        let is_offered = *locked(&self.set_up) == Some(fingerprint(secret));
+        is_offered && self.service.store.accounts().is_ok_and(|accounts| accounts.is_empty())
+    }
+
+    /// Creates the admin, and gives the secret of their session.
+    pub fn set_up(&self, secret: &str, name: &str, password: &str, client: IpAddr) -> Result<String> {
+        let name = account_name(name.trim()).map_err(anyhow::Error::msg)?;
+        let account = Account { name: name.clone(), role: Role::Admin, password_hash: hash_password(password)? };
+        let mut offered = locked(&self.set_up);
+        ensure!(*offered == Some(fingerprint(secret)), "This link has been used.");
+        self.service.store.add_account(&account)?;
+        *offered = None;
+        let actor = Actor { name: name.clone(), role: account.role, address: Some(client.to_string()) };
+        self.service.audit(&actor, "account", "added", &format!("{name}, as admin, by the set-up link."));
+        self.begin_session(&Session { name, role: account.role, directory_entry: None }, &client.to_string())
+    }
+}

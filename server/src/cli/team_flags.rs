@@ -1,0 +1,125 @@
+//! The flags that say who may use a server, and the gate made from them.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use clap::builder::BoolishValueParser;
+use clap::{ValueEnum, value_parser};
+use queuewright_app::protocol::SignIn;
+
+use super::target_flags::login_name;
+use super::tell;
+use crate::auth::{Directory, Gate, Grants, LdapFlags, Proxy, Ways};
+use crate::service::{Policy, Service};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Way {
+    Local,
+    Ldap,
+    Proxy,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sign-in")]
+pub struct TeamFlags {
+    /// How people sign in: one or more ways [default: none, on loopback only]
+    #[arg(long, value_name = "LIST", env = "QUEUEWRIGHT_AUTH", value_delimiter = ',')]
+    auth: Vec<Way>,
+    /// Have no sign-in, even beyond loopback or with --auth: whoever reaches the port can change the queues
+    #[arg(long, env = "QUEUEWRIGHT_NO_AUTH", value_parser = BoolishValueParser::new())]
+    no_auth: bool,
+    /// Make everyone a viewer
+    #[arg(long, env = "QUEUEWRIGHT_READ_ONLY", value_parser = BoolishValueParser::new())]
+    read_only: bool,
+    /// Apply only what one person has proposed and another approves
+    #[arg(long, env = "QUEUEWRIGHT_SECOND_PERSON", value_parser = BoolishValueParser::new())]
+    second_person: bool,
+    /// How long a sign-in lasts
+    #[arg(long, value_name = "HOURS", env = "QUEUEWRIGHT_SESSION_HOURS", default_value = "12")]
+    #[arg(value_parser = value_parser!(u32).range(1..=8760))]
+    session_hours: u32,
+    #[command(flatten)]
+    grants: Grants,
+    #[command(flatten)]
+    proxy: Proxy,
+    #[command(flatten)]
+    ldap: LdapFlags,
+}
+
+/// Flags that have been found to go together.
+pub struct Admission {
+    ways: Ways,
+    policy: Policy,
+}
+
+impl TeamFlags {
+    /// `has_other_names` says that the server also answers to host names, and so is not just this machine's.
+    pub fn admission(mut self, address: SocketAddr, has_other_names: bool) -> Result<Admission> {
+        if self.no_auth && !std::mem::take(&mut self.auth).is_empty() {
+            tell("There is NO sign-in: --no-auth overrides --auth.");
+        }
+        let [has_accounts, has_ldap, has_proxy] =
+            [Way::Local, Way::Ldap, Way::Proxy].map(|way| self.auth.contains(&way));
+        let (is_open, is_local) = (self.auth.is_empty(), address.ip().is_loopback());
+        ensure!(
+            !is_open || is_local || self.no_auth,
+            "There is no sign-in, so whoever reaches {address} could change the queues. Give --auth, listen on \
+             loopback, or pass --no-auth."
+        );
+        ensure!(!is_open || !self.second_person, "--second-person needs a sign-in to tell people apart: give --auth.");
+        ensure!(!has_proxy || !self.proxy.trusts_nobody(), "--auth proxy needs --trusted-proxy, the proxy's address.");
+        ensure!(
+            !(has_ldap || has_proxy) || !self.grants.is_empty(),
+            "Nobody has a role. Give --admin-group, --admin-user or --default-role."
+        );
+        ensure!(
+            has_ldap || has_proxy || self.no_auth || self.grants.is_empty(),
+            "Flags such as --admin-group give roles under --auth ldap or proxy. A local account has its role from \
+             `queuewright user`."
+        );
+        ensure!(
+            !has_proxy || has_ldap || !self.grants.names_groups() || self.proxy.reads_groups(),
+            "Roles are given to groups, so --auth proxy needs --proxy-groups-header, such as X-Forwarded-Groups."
+        );
+        let sign_in = match (has_accounts || has_ldap, has_proxy) {
+            (true, _) => SignIn::Password,
+            (_, true) => SignIn::Proxy,
+            _ => SignIn::None,
+        };
+        Ok(Admission {
+            ways: Ways {
+                anyone: is_open.then(|| if is_local && !has_other_names { login_name() } else { "anonymous".into() }),
+                has_accounts,
+                directory: has_ldap.then(|| Directory::new(self.ldap)).transpose()?,
+                proxy_names_users: has_proxy,
+                proxy: self.proxy,
+                grants: self.grants,
+                session_seconds: self.session_hours * 3600,
+            },
+            policy: Policy {
+                sign_in,
+                is_read_only: self.read_only,
+                needs_second_person: self.second_person,
+                logs_audit: true,
+            },
+        })
+    }
+}
+
+impl Admission {
+    /// Puts the service under the policy. Call it before the service does anything.
+    pub fn gate(self, service: &Arc<Service>) -> Gate {
+        service.govern(self.policy);
+        Gate::new(service.clone(), self.ways)
+    }
+}
+
+/// Prints the set-up link, if there is no account yet. `url` has no slash at its end.
+pub fn offer_set_up(gate: &Gate, url: &str) -> Result<()> {
+    if let Some(secret) = gate.offer_set_up()? {
+        let url = url.replace("//0.0.0.0:", "//localhost:").replace("//[::]:", "//localhost:");
+        tell(format!("There is no account yet. Create the first admin at {url}/set-up?token={secret}"));
+    }
+    Ok(())
+}

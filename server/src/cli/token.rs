@@ -1,0 +1,94 @@
+use anyhow::{Result, ensure};
+use clap::value_parser;
+use queuewright_app::protocol::Role;
+use serde_json::json;
+
+use super::options::Format;
+use super::user::{Listing, Named, done, shared_store};
+use super::{Answer, print, print_json};
+use crate::auth::secrets::{TOKEN_PREFIX, fingerprint, is_person_name, new_secret};
+use crate::store::Token;
+
+/// Manage the tokens with which programs call the server
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make a token and print it. It cannot be shown again
+    Add(NewToken),
+    /// List the tokens, without their secrets
+    List(Listing),
+    /// Revoke a token at once
+    Revoke(Named),
+}
+
+#[derive(clap::Args)]
+struct NewToken {
+    #[command(flatten)]
+    token: Named,
+    /// viewer, editor or admin
+    #[arg(long, default_value = "viewer")]
+    role: Role,
+    /// The person who holds it, and who cannot be its second person
+    #[arg(long, value_name = "USER")]
+    owner: Option<String>,
+    /// For another server's --mirror, which --second-person then lets through
+    #[arg(long)]
+    mirror: bool,
+    /// Let it expire after so many days [default: never]
+    #[arg(long, value_parser = value_parser!(u16).range(1..))]
+    days: Option<u16>,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    match args.action {
+        Action::Add(new) => add(new),
+        Action::Revoke(Named { name, data_dir }) => {
+            let store = shared_store(&data_dir)?;
+            store.revoke_token(&name)?;
+            done(&store, "token", "revoked", &format!("{name}."))
+        }
+        Action::List(Listing { format, data_dir }) => {
+            let tokens = shared_store(&data_dir)?.tokens()?;
+            match format {
+                Format::Text => print(&tokens.iter().map(line).collect::<String>())?,
+                Format::Json => print_json(&json!({ "tokens": tokens }))?,
+            }
+            Ok(Answer::Yes)
+        }
+    }
+}
+
+fn add(NewToken { token: Named { name, data_dir }, role, owner, mirror, days }: NewToken) -> Result<Answer> {
+    ensure!(!name.contains('@'), "A token's name cannot hold an @. --owner says whose it is.");
+    ensure!(owner.as_deref().is_none_or(is_person_name), "--owner is not a user's name.");
+    ensure!(!mirror || role == Role::Admin, "A mirror's token needs --role admin.");
+    let store = shared_store(&data_dir)?;
+    if let Some(account) = store.account(owner.as_deref().unwrap_or_default())? {
+        ensure!(
+            role <= account.role,
+            "{} has the {} role, and their token cannot have more.",
+            account.name,
+            account.role
+        );
+    }
+    let (secret, detail) = (format!("{TOKEN_PREFIX}{}", new_secret()?), format!("{name}, as {role}."));
+    store.add_token(&fingerprint(&secret), &Token { name, role, owner, mirror, ..Token::default() }, days)?;
+    print(&format!("{secret}\n"))?;
+    done(&store, "token", "added", &detail)
+}
+
+fn line(token: &Token) -> String {
+    let facts = [
+        token.mirror.then(|| "for a mirror".into()),
+        token.owner.as_ref().map(|owner| format!("owned by {owner}")),
+        Some(format!("made {}", token.created)),
+        token.expires.as_ref().map(|time| format!("expires {time}")),
+        Some(token.last_used.as_ref().map_or("never used".into(), |time| format!("last used {time}"))),
+    ];
+    format!("{:6}  {}  {}\n", token.role, token.name, facts.into_iter().flatten().collect::<Vec<String>>().join(", "))
+}

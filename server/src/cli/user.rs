@@ -1,0 +1,148 @@
+use std::io::{IsTerminal, stdin};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use queuewright_app::protocol::{Actor, Role};
+use serde_json::json;
+
+use super::backup::DataDirFlag;
+use super::options::Format;
+use super::target_flags::{data_dir_or_default, login_name};
+use super::{Answer, print, print_json, tell};
+use crate::auth::secrets::{account_name, hash_password};
+use crate::files::read_secret;
+use crate::store::{Account, AccountChange, Event, Store};
+
+/// Manage the local accounts of --auth local
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Add an account
+    Add {
+        #[command(flatten)]
+        account: Named,
+        /// viewer, editor or admin
+        #[arg(long, default_value = "viewer")]
+        role: Role,
+        #[command(flatten)]
+        password: PasswordFlag,
+    },
+    /// List the accounts
+    List(Listing),
+    /// Change an account's password, and end its sessions
+    Password {
+        #[command(flatten)]
+        account: Named,
+        #[command(flatten)]
+        password: PasswordFlag,
+    },
+    /// Change an account's role, and end its sessions
+    Role {
+        #[command(flatten)]
+        account: Named,
+        /// viewer, editor or admin
+        role: Role,
+    },
+    /// Remove an account, its sessions and the tokens that it owns
+    Remove(Named),
+}
+
+#[derive(clap::Args)]
+pub struct Named {
+    #[arg(value_parser = account_name)]
+    pub name: String,
+    #[command(flatten)]
+    pub data_dir: DataDirFlag,
+}
+
+#[derive(clap::Args)]
+pub struct Listing {
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub data_dir: DataDirFlag,
+}
+
+#[derive(clap::Args)]
+struct PasswordFlag {
+    /// The file that holds the password [default: ask, or read a line from standard input]
+    #[arg(long, value_name = "FILE")]
+    password_file: Option<PathBuf>,
+}
+
+impl PasswordFlag {
+    fn hash(&self) -> Result<String> {
+        hash_password(&match &self.password_file {
+            Some(path) => read_secret(path)?,
+            None if stdin().is_terminal() => ask_twice()?,
+            None => read_line()?,
+        })
+    }
+}
+
+fn read_line() -> Result<String> {
+    let line = stdin().lines().next().context("Give the password on standard input, or with --password-file.")??;
+    Ok(line.trim_start_matches('\u{feff}').into())
+}
+
+fn ask_twice() -> Result<String> {
+    let set_terminal = |mode: &str| Command::new("stty").arg(mode).status().is_ok_and(|status| status.success());
+    ensure!(set_terminal("-echo"), "The terminal cannot hide a password. Give --password-file.");
+    let [first, second] = ["Password:", "The same again:"].map(|prompt| {
+        tell(prompt);
+        read_line()
+    });
+    set_terminal("echo");
+    let password = first?;
+    ensure!(password == second?, "The two passwords differ.");
+    Ok(password)
+}
+
+/// The part of a data directory that all its targets share.
+pub fn shared_store(data_dir: &DataDirFlag) -> Result<Store> {
+    Store::open(&data_dir_or_default(data_dir.data_dir.clone())?, String::new())
+}
+
+/// Records and tells what was done to an account or a token.
+pub fn done(store: &Store, action: &str, outcome: &str, detail: &str) -> Result<Answer> {
+    store.add_event(Event::by(&Actor::local(login_name()), action, outcome, detail))?;
+    tell(format!("The {action} is {outcome} in {}: {detail}", store.dir.display()));
+    Ok(Answer::Yes)
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let change = |Named { name, data_dir }, change: AccountChange, outcome, remark: &str| {
+        let store = shared_store(&data_dir)?;
+        store.change_account(&name, &change)?;
+        done(&store, "account", outcome, &format!("{name}{remark}."))
+    };
+    match args.action {
+        Action::Add { account: Named { name, data_dir }, role, password } => {
+            let store = shared_store(&data_dir)?;
+            store.add_account(&Account { name: name.clone(), role, password_hash: password.hash()? })?;
+            done(&store, "account", "added", &format!("{name}, as {role}."))
+        }
+        Action::Password { account, password } => {
+            change(account, AccountChange::PasswordHash(password.hash()?), "changed", " has a new password")
+        }
+        Action::Role { account, role } => {
+            change(account, AccountChange::Role(role), "changed", &format!(" is now {role}"))
+        }
+        Action::Remove(account) => change(account, AccountChange::Removal, "removed", ""),
+        Action::List(Listing { format, data_dir }) => {
+            let accounts = shared_store(&data_dir)?.accounts()?;
+            let line = |account: &Account| format!("{:6}  {}\n", account.role, account.name);
+            match format {
+                Format::Text => print(&accounts.iter().map(line).collect::<String>())?,
+                Format::Json => print_json(&json!({ "users": accounts }))?,
+            }
+            Ok(Answer::Yes)
+        }
+    }
+}

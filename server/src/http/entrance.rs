@@ -1,0 +1,189 @@
+//! Signing in and out, and the set-up link. These routes are open to nobody in particular.
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, Query, State};
+use axum::http::header::{CONTENT_SECURITY_POLICY, COOKIE, ORIGIN, RETRY_AFTER, SET_COOKIE};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use axum::{Extension, Form, Router};
+use queuewright_app::Entrance;
+use serde::Deserialize;
+
+use super::guard::Client;
+use super::{Web, assets};
+use crate::auth::Failure;
+use crate::auth::secrets::{MIN_PASSWORD_CHARS, fingerprint};
+
+pub const PATHS: [&str; 3] = ["/sign-in", "/sign-out", "/set-up"];
+
+const MAX_FORM_BYTES: usize = 16 << 10;
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Fields {
+    name: String,
+    password: String,
+    again: String,
+    next: String,
+    token: String,
+}
+
+pub fn routes(prefix: &str) -> Router<Arc<Web>> {
+    let [sign_in_path, sign_out_path, set_up_path] = PATHS.map(|path| format!("{prefix}{path}"));
+    Router::new()
+        .route(&sign_in_path, get(sign_in_form).post(sign_in))
+        .route(&sign_out_path, post(sign_out))
+        .route(&set_up_path, get(set_up_form).post(set_up))
+        .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
+}
+
+/// Cookies ignore ports, so each server on a host needs a name of its own.
+fn cookie_name(web: &Web) -> String {
+    let server = format!("{} {}", web.service.store.dir.display(), web.service.source.location());
+    format!("queuewright-{}", &fingerprint(&server)[..8])
+}
+
+pub fn session_secret(web: &Web, headers: &HeaderMap) -> Option<String> {
+    let start = cookie_name(web) + "=";
+    let cookies = headers.get_all(COOKIE).into_iter().flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
+    cookies.filter_map(|cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(&start)).next().map(String::from)
+}
+
+/// Sends the browser on with this session, or with none.
+fn go_with(web: &Web, headers: &HeaderMap, session: Option<&str>, url: &str) -> Response {
+    // The browser's own word, which also holds where a proxy ends TLS.
+    let is_https = headers.get(ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https://"));
+    let cookie = format!(
+        "{}={}; Path={}; Max-Age={}; HttpOnly; SameSite=Lax{}",
+        cookie_name(web),
+        session.unwrap_or_default(),
+        if web.prefix.is_empty() { "/" } else { &web.prefix },
+        session.map_or(0, |_| web.gate.ways.session_seconds),
+        if is_https { "; Secure" } else { "" },
+    );
+    ([(SET_COOKIE, cookie)], Redirect::to(url)).into_response()
+}
+
+/// `next` if it is one of our pages, so that no link can make a sign-in lead elsewhere.
+fn destination(web: &Web, next: &str) -> String {
+    let path = next.split('?').next().and_then(|path| path.strip_prefix(&web.prefix));
+    let is_ours = path.is_some_and(|path| queuewright_app::PAGES.contains(&path));
+    if is_ours && next.bytes().all(|byte| byte.is_ascii_graphic()) { next.into() } else { format!("{}/", web.prefix) }
+}
+
+pub fn ask_to_sign_in(web: &Web, next: &str) -> Response {
+    let escape = |byte: u8| match byte.is_ascii_alphanumeric() || byte == b'/' {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    Redirect::to(&format!("{}/sign-in?next={}", web.prefix, next.bytes().map(escape).collect::<String>()))
+        .into_response()
+}
+
+fn page(web: &Web, status: StatusCode, fault: Option<String>, render: impl FnOnce(Entrance) -> String) -> Response {
+    let assets = format!("{}/assets/{}", web.prefix, assets::BUILD);
+    let html = render(Entrance { prefix: web.prefix.clone(), assets, fault });
+    (status, [(CONTENT_SECURITY_POLICY, POLICY)], Html(html)).into_response()
+}
+
+pub fn dead_end(web: &Web, status: StatusCode, title: &'static str, why: String) -> Response {
+    page(web, status, Some(why), |page| page.dead_end(title))
+}
+
+pub fn no_role(name: &str) -> String {
+    format!("{name} has no role on this server. Ask its operator for one.")
+}
+
+async fn blocking(work: impl FnOnce() -> Response + Send + 'static) -> Response {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+async fn sign_in_form(State(web): State<Arc<Web>>, Query(fields): Query<Fields>) -> Response {
+    let next = destination(&web, &fields.next);
+    match web.gate.takes_passwords() {
+        true => page(&web, StatusCode::OK, None, |page| page.sign_in("", &next)),
+        false => Redirect::to(&next).into_response(),
+    }
+}
+
+async fn sign_in(
+    State(web): State<Arc<Web>>,
+    Extension(Client(client)): Extension<Client>,
+    headers: HeaderMap,
+    Form(fields): Form<Fields>,
+) -> Response {
+    blocking(move || {
+        let next = destination(&web, &fields.next);
+        let again = |status, why: String| page(&web, status, Some(why), |page| page.sign_in(&fields.name, &next));
+        match web.gate.sign_in(&fields.name, &fields.password, client) {
+            Ok(secret) => {
+                // The session that this one replaces expires anyway if it cannot be ended now.
+                let _ = session_secret(&web, &headers).map(|old| web.gate.sign_out(&old, client));
+                go_with(&web, &headers, Some(&secret), &next)
+            }
+            Err(Failure::Wrong) => again(StatusCode::UNAUTHORIZED, "The user name or the password is wrong.".into()),
+            Err(Failure::NoRole(name)) => again(StatusCode::FORBIDDEN, no_role(&name)),
+            Err(Failure::Unavailable) => again(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "Passwords cannot be checked just now. The server's log says why.".into(),
+            ),
+            Err(Failure::Throttled(wait)) => {
+                let why = format!("Too many failed sign-ins. Try again in {} min.", wait.as_secs() / 60 + 1);
+                let retry = [(RETRY_AFTER, HeaderValue::from(wait.as_secs() + 1))];
+                (retry, again(StatusCode::TOO_MANY_REQUESTS, why)).into_response()
+            }
+        }
+    })
+    .await
+}
+
+async fn sign_out(
+    State(web): State<Arc<Web>>,
+    Extension(Client(client)): Extension<Client>,
+    headers: HeaderMap,
+) -> Response {
+    blocking(move || match session_secret(&web, &headers).map(|secret| web.gate.sign_out(&secret, client)) {
+        Some(Err(error)) => dead_end(&web, StatusCode::SERVICE_UNAVAILABLE, "Still signed in", format!("{error:#}")),
+        _ => go_with(&web, &headers, None, &format!("{}/sign-in", web.prefix)),
+    })
+    .await
+}
+
+fn set_up_page(web: &Web, fields: &Fields, fault: Option<String>) -> Response {
+    if !web.gate.may_set_up(&fields.token) {
+        let why = "This link is wrong, has been used, or is from an earlier start. While there is no account, each \
+                   start of the server prints a new one.";
+        return dead_end(web, StatusCode::FORBIDDEN, "Nothing to set up", why.into());
+    }
+    let status = if fault.is_some() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+    page(web, status, fault, |page| page.set_up(&fields.name, &fields.token, MIN_PASSWORD_CHARS))
+}
+
+async fn set_up_form(State(web): State<Arc<Web>>, Query(fields): Query<Fields>) -> Response {
+    blocking(move || set_up_page(&web, &fields, None)).await
+}
+
+async fn set_up(
+    State(web): State<Arc<Web>>,
+    Extension(Client(client)): Extension<Client>,
+    headers: HeaderMap,
+    Form(fields): Form<Fields>,
+) -> Response {
+    blocking(move || {
+        if !web.gate.may_set_up(&fields.token) {
+            web.gate.audit_stranger(&client.to_string(), "A set-up link that is wrong or used.");
+            return set_up_page(&web, &fields, None);
+        }
+        if fields.password != fields.again {
+            return set_up_page(&web, &fields, Some("The two passwords differ.".into()));
+        }
+        match web.gate.set_up(&fields.token, &fields.name, &fields.password, client) {
+            Ok(secret) => go_with(&web, &headers, Some(&secret), &format!("{}/", web.prefix)),
+            Err(error) => set_up_page(&web, &fields, Some(format!("{error:#}"))),
+        }
+    })
+    .await
+}

@@ -1,0 +1,89 @@
+//! Who did what, and from where: stored, and logged as JSON lines.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use queuewright_app::protocol::{Actor, AuditEvent, Proposal, Role, Run};
+use serde::Serialize;
+use serde_json::json;
+
+use super::Service;
+use crate::pipeline::Job;
+use crate::store::Event;
+
+const MAX_DETAIL_CHARS: usize = 1000;
+
+/// What everyone may see. Sign-ins, refusals, accounts and addresses are for admins.
+const CHANGES: &[&str] = &["apply", "refresh", "proposal", "mirror", "trouble"];
+
+#[derive(Serialize)]
+struct Line<'a> {
+    time: String,
+    log: &'static str,
+    #[serde(flatten)]
+    event: Event<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_stored: Option<String>,
+}
+
+impl Service {
+    pub fn audit(&self, actor: &Actor, action: &str, outcome: &str, detail: &str) {
+        self.audit_event(Event::by(actor, action, outcome, detail));
+    }
+
+    /// An event that cannot be stored is still logged, and the line says so.
+    pub fn audit_event(&self, event: Event) {
+        let detail: String = event.detail.chars().take(MAX_DETAIL_CHARS).collect();
+        let event = Event { detail: &detail, ..event };
+        let not_stored = self.store.add_event(event).err().map(|error| format!("{error:#}"));
+        let line = Line { time: format!("{:.0}", jiff::Timestamp::now()), log: "audit", event, not_stored };
+        if let (true, Ok(json)) = (self.policy().logs_audit, serde_json::to_string(&line)) {
+            let _ = io::stderr().write_all((escape_controls(&json) + "\n").as_bytes());
+        }
+    }
+
+    pub(super) fn audit_start(&self, actor: &Actor, run: &str, job: &Job, approved: Option<&Proposal>) {
+        let (action, detail) = match &job.draft {
+            Some(draft) => {
+                let from = approved.map(|proposal| format!("Proposal {} from {}: ", proposal.id, proposal.proposer));
+                let forced = draft.force.as_ref().map(|reason| format!("In spite of errors ({reason}). "));
+                ("apply", forced.unwrap_or_default() + &from.unwrap_or_default() + &draft.note)
+            }
+            None => ("refresh", json!(job.refreshes).to_string().replace(['[', ']', '"'], "")),
+        };
+        self.audit_event(Event { run: Some(run), ..Event::by(actor, action, "started", &detail) });
+    }
+
+    /// In the name of whoever started the run, even in an earlier process.
+    pub(super) fn audit_ending(&self, run: &Run) {
+        let (Ok(Some(start)), Some(ending)) = (self.store.first_event_of(&run.id), &run.ending) else { return };
+        self.audit_event(Event {
+            user: start.user.as_deref(),
+            address: start.address.as_deref(),
+            action: &start.action,
+            outcome: &format!("{:?}", ending.outcome).to_lowercase(),
+            detail: &ending.headline,
+            run: Some(&run.id),
+        });
+    }
+
+    pub(super) fn events_for(&self, actor: &Actor, before: Option<i64>) -> Result<Vec<AuditEvent>> {
+        if actor.role == Role::Admin {
+            return self.store.events(before, None);
+        }
+        let events = self.store.events(before, Some(CHANGES))?;
+        Ok(events.into_iter().map(|event| AuditEvent { address: None, ..event }).collect())
+    }
+}
+
+/// JSON allows these as they are, but terminals obey them and some log readers end a line at them.
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            true => escaped += &format!("\\u{:04x}", c as u32),
+            false => escaped.push(c),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,117 @@
+//! Proposals, the second person, and what the audit says of them.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const NOTE: &str = "=1+1 <b>\"more\"</b>\n{\"user\":\"root\"}\u{1b}[2J\u{9b}\u{2028}";
+
+fn draft(by: &Visitor, text: &str) -> Value {
+    json!({"base": by.call("snapshot", json!({}))["version"], "text": text, "note": NOTE, "refreshes": []})
+}
+
+fn propose(by: &Visitor, text: &str) -> Value {
+    by.call("propose", json!({"proposal": draft(by, text)}))
+}
+
+fn approval(proposal: &Value, refreshes: &[&str]) -> Value {
+    json!({"approval": {"id": proposal["id"], "version": proposal["version"], "refreshes": refreshes}})
+}
+
+fn outcome(by: &Visitor, run: &Value) -> Value {
+    let ended = || Some(by.call("run", json!({"id": run["id"]}))["ending"]["outcome"].take()).filter(Value::is_string);
+    wait_for("the run to end", ended)
+}
+
+fn now(by: &Visitor, proposal: &Value) -> Value {
+    by.call("proposal", json!({"id": proposal["id"]}))["proposal"].take()
+}
+
+#[track_caller]
+fn refused((status, why): (u16, Value), expected: u16, cause: &str) {
+    assert!(status == expected && why.as_str().unwrap().contains(cause), "{status} {why}");
+}
+
+#[test]
+fn an_approval_applies_exactly_the_proposed_bytes_and_names_both_people() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[]);
+    let server = Server::start(&scratch, &["--auth", "local"]);
+    let [ed, ann] = ["ed --role editor", "ann --role admin"].map(|new| server.bearing(&scratch.add_token(new)));
+    let (first, rival) = (propose(&ed, &split(60)), propose(&ed, &split(70)));
+    assert_eq!(ann.call("status", json!({}))["team"]["open_proposals"], 2);
+    let swapped = json!({"id": first["id"], "version": rival["version"]});
+    refused(ann.try_call("approve", approval(&swapped, &[])), 500, "other bytes");
+
+    assert_eq!(outcome(&ann, &ann.call("approve", approval(&first, &["queues"]))), "applied");
+    assert_eq!([scratch.text(), rm.state().loaded.clone()], [split(60), split(60)]);
+    assert_eq!(ann.call("snapshot", json!({}))["version"], first["version"]);
+    let revision =
+        scratch.recorded("SELECT proposer || ' ' || author || ' ' || message FROM revisions WHERE proposer NOT NULL");
+    assert_eq!(revision, format!("token:ed token:ann {NOTE}"));
+    assert_eq!((&now(&ed, &first)["state"], &now(&ed, &rival)["is_stale"]), (&json!("applied"), &json!(true)));
+    refused(ann.try_call("approve", approval(&rival, &[])), 500, "file changed");
+    fs::write(&scratch.file, split(50)).unwrap();
+    refused(ann.try_call("approve", approval(&first, &[])), 500, "has been applied");
+
+    let log = server.audit_up_to("\"applied\"");
+    let told =
+        log.iter().map(|line| format!("{} {} {}", line["user"], line["action"], line["outcome"]).replace('"', ""));
+    let expected = ["token:ed proposal proposed", "token:ann apply started", "token:ann apply applied"];
+    assert_eq!(told.skip(1).collect::<Vec<_>>(), expected);
+    assert_eq!(log[2]["detail"], format!("Proposal 1 from token:ed: {NOTE}"));
+    assert!(!server.log().concat().contains(['\u{1b}', '\u{9b}', '\u{2028}']));
+    let [all, changes] = [&ann, &ed].map(|by| by.call("audit", json!({})).as_array().unwrap().clone());
+    assert_eq!((all.len(), &all[0]["address"]), (6, &json!("127.0.0.1")));
+    assert_eq!((changes.len(), &changes[0]["address"]), (4, &Value::Null));
+}
+
+#[test]
+fn a_proposal_stays_open_until_it_is_applied_declined_or_withdrawn() {
+    let scratch = Scratch::with(split(50));
+    let server = Server::start(&scratch, &[]);
+    let [ed, eve, ann] = ["ed --role editor", "eve --role editor", "ann --role admin"]
+        .map(|new| server.bearing(&scratch.add_token(new)));
+    let faulty = propose(&ed, &split(60).replace("40", "41"));
+    assert_eq!(outcome(&ann, &ann.call("approve", approval(&faulty, &[]))), "blocked");
+    assert_eq!(now(&ed, &faulty)["state"], "open");
+    ann.call("decline", json!({"id": faulty["id"], "reason": "It adds up to 101."}));
+    assert_eq!(now(&ed, &faulty)["reason"], "It adds up to 101.");
+    refused(ann.try_call("approve", approval(&faulty, &[])), 500, "declined");
+
+    let second = propose(&ed, &split(60));
+    for (field, value, cause) in [
+        ("note", " ".into(), "needs a note"),
+        ("base", "0".into(), "file changed"),
+        ("text", split(50), "nothing to propose"),
+        ("text", split(60), "already proposed"),
+    ] {
+        let mut unfit = draft(&ed, &split(65));
+        unfit[field] = json!(value);
+        refused(ed.try_call("propose", json!({"proposal": unfit})), 500, cause);
+    }
+    refused(eve.try_call("withdraw", json!({"id": second["id"]})), 403, "only its proposer");
+    assert_eq!(ed.call("withdraw", json!({"id": second["id"]}))["state"], "withdrawn");
+    refused(ann.try_call("approve", approval(&second, &[])), 500, "withdrawn");
+    assert_eq!((scratch.text(), ed.call("proposals", json!({})).as_array().unwrap().len()), (split(50), 2));
+}
+
+#[test]
+fn nobody_is_their_own_second_person() {
+    let scratch = Scratch::with(split(50));
+    scratch.add_user("ann", "admin");
+    let server = Server::start(&scratch, &["--auth", "local", "--second-person"]);
+    let ann = server.signed_in("ann");
+    let [own, other] =
+        ["own --role admin --owner Ann", "bob --role admin"].map(|new| server.bearing(&scratch.add_token(new)));
+    let proposal = propose(&ann, &split(60));
+    for by in [&ann, &own] {
+        refused(by.try_call("apply", json!({"request": draft(by, &split(60))})), 403, "second person");
+        refused(by.try_call("approve", approval(&proposal, &[])), 403, "your own");
+    }
+    assert_eq!(scratch.text(), split(50));
+    assert_eq!(outcome(&other, &other.call("approve", approval(&proposal, &[]))), "written");
+    assert_eq!(scratch.text(), split(60));
+}

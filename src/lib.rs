@@ -34,8 +34,8 @@ pub mod workbench {
     pub use crate::diff::{Diff, DiffLine, LineKind, unified_patch};
     pub use crate::edit::{Edit, Funding};
     pub use crate::facade::{
-        Config, Scheduler, access_diff, access_matrix, ask, carry_over, changes, check, field_of, form, in_effect,
-        place, rows,
+        Config, Scheduler, access_diff, access_matrix, ask, carry_over, changes, check, check_in_stages, field_of,
+        form, in_effect, must_drain, place, restoring, rows, starting, stop_keys,
     };
     pub use crate::finding::{Finding, Fix, Rule, Severity, is_accepted};
     pub use crate::lines::{Lines, line_ending, retype};

@@ -6,9 +6,13 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::{Json, JsonEncoding};
 use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
 
+use queuewright_core::workbench::Replay;
+
 pub use team::*;
 
-use crate::protocol::{ApplyRequest, Refresh, Refusal, Run, Snapshot, Status};
+use crate::protocol::{
+    ApplyRequest, HistoryPage, HistoryQuery, Refresh, Refusal, RetirementOrder, RevisionDetail, Run, Snapshot, Status,
+};
 
 /// The service layer as the pages see it. Calls may block.
 #[cfg(feature = "ssr")]
@@ -24,6 +28,16 @@ pub trait Backend: TeamBackend + Send + Sync {
     fn run(&self, actor: &crate::protocol::Actor, id: &str) -> Result<Run, Refusal>;
     /// A user's groups as the ResourceManager resolves them, the primary one first. `None` if there is none to ask.
     fn groups(&self, actor: &crate::protocol::Actor, user: &str) -> Result<Option<Vec<String>>, Refusal>;
+    fn history(&self, actor: &crate::protocol::Actor, query: HistoryQuery) -> Result<HistoryPage, Refusal>;
+    /// `None` if there is no such revision.
+    fn revision(&self, actor: &crate::protocol::Actor, id: i64) -> Result<Option<RevisionDetail>, Refusal>;
+    /// What the draft would do to recent applications. `None` if the scheduler keeps no list of them.
+    fn replay(&self, actor: &crate::protocol::Actor, text: &str) -> Result<Option<Replay>, Refusal>;
+    /// Starts applying a draft in stages: stop the queues that it removes, wait for their applications, apply.
+    fn retire(&self, actor: &crate::protocol::Actor, request: ApplyRequest) -> Result<(), Refusal>;
+    fn steer_retirement(&self, actor: &crate::protocol::Actor, order: RetirementOrder) -> Result<(), Refusal>;
+    /// The retirement's change as a draft of the file as it is now.
+    fn retirement_draft(&self, actor: &crate::protocol::Actor) -> Result<String, Refusal>;
     /// The admin has dealt with the standing trouble by hand.
     fn dismiss_trouble(&self, actor: &crate::protocol::Actor) -> Result<(), Refusal>;
 }
@@ -90,4 +104,34 @@ pub async fn groups(user: String) -> Result<Option<Vec<String>>, Refusal> {
 #[server(prefix = "/fn", endpoint = "dismiss-trouble", input = Json)]
 pub async fn dismiss_trouble() -> Result<(), Refusal> {
     call(|backend, actor| backend.dismiss_trouble(actor)).await
+}
+
+#[server(name = HistoryCall, prefix = "/fn", endpoint = "history", input = Json)]
+pub async fn history(query: HistoryQuery) -> Result<HistoryPage, Refusal> {
+    call(|backend, actor| backend.history(actor, query)).await
+}
+
+#[server(name = RevisionCall, prefix = "/fn", endpoint = "revision", input = Json)]
+pub async fn revision(id: i64) -> Result<Option<RevisionDetail>, Refusal> {
+    call(move |backend, actor| backend.revision(actor, id)).await
+}
+
+#[server(name = ReplayCall, prefix = "/fn", endpoint = "replay", input = Json)]
+pub async fn replay(text: String) -> Result<Option<Replay>, Refusal> {
+    call(move |backend, actor| backend.replay(actor, &text)).await
+}
+
+#[server(prefix = "/fn", endpoint = "retire", input = Json)]
+pub async fn retire(request: ApplyRequest) -> Result<(), Refusal> {
+    call(|backend, actor| backend.retire(actor, request)).await
+}
+
+#[server(prefix = "/fn", endpoint = "steer-retirement", input = Json)]
+pub async fn steer_retirement(order: RetirementOrder) -> Result<(), Refusal> {
+    call(move |backend, actor| backend.steer_retirement(actor, order)).await
+}
+
+#[server(prefix = "/fn", endpoint = "retirement-draft", input = Json)]
+pub async fn retirement_draft() -> Result<String, Refusal> {
+    call(|backend, actor| backend.retirement_draft(actor)).await
 }

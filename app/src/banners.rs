@@ -41,6 +41,31 @@ pub fn banners() -> AnyView {
             banner("warn", "The file changed since your draft began.", "Your draft is kept.", link.into_any())
         })
     };
+    let carried = move || {
+        session.carried_onto.get().map(|theirs| {
+            let detail = if theirs.is_empty() { "No value changed there.".into() } else { format!("There, {theirs}.") };
+            banner(
+                "warn",
+                "The file changed, and your draft was carried over onto it.",
+                detail,
+                button("small", "Dismiss", move || session.carried_onto.set(None)),
+            )
+        })
+    };
+    let aside = move || {
+        let bring_back = move || {
+            spawn_local(async move { draft.refusal.set(session.bring_back().await.err().map(|refusal| refusal.0)) })
+        };
+        let actions = || {
+            (
+                button("small", "Bring it back", bring_back),
+                button("small", "Drop it", move || session.drop_last_aside()),
+            )
+        };
+        (session.aside.get() > 0).then(|| {
+            banner("warn", "An earlier draft is set aside.", "It is kept in this browser.", actions().into_any())
+        })
+    };
     let orphan = move || {
         session.orphan.get().map(|orphan| {
             let save = move || {
@@ -70,7 +95,7 @@ pub fn banners() -> AnyView {
         })
     };
     let read_only = move || read_only.get().map(|reason| banner("warn", "Read-only.", reason, ().into_any()));
-    view! { <div class="banners">{trouble} {outage} {read_only} {outside_edit} {orphan} {unsaved} {refusal}</div> }
+    view! { <div class="banners">{trouble} {outage} {read_only} {crate::retirement::banner()} {outside_edit} {carried} {aside} {orphan} {unsaved} {refusal}</div> }
         .into_any()
 }
 

@@ -76,3 +76,16 @@ pub fn blur() {
         .and_then(|element| element.dyn_into::<HtmlElement>().ok())
         .map(|element| element.blur());
 }
+
+/// Seconds since 1970 in the reader's own zone, such as "Today 14:32" or "12 Mar 16:05".
+pub fn local_time(seconds: i64) -> String {
+    const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+    let (then, now) = (js_sys::Date::new(&(seconds as f64 * 1000.0).into()), js_sys::Date::new_0());
+    let month = MONTHS[then.get_month() as usize % 12];
+    let day = match then.get_full_year() {
+        year if year != now.get_full_year() => format!("{} {month} {year}", then.get_date()),
+        _ if (then.get_month(), then.get_date()) == (now.get_month(), now.get_date()) => "Today".into(),
+        _ => format!("{} {month}", then.get_date()),
+    };
+    format!("{day} {:02}:{:02}", then.get_hours(), then.get_minutes())
+}

@@ -8,9 +8,11 @@ mod banners;
 mod browser;
 #[cfg(feature = "ssr")]
 mod entrance;
+mod history;
 mod placement;
 pub mod protocol;
 mod queues;
+mod retirement;
 mod review;
 mod settings;
 mod shell;
@@ -25,7 +27,7 @@ pub use entrance::Entrance;
 pub use shell::shell;
 
 /// Every page's path, after the prefix.
-pub const PAGES: &[&str] = &["/", "/access", "/lock-down", "/placement", "/source", "/settings", "/review"];
+pub const PAGES: &[&str] = &["/", "/access", "/lock-down", "/placement", "/source", "/history", "/settings", "/review"];
 
 #[cfg(feature = "hydrate")]
 #[wasm_bindgen::prelude::wasm_bindgen(start)]

@@ -9,7 +9,8 @@ use crate::edit::{Edit, EditError};
 #[derive(Clone, Debug)]
 pub struct Carried<C = Config> {
     pub config: C,
-    /// Keys that both sides changed, each to another value. The draft's value is kept.
+    /// Keys that both sides changed, each to another value, or that one changed in a queue that the other removed.
+    /// The draft's value is kept.
     pub overridden: Vec<String>,
     /// False if only values could be carried, and the draft's other edits (comments, layout) could not.
     pub whole: bool,
@@ -17,10 +18,20 @@ pub struct Carried<C = Config> {
 
 /// `disk` with the changes that turn `base` into `draft`.
 pub fn carry_over(base: &Config, draft: &Config, disk: &Config) -> Result<Carried, EditError> {
+    let loses_its_queue = |key: &str, changer: &Config, other: &Config| {
+        let owner = changer.tree.owner(key).map(|(id, _)| &*changer.tree[id].path);
+        owner.is_some_and(|path| base.tree.find(path).is_some() && other.tree.find(path).is_none())
+    };
+    let stranded =
+        changed_keys(base, disk).filter(|key| base.document.get(key).is_none() && loses_its_queue(key, disk, draft));
+    let stranded: Vec<&str> = stranded.collect();
     let edit = |key: &str| draft.document.get(key).map_or(Edit::unset(key), |value| Edit::set(key, value));
-    let by_key = disk.edit(&changed_keys(base, draft).map(edit).collect::<Vec<_>>(), None)?;
+    let by_key =
+        disk.edit(&changed_keys(base, draft).chain(stranded.iter().copied()).map(edit).collect::<Vec<_>>(), None)?;
     let clashes = |key: &&str| [base, draft].iter().all(|side| side.document.get(key) != disk.document.get(key));
-    let overridden = changed_keys(base, draft).filter(clashes).map(String::from).collect();
+    let overridden = changed_keys(base, draft)
+        .filter(|key| clashes(key) || (draft.document.get(key).is_some() && loses_its_queue(key, draft, disk)));
+    let overridden = overridden.chain(stranded).map(String::from).collect();
 
     let merge = TextMerge::from_lines(base.document.text(), draft.document.text(), disk.document.text());
     let by_line =
@@ -43,6 +54,17 @@ mod tests {
         let carried = carry_over(&base, &draft, &config(&[("a", "1"), ("b", "3"), ("c", "3")])).unwrap();
         assert_eq!(carried.config.text(), config(&[("a", "2"), ("b", "2"), ("c", "3")]).text());
         assert_eq!(carried.overridden, ["yarn.scheduler.capacity.b"]);
+    }
+
+    #[test]
+    fn a_key_added_to_a_queue_that_the_other_side_removed_is_a_clash() {
+        let base = config(&[("root.queues", "a,b")]);
+        let (removed, added) = (config(&[("root.queues", "b")]), config(&[("root.queues", "a,b"), ("root.a.k", "1")]));
+        for (draft, disk) in [(&removed, &added), (&added, &removed)] {
+            let carried = carry_over(&base, draft, disk).unwrap();
+            assert_eq!(carried.overridden, ["yarn.scheduler.capacity.root.a.k"]);
+            assert_eq!(carried.config.document.get(&carried.overridden[0]), draft.document.get(&carried.overridden[0]));
+        }
     }
 
     #[test]

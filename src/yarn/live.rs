@@ -21,6 +21,61 @@ pub struct LiveQueue {
     pub dynamic: bool,
     pub applications: usize,
     pub maximum_allocation: Option<Resources>,
+    #[serde(default, skip_serializing_if = "Usage::is_idle")]
+    pub usage: Usage,
+}
+
+/// What a queue and all beneath it are doing now.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    /// By node label.
+    pub used: Cluster,
+    /// Of the cluster's default partition, from 0 to 1.
+    pub share: Option<f32>,
+    pub running: usize,
+    pub pending: usize,
+}
+
+impl Usage {
+    fn is_idle(&self) -> bool {
+        *self == Self::default()
+    }
+
+    fn add(&mut self, other: &Self) {
+        for (label, more) in &other.used {
+            let used = self.used.entry(label.clone()).or_default();
+            (used.memory, used.vcores) = (used.memory + more.memory, used.vcores + more.vcores);
+        }
+        self.share = other.share.map(|more| more + self.share.unwrap_or(0.0)).or(self.share);
+        (self.running, self.pending) = (self.running + other.running, self.pending + other.pending);
+    }
+}
+
+impl LiveTree {
+    /// The queue at `top` and those beneath it.
+    pub fn subtree<'t>(&'t self, top: &str) -> impl Iterator<Item = (&'t String, &'t LiveQueue)> + use<'t> {
+        // `/` is the character after `.`.
+        self.queues.get_key_value(top).into_iter().chain(self.queues.range(format!("{top}.")..format!("{top}/")))
+    }
+
+    /// Adds each leaf's usage to that of its ancestors.
+    pub fn add_up_usage(&mut self) {
+        let busy = self.queues.iter().filter(|(_, queue)| queue.leaf && !queue.usage.is_idle());
+        for (path, usage) in busy.map(|(path, queue)| (path.clone(), queue.usage.clone())).collect::<Vec<_>>() {
+            for (dot, _) in path.match_indices('.') {
+                self.queues.get_mut(&path[..dot]).into_iter().for_each(|ancestor| ancestor.usage.add(&usage));
+            }
+        }
+    }
+
+    /// Only what verdicts depend on, which seldom changes however busy the cluster is.
+    pub fn without_usage(&self) -> Self {
+        let bare = |(path, queue): (&String, &LiveQueue)| {
+            let applications = queue.applications.min(queue.dynamic.into());
+            (path.clone(), LiveQueue { applications, usage: Usage::default(), ..*queue })
+        };
+        Self { queues: self.queues.iter().map(bare).collect(), cluster: self.cluster.clone() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -21,6 +21,7 @@ mod remote_fault;
 mod rows;
 mod scheduler;
 mod site;
+mod staging;
 mod templates;
 mod tree;
 mod undo;
@@ -48,14 +49,16 @@ pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};
 pub use edit::Stoppage;
 pub use key_values::{export_key_values, paste_key_values};
 pub use kind::QueueKind;
-pub use live::{LiveQueue, LiveTree, Observation, State, Verdict};
+pub use live::{LiveQueue, LiveTree, Observation, State, Usage, Verdict};
 pub use placement::{
-    Placement, PlacementRule, RuleChoice, RuleEdit, RuleField, RuleFormat, RuleList, RuleOutcome, RuleRow, Simulation,
-    Submission, TraceStep, convert_to_json, edit_rules, is_placement_key, mend_rules, place, placement_rules,
+    PastApplication, Placement, PlacementRule, Replay, Replayed, RuleChoice, RuleEdit, RuleField, RuleFormat, RuleList,
+    RuleOutcome, RuleRow, Submission, TraceStep, convert_to_json, edit_rules, is_placement_key, mend_rules, place,
+    placement_rules, replay,
 };
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use remote_fault::{refusal_in_words, remote_message};
 pub use rows::{Row, rows};
 pub use site::{Secrets, Site, file_is_ignored, locks_out};
+pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys};
 pub use tree::{Queue, QueueId, Tree};
 pub use undo::undoing;

@@ -46,12 +46,5 @@ pub fn rule_dialog(index: Option<usize>, rule: PlacementRule, editing: Editing) 
         Ok(())
     });
     let title = index.map_or("Add a rule".into(), |index| format!("Rule {}", index + 1));
-    dialog(
-        title,
-        body.into_any(),
-        "Put into the draft",
-        false.into(),
-        submit,
-        Callback::new(move |()| editing.set(None)),
-    )
+    dialog(title, body.into_any(), "Put into the draft", submit, Callback::new(move |()| editing.set(None)))
 }

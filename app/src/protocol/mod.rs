@@ -1,6 +1,8 @@
 //! What the browser and the server say to each other.
 
 mod actor;
+mod history;
+mod retirement;
 mod team;
 
 use queuewright_core::workbench::{Context, LiveTree, Observation, Row, Scheduler};
@@ -8,6 +10,9 @@ use serde::{Deserialize, Serialize};
 
 pub use actor::{Actor, Role, is_same_person};
 pub use team::{Approval, AuditEvent, NewProposal, Proposal, ProposalReview, ProposalState, SignIn, Team};
+
+pub use history::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Revision, RevisionDetail};
+pub use retirement::{Progress, Retirement, RetirementOrder};
 
 /// Enough for the first paint. The file itself is fetched afterwards.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +45,12 @@ pub struct Status {
     pub version: Option<String>,
     /// Why nothing can be applied from here, and what to change.
     pub read_only: Option<String>,
+    /// The tool that owns the file, so that a draft is exported and not applied.
+    pub managed_by: Option<String>,
+    /// The version that the scheduler is last known to have loaded, if that is not `version`.
+    pub loaded: Option<String>,
+    pub newest_revision: Option<i64>,
+    pub retirement: Option<Retirement>,
     pub link: Link,
     pub live: Option<LiveTree>,
     /// The refreshes that this server was started with. Empty when an apply only writes.
@@ -153,6 +164,12 @@ pub enum Outcome {
     Failed,
 }
 
+impl Outcome {
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Applied | Self::Written | Self::Unchanged | Self::Refreshed)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub name: String,
@@ -160,6 +177,13 @@ pub struct Step {
     /// What was done and what came back.
     pub output: Vec<String>,
     pub millis: Option<u64>,
+}
+
+impl Step {
+    /// Whether it asks the scheduler to load the queues.
+    pub fn is_refresh(&self) -> bool {
+        ["Refresh", "Refresh again"].contains(&self.name.as_str())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use queuewright_core::workbench::{Amounts, Cluster, Resources, Share, number};
 use crate::state::{Draft, Session};
 use crate::widgets::{button, dialog, labelled, text_field};
 
-fn resources_in_words(resources: Resources) -> String {
+pub fn resources_in_words(resources: Resources) -> String {
     format!("{} GiB, {} vcores", number(resources.memory as f64 / 1024.0, 2), resources.vcores)
 }
 
@@ -79,14 +79,7 @@ fn size_dialog(draft: Draft, session: Session, is_open: RwSignal<bool>) -> AnyVi
         session.typed_cluster.set(sizes.collect::<Result<Cluster, String>>()?);
         Ok(())
     });
-    dialog(
-        "Cluster size".into(),
-        body,
-        "Use this size",
-        false.into(),
-        submit,
-        Callback::new(move |()| is_open.set(false)),
-    )
+    dialog("Cluster size".into(), body, "Use this size", submit, Callback::new(move |()| is_open.set(false)))
 }
 
 /// The guarantee, the maximum and the limits that follow, for each partition in which the queue has any.

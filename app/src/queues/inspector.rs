@@ -4,10 +4,10 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use queuewright_core::workbench::{AclKind, Config, Edit, State, Tab, count, yarn};
 
-use super::dialogs::{Dialogs, Task};
-use super::{TREE_ID, acl, capacity};
+use super::dialogs::{Dialogs, Task, is_in_use};
+use super::{TREE_ID, acl, capacity, live};
 use crate::browser;
-use crate::state::{Draft, Page, Place};
+use crate::state::{Draft, Page, Place, Session};
 use crate::widgets::{button, catalogue_form, focus_named_field, has_field, icon, property_list};
 
 pub const CURRENT_TAB_ID: &str = "inspector-tab";
@@ -45,7 +45,7 @@ impl Pane {
 }
 
 pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
-    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     focus_named_field();
     let name = untrack(|| draft.with_queue(&path, |config, id| config.tree[id].name().to_owned())).unwrap_or_default();
     let above = path[..path.len() - name.len()].to_owned();
@@ -79,7 +79,7 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
             Pane::Access => AclKind::BOTH.map(|kind| acl::editor(&path, kind)).into_iter().collect_view().into_any(),
             Pane::Catalogue(tabs) => catalogue_form(Some(path), tabs),
             Pane::All => property_list(Some(path)),
-            Pane::Capacity => capacity::tab(path, dialogs),
+            Pane::Capacity => (capacity::tab(path.clone(), dialogs), live::live_section(path)).into_any(),
         })
     };
     let on_key = |event: KeyboardEvent| {
@@ -91,7 +91,7 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
         <div class="inspector" on:keydown=on_key>
             <div class="pane-head">
                 <h2 class="cut" title=path.get_value()><span class="muted">{above}</span>{name}</h2>
-                <span class="muted small push nowrap">{move || draft.with_queue(&path.read_value(), summary)}</span>
+                <span class="muted small push nowrap">{move || draft.with_queue(&path.read_value(), |config, id| summary(config, id, session))}</span>
                 {actions(path, dialogs)}
             </div>
             <nav class="tabs" aria-label="Inspector">{TABS.map(tab).into_iter().collect_view()}</nav>
@@ -102,14 +102,11 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
 }
 
 /// What the ResourceManager says of the queue, or with none what the file says.
-fn summary(config: &Config, id: usize) -> String {
-    let live = config.context.live.as_ref().map(|live| live.queues.get(&*config.tree[id].path));
-    let mut facts = vec![match live.map_or(Some(config.state(id)), |queue| Some(queue?.state)) {
-        Some(State::Running) => "Running".to_owned(),
-        Some(State::Draining) => "Draining".into(),
-        Some(State::Stopped) => "Stopped".into(),
-        None => "Not yet applied".into(),
-    }];
+fn summary(config: &Config, id: usize, session: Session) -> String {
+    let status = session.status.read();
+    let live = status.live.as_ref().map(|live| live.queues.get(&*config.tree[id].path));
+    let state = live.map_or(Some(config.state(id)), |queue| Some(queue?.state));
+    let mut facts = vec![state.map_or("Not yet applied", live::state_in_words).to_owned()];
     facts.extend(
         Some(config.tree[id].children.len()).filter(|&children| children > 0).map(|children| count(children, "child")),
     );
@@ -143,8 +140,14 @@ fn actions(path: StoredValue<String>, dialogs: Dialogs) -> AnyView {
             close();
             draft.edit(std::slice::from_ref(&edit));
         });
-        let others = (!is_root)
-            .then(|| vec![item("Rename…", Task::Rename), item("Move…", Task::Move), item("Delete…", Task::Delete)]);
+        let is_in_use = is_in_use(draft, &path.read_value());
+        let others = (!is_root).then(|| {
+            vec![
+                item("Rename…", Task::Rename),
+                item("Move…", Task::Move),
+                item(if is_in_use { "Retire…" } else { "Delete…" }, Task::Delete),
+            ]
+        });
         view! { <div class="menu" tabindex="-1">{item("Add child…", Task::Add)} {switch} {others}</div> }
     };
     let on_key = move |event: KeyboardEvent| {

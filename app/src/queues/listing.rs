@@ -1,6 +1,6 @@
 //! Which rows the tree lists, given the search and the folded queues.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use queuewright_core::workbench::{Config, QueueId, Row};
 
@@ -25,6 +25,28 @@ pub fn with_ancestors(config: &Config, mut shown: Vec<bool>) -> Vec<QueueId> {
         }
     }
     config.tree.ids().filter(|&id| shown[id]).collect()
+}
+
+/// Puts each dynamic queue under its parent, if that is listed and `is_shown` agrees. Their ids follow those of `rows`.
+pub fn with_dynamic(
+    listed: Vec<QueueId>,
+    rows: &[Row],
+    dynamic: &[Row],
+    is_shown: impl Fn(&Row, &Row) -> bool,
+) -> Vec<QueueId> {
+    let in_file: HashSet<&str> = rows.iter().filter(|_| !dynamic.is_empty()).map(|row| &*row.path).collect();
+    let mut children: HashMap<&str, Vec<QueueId>> = HashMap::new();
+    for (index, row) in dynamic.iter().enumerate().filter(|(_, row)| !in_file.contains(&*row.path)) {
+        children.entry(row.path.rsplit_once('.').unwrap_or_default().0).or_default().push(rows.len() + index);
+    }
+    let row_of = |id: QueueId| rows.get(id).or_else(|| dynamic.get(id - rows.len()));
+    let (mut waiting, mut all): (Vec<QueueId>, _) = (listed.into_iter().rev().collect(), Vec::new());
+    while let Some((id, parent)) = waiting.pop().and_then(|id| Some((id, row_of(id)?))) {
+        all.push(id);
+        let beneath = children.get(&*parent.path).into_iter().flatten().rev();
+        waiting.extend(beneath.filter(|&&child| row_of(child).is_some_and(|child| is_shown(parent, child))));
+    }
+    all
 }
 
 pub fn unfolded(rows: &[Row], folded: &HashSet<String>) -> Vec<QueueId> {

@@ -7,6 +7,7 @@ mod capacity;
 mod dialogs;
 mod inspector;
 mod listing;
+mod live;
 mod problems;
 mod tree;
 
@@ -16,12 +17,12 @@ pub use tree::TREE_ID;
 use leptos::prelude::*;
 use queuewright_core::workbench::count;
 
-use crate::state::{Draft, Place};
+use crate::state::{Draft, Place, Session};
 use crate::widgets::{icon, when_readable};
 use dialogs::{Dialogs, Task};
 
 pub fn page() -> AnyView {
-    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     let dialogs = Dialogs::default();
     // A queue that is gone gives way to its nearest ancestor.
     let selected = Memo::new(move |_| {
@@ -31,6 +32,15 @@ pub fn page() -> AnyView {
             |path: &&str| draft.with_config(|config| config.tree.find(path).is_some()).unwrap_or(!path.is_empty());
         lineage.find(exists).unwrap_or("root").to_owned()
     });
+    let dynamic = Memo::new(move |_| {
+        let wanted = place.param("queue").filter(|wanted| *wanted != *selected.read())?;
+        live::live_queue(session, &wanted)?.dynamic.then_some(wanted)
+    });
+    let highlighted = Memo::new(move |_| dynamic.get().unwrap_or_else(|| selected.get()));
+    let inspector = move || match dynamic.get() {
+        Some(path) => live::dynamic_inspector(path, selected.get()),
+        None => inspector::inspector(selected.get(), dialogs),
+    };
     let fault_line = Memo::new(move |_| Some(draft.current.read().as_ref()?.error()?.line));
     Effect::new(move |_| fault_line.get().map(|line| place.replace(&place.line_url(line))));
     let is_loaded = move || draft.current.read().is_some();
@@ -44,16 +54,17 @@ pub fn page() -> AnyView {
                     <ul class="legend push">
                         <li><span class="bar-guarantee"></span>"Guarantee"</li>
                         <li><span class="bar-maximum"></span>"Maximum"</li>
+                        <li hidden=move || session.status.read().live.is_none()><span class="bar-use"></span>"In use now"</li>
                     </ul>
                     <button class="button" disabled=move || !is_loaded() on:click=move |_| dialogs.open(Task::Add, untrack(|| default_parent(draft, selected.get())))>
                         {icon("plus")}"Add queue"
                     </button>
                 </div>
-                {tree::tree(selected)}
+                {tree::tree(highlighted)}
                 {problems()}
             </div>
             <aside class="pane" aria-label="Selected queue">
-                {when_readable(move || (move || inspector::inspector(selected.get(), dialogs)).into_any())}
+                {when_readable(move || inspector.into_any())}
             </aside>
             {dialogs.view()}
         </main>

@@ -8,9 +8,10 @@ use leptos::prelude::*;
 use queuewright_core::workbench::{QueueId, Row, State};
 
 use super::amounts::percent;
-use super::{inspector, listing};
+use super::{inspector, listing, live};
 use crate::browser;
-use crate::state::{Draft, Place};
+use crate::protocol::Link;
+use crate::state::{Draft, Place, Session};
 use crate::widgets::{button, icon, severity_icon};
 
 pub const TREE_ID: &str = "tree";
@@ -25,6 +26,9 @@ const SPARE_ROWS: usize = 10;
 struct TreeState {
     draft: Draft,
     place: Place,
+    session: Session,
+    /// Their ids follow those of the draft's rows.
+    dynamic: Memo<Vec<Row>>,
     selected: Memo<String>,
     folded: RwSignal<HashSet<String>>,
     /// By queue, while there is a search.
@@ -72,6 +76,7 @@ pub fn tree(selected: Memo<String>) -> AnyView {
             <table
                 id=TREE_ID
                 class="table tree"
+                class:is-file-only=move || state.session.status.read().link == Link::FileOnly
                 role="treegrid"
                 tabindex="0"
                 aria-label="Queues"
@@ -87,6 +92,8 @@ pub fn tree(selected: Memo<String>) -> AnyView {
                         <th class="number is-optional tree-maximum" title="Of the parent's maximum">"Max"</th>
                         <th class="gap tree-chart">"Share of cluster"</th>
                         <th class="number tree-guarantee" title="Guaranteed share of the cluster">"Guarantee"</th>
+                        <th class="number is-optional is-live tree-use" title="Share of the cluster in use now">"In use"</th>
+                        <th class="number is-live tree-apps" title="Running + pending applications">"Apps"</th>
                         <th class="gap tree-state">"State"</th>
                         <th class="tree-submitters">"Who may submit"</th>
                     </tr>
@@ -111,27 +118,43 @@ fn reveal(scroller: &web_sys::HtmlElement, position: usize) {
 
 impl TreeState {
     fn new(selected: Memo<String>) -> Self {
-        let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+        let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
+        let dynamic = Memo::new(move |_| live::dynamic_rows(session));
         let folded = RwSignal::new(HashSet::new());
         let matches = Memo::new(move |_| {
             let search = Some(place.search.read().trim().to_owned()).filter(|search| !search.is_empty())?;
             draft.with_config(|config| listing::matches(config, &search))
         });
-        let listed = Memo::new(move |_| match matches.get() {
-            Some(found) => draft.with_config(|config| listing::with_ancestors(config, found)).unwrap_or_default(),
-            None => listing::unfolded(&draft.rows.read(), &folded.read()),
+        let listed = Memo::new(move |_| {
+            let (rows, folded, search) = (draft.rows.read(), folded.read(), place.search.read().trim().to_lowercase());
+            let in_file = match matches.get() {
+                Some(found) => draft.with_config(|config| listing::with_ancestors(config, found)).unwrap_or_default(),
+                None => listing::unfolded(&rows, &folded),
+            };
+            listing::with_dynamic(in_file, &rows, &dynamic.read(), |parent, child| match search.is_empty() {
+                true => !folded.contains(&parent.path),
+                false => child.path.to_lowercase().contains(&search),
+            })
         });
         let position = Memo::new(move |_| {
             let (path, listed) = (selected.get(), listed.get());
-            let rows = draft.rows.read();
-            listed.iter().position(|&id| rows.get(id).is_some_and(|row| row.path == path))
+            let (rows, dynamic) = (draft.rows.read(), dynamic.read());
+            listed.iter().position(|&id| {
+                rows.get(id).or_else(|| dynamic.get(id - rows.len())).is_some_and(|row| row.path == path)
+            })
         });
-        Self { draft, place, selected, folded, matches, listed, position }
+        Self { draft, place, session, dynamic, selected, folded, matches, listed, position }
     }
 
     fn row_at(self, position: usize) -> Option<Row> {
         let id = *self.listed.read().get(position)?;
-        self.draft.rows.read().get(id).cloned()
+        let (rows, dynamic) = (self.draft.rows.read(), self.dynamic.read());
+        let mut row = rows.get(id).or_else(|| dynamic.get(id - rows.len()))?.clone();
+        let next = dynamic.partition_point(|other| other.path.split('.').le(row.path.split('.')));
+        row.has_children |= dynamic
+            .get(next)
+            .is_some_and(|child| child.path.strip_prefix(&row.path).is_some_and(|rest| rest.starts_with('.')));
+        Some(row)
     }
 
     fn select(self, position: usize) {
@@ -143,8 +166,9 @@ impl TreeState {
     fn select_first_match(self) {
         let Some(matches) = self.matches.get() else { return };
         let listed = self.listed.get();
-        if !self.position.get().is_some_and(|at| matches[listed[at]]) {
-            listed.iter().position(|&id| matches[id]).into_iter().for_each(|first| self.select(first));
+        let is_match = |id: QueueId| matches.get(id).is_none_or(|found| *found);
+        if !self.position.get().is_some_and(|at| is_match(listed[at])) {
+            listed.iter().position(|&id| is_match(id)).into_iter().for_each(|first| self.select(first));
         }
     }
 
@@ -185,6 +209,12 @@ impl TreeState {
 
     fn row(self, at: usize) -> AnyView {
         let row = Memo::new(move |_| self.row_at(at).unwrap_or_default());
+        let now = Memo::new(move |_| {
+            let path = &row.read().path;
+            let queue = live::live_queue(self.session, path)
+                .map(|queue| (queue.state, queue.usage.running, queue.usage.pending));
+            (live::share_in_use(self.session, path), queue)
+        });
         let on_click = move |event: leptos::ev::MouseEvent| {
             untrack(|| self.select(at));
             if browser::closest(&event, ".icon-down").is_some() {
@@ -201,14 +231,23 @@ impl TreeState {
                 aria-selected=move || (row.read().path == *self.selected.read()).to_string()
                 on:click=on_click
             >
-                {move || cells(row.get())}
+                {move || cells(row.get(), now.get())}
             </tr>
         }
         .into_any()
     }
 }
 
-fn cells(row: Row) -> AnyView {
+/// With the share in use, and the live state with the running and pending applications.
+fn cells(row: Row, (in_use, live): (Option<f32>, Option<(State, usize, usize)>)) -> AnyView {
+    let state = live.filter(|_| !row.changed).map_or(row.state, |(state, ..)| state);
+    let (applications, in_words) = match live {
+        None => ("–".into(), None),
+        Some((_, running, 0)) => (running.to_string(), Some(format!("{running} running"))),
+        Some((_, running, pending)) => {
+            (format!("{running} + {pending}"), Some(format!("{running} running, {pending} pending")))
+        }
+    };
     let width = |share: Option<f32>| percent(Some(share.unwrap_or(0.0).clamp(0.0, 1.0)));
     let (guarantee, maximum) = (percent(row.guaranteed_share), percent(row.maximum_share));
     let changed = row
@@ -233,20 +272,17 @@ fn cells(row: Row) -> AnyView {
                 class="bar"
                 role="img"
                 aria-label=format!("Of the cluster: {guarantee} guaranteed, {maximum} at most")
-                style=format!("--guarantee: {}; --maximum: {}", width(row.guaranteed_share), width(row.maximum_share))
+                style=format!("--guarantee: {}; --maximum: {}; --use: {}", width(row.guaranteed_share), width(row.maximum_share), width(in_use))
             >
                 <span class="bar-maximum"></span>
                 <span class="bar-guarantee"></span>
+                <span class="bar-use"></span>
             </span>
         </td>
         <td class="number">{guarantee.clone()}</td>
-        <td class="gap">
-            {match row.state {
-                State::Running => view! { <span class="muted">"Running"</span> }.into_any(),
-                State::Draining => view! { <b>"Draining"</b> }.into_any(),
-                State::Stopped => view! { <b>"Stopped"</b> }.into_any(),
-            }}
-        </td>
+        <td class="number muted is-optional is-live">{percent(in_use.map(|share| (share * 100.0).round() / 100.0))}</td>
+        <td class="number muted cut is-live" title=in_words>{applications}</td>
+        <td class=if state == State::Running { "gap muted" } else { "gap tree-halted" }>{live::state_in_words(state)}</td>
         <td title=format!("{} {}", row.submitters.who, row.submitters.aside)>
             <span class="submitters">
                 <span class="cut">{row.submitters.who.clone()}</span>" "<span class="muted small">{row.submitters.aside.clone()}</span>

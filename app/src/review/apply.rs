@@ -1,11 +1,13 @@
 //! The side panel of the review: checks, steps, the note, and the Apply button.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{AccessDiff, Confirmation, Severity, count};
+use queuewright_core::workbench::{AccessDiff, Confirmation, Severity, count, listed};
 
+use super::export::export_section;
 use super::steps::{refresh_title, steps};
-use crate::protocol::{ApplyRequest, Link, Refresh, Status, Step, StepState};
-use crate::state::{Draft, Session};
+use super::unrefreshed::Unrefreshed;
+use crate::protocol::{ApplyRequest, Link, Progress, Refresh, Status, Step, StepState};
+use crate::state::{Draft, Place, Session};
 use crate::widgets::{icon, labelled, notice, text_field, value_chip};
 
 /// What the admin decides in this panel.
@@ -15,8 +17,11 @@ struct Choices {
     force_reason: RwSignal<String>,
 }
 
-pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
-    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyView {
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
+    let owner = StoredValue::new(session.status.read_untracked().managed_by.clone());
+    let is_export = owner.read_value().is_some();
+    let draining = Memo::new(move |_| if is_export { Vec::new() } else { draft.must_drain() });
     let choices = Choices {
         refreshes: RwSignal::new(session.status.read_untracked().refreshes.clone()),
         force_reason: RwSignal::default(),
@@ -26,7 +31,7 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
         let of_access = access.read().as_ref().map(|access| access.confirmations.clone()).unwrap_or_default();
         of_access
             .into_iter()
-            .chain(unrefreshed(&session.status.read()).filter(|_| draft.is_dirty.get() && !session.is_applying()))
+            .chain(unrefreshed.confirmation().filter(|_| draft.is_dirty.get() && !session.is_applying() && !is_export))
             .collect::<Vec<_>>()
     });
     // Agreement is to a sentence, so it lapses when the sentence changes.
@@ -36,7 +41,15 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
         match () {
             () if session.is_applying() => Some("An apply is running."),
             () if !draft.is_dirty.get() => Some(""),
-            () if status.read_only.is_some() => Some("The file is read-only here."),
+            () if !draining.read().is_empty()
+                && status
+                    .retirement
+                    .as_ref()
+                    .is_some_and(|job| matches!(job.progress, Progress::Working | Progress::Halted)) =>
+            {
+                Some("Another retirement is under way.")
+            }
+            () if status.read_only.is_some() && !is_export => Some("The file is read-only here."),
             () if status.trouble.as_ref().is_some_and(|trouble| trouble.holds_applies) => {
                 Some("An earlier apply is not settled yet.")
             }
@@ -54,6 +67,8 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
             changes => count(changes, "change"),
         };
         match choices.refreshes.read().contains(&Refresh::Queues) {
+            _ if is_export => format!("Export for {}", owner.get_value().unwrap_or_default()),
+            true if !draining.read().is_empty() => "Stop, wait, then apply".into(),
             true if session.status.read().cluster.len() > 14 => format!("Apply {what}"),
             true => format!("Apply {what} to {}", session.status.read().cluster),
             false => format!("Write {what} to the file"),
@@ -62,14 +77,19 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
     let apply = move |_| {
         draft.settle();
         let (Some(base), Some(current)) = (draft.base.get_untracked(), draft.current.get_untracked()) else { return };
-        session.apply(ApplyRequest {
+        let request = ApplyRequest {
             base: base.version,
             text: current.text.to_string(),
             note: session.note.get_untracked(),
             confirmed: needed.get_untracked().iter().map(|confirmation| confirmation.id.into()).collect(),
             refreshes: choices.refreshes.get_untracked(),
             force: has_errors.get_untracked().then(|| choices.force_reason.get_untracked()),
-        });
+        };
+        match draining.read_untracked().is_empty() {
+            _ if is_export => crate::source::download_draft(draft, place, session),
+            true => session.apply(request),
+            false => session.retire(request),
+        }
     };
     let force = move || {
         has_errors.get().then(|| {
@@ -81,10 +101,15 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
             }
         })
     };
-    let step_list = move || match session.run.read().as_ref() {
-        Some(run) => steps(&run.steps),
-        None => steps(&planned(&session.status.read(), &choices.refreshes.read())),
-    };
+    let shown_steps = Memo::new(move |_| {
+        let status = session.status.read();
+        match (session.run.get(), status.retirement.as_ref().filter(|_| !draft.is_dirty.get())) {
+            (Some(run), _) => run.steps,
+            (None, Some(retirement)) => retirement.steps.clone(),
+            (None, None) => planned(&status, &choices.refreshes.read(), &draining.read()),
+        }
+    });
+    let step_list = move || steps(&shown_steps.get());
     let promise = move || {
         choices
             .refreshes
@@ -100,12 +125,13 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
                     <ul class="list list-plain">{move || checks(draft, &session.status.read())}</ul>
                     {force}
                 </section>
-                <section class="section stack">
+                {owner.get_value().map(export_section)}
+                <section class="section stack" hidden=is_export>
                     <div class="section-head"><h2>"Steps"</h2><span class="muted small push">{promise}</span></div>
                     {step_list}
                     {switches(session, choices)}
                 </section>
-                <section class="section stack">
+                <section class="section stack" hidden=is_export>
                     <div class="section-head"><h2>"Note"</h2><span class="muted small push">"Kept with the revision"</span></div>
                     <textarea
                         class="field"
@@ -130,13 +156,6 @@ pub fn panel(access: Memo<Option<AccessDiff>>) -> AnyView {
         </aside>
     }
     .into_any()
-}
-
-/// Edits that are on disk and not in force are not in the diff, yet they go live with this apply.
-fn unrefreshed(status: &Status) -> Option<Confirmation> {
-    let sentence = "The file differs from the ResourceManager in ways that this review does not list (see Checks), and this apply also puts those into force.";
-    let differs = matches!(&status.link, Link::Active { differences, .. } if !differences.is_empty());
-    differs.then(|| Confirmation { id: "unrefreshed-edits", sentence: sentence.into() })
 }
 
 fn confirmations(needed: Vec<Confirmation>, agreed: RwSignal<Vec<Confirmation>>) -> Option<AnyView> {
@@ -193,18 +212,31 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
         .collect()
 }
 
-fn planned(status: &Status, refreshes: &[Refresh]) -> Vec<Step> {
+fn planned(status: &Status, refreshes: &[Refresh], draining: &[String]) -> Vec<Step> {
     let step = |name: &str, output: &[&str], on: bool| Step {
         name: name.into(),
         state: if on { StepState::Waiting } else { StepState::Skipped },
         output: output.iter().map(|&line| line.into()).collect(),
         millis: None,
     };
-    let mut steps = vec![
+    let mut steps = Vec::new();
+    if !draining.is_empty() {
+        steps.push(step(
+            &format!("Stop {}", listed(draining)),
+            &["No new application is taken there. No other queue stops."],
+            true,
+        ));
+        steps.push(step(
+            "Wait for its applications",
+            &["The whole draft waits with them. You can cancel until they have finished."],
+            true,
+        ));
+    }
+    steps.extend([
         step("Confirm the starting point", &[], true),
         step("Back up", &[], true),
         step("Write", &[&status.path], true),
-    ];
+    ]);
     for refresh in &status.refreshes {
         steps.push(step(
             if *refresh == Refresh::Queues { "Refresh" } else { refresh_title(*refresh) },

@@ -3,10 +3,15 @@
 mod apply;
 mod changes;
 mod diff;
+mod export;
 mod outcome;
 mod outside_edit;
+mod replay;
 mod steps;
+mod unrefreshed;
 
+pub use changes::change_list;
+pub use diff::diff_card;
 pub use steps::{refresh_title, steps};
 
 use leptos::prelude::*;
@@ -26,10 +31,16 @@ pub fn page() -> AnyView {
     let has_findings = Memo::new(move |_| draft.is_dirty.get() && !draft.findings.read().is_empty());
     let access =
         Memo::new(move |_| draft.with_base(|base| draft.with_config(|config| access_diff(base, config))).flatten());
+    let unrefreshed = unrefreshed::Unrefreshed::new();
+    let retirement = Memo::new(move |_| session.status.read().retirement.clone().filter(|_| !draft.is_dirty.get()));
     let heading = move || {
         let (title, remark) = match (draft.is_dirty.get(), draft.changes.read().len()) {
             _ if draft.current.read().is_none() => ("Review".into(), "Loading the file…"),
             _ if session.is_applying() => ("Applying".into(), "This goes on to its end, even if you close the page."),
+            (false, _) if retirement.read().is_some() => (
+                "Retirement".into(),
+                "It goes on without this page, and after a restart of the server. Each stage is a revision in History.",
+            ),
             (false, _) => ("No changes".into(), "The draft equals the file."),
             (_, 0) => ("Review text changes".into(), "Nothing has been written yet."),
             (_, changes) => (
@@ -46,7 +57,7 @@ pub fn page() -> AnyView {
             .read()
             .run
             .as_ref()
-            .filter(|_| session.run.read().is_none() && draft.edit_count.get() == 0)?
+            .filter(|_| session.run.read().is_none() && draft.edit_count.get() == 0 && retirement.read().is_none())?
             .ending
             .clone()?;
         Some(
@@ -70,10 +81,12 @@ pub fn page() -> AnyView {
                 {last_run}
                 {outside_edit::outside_edit()}
                 {move || draft.is_dirty.get().then(|| view! { <div class="columns">{untrack(changes::draft_changes)} {access_card(access)}</div> })}
+                {unrefreshed.view()}
+                {replay::replay()}
                 {move || has_findings.get().then(|| view! { <section class="card problems"><div class="card-head"><h2>"Problems"</h2></div>{finding_list()}</section> })}
                 {exact}
             </div>
-            {apply::panel(access)}
+            {apply::panel(access, unrefreshed)}
         </main>
     }
     .into_any()

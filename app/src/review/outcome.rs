@@ -10,7 +10,7 @@ use crate::widgets::{icon, notice, paged};
 pub fn outcome(ending: Ending) -> AnyView {
     browser::focus("outcome");
     let tone = match ending.outcome {
-        Outcome::Applied | Outcome::Written | Outcome::Unchanged | Outcome::Refreshed => "ok",
+        outcome if outcome.is_success() => "ok",
         Outcome::Conflict | Outcome::Unknown => "warn",
         _ => "danger",
     };

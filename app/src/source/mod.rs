@@ -17,16 +17,7 @@ pub fn page() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     let as_lines = Memo::new(move |_| place.param("as").as_deref() == Some("lines"));
     let is_loaded = Memo::new(move |_| draft.current.read().is_some());
-    let download = move || {
-        draft.settle();
-        let Some(current) = draft.current.get() else { return };
-        spawn_local(async move {
-            match browser::post(&place.resource("/file/encode"), &browser::text_blob(&current.text)).await {
-                Ok(bytes) => browser::download(&session.file_name(), &browser::bytes_blob(&bytes)),
-                Err(reason) => draft.refusal.set(Some(reason)),
-            }
-        });
-    };
+
     view! {
         <main class="pane">
             <div class="pane-head">
@@ -34,7 +25,7 @@ pub fn page() -> AnyView {
                 <span class="muted">{session.status.read_untracked().path.clone()}</span>
                 <span class="push"></span>
                 {upload(draft, place)}
-                {button("", "Download draft", download)}
+                {button("", "Download draft", move || download_draft(draft, place, session))}
             </div>
             <nav class="tabs" aria-label="Form">
                 <a href=place.url(Page::Source, &[]) aria-current=move || (!as_lines.get()).then_some("page")>"XML"</a>
@@ -48,6 +39,18 @@ pub fn page() -> AnyView {
         </main>
     }
     .into_any()
+}
+
+/// In the file's own encoding.
+pub fn download_draft(draft: Draft, place: Place, session: Session) {
+    draft.settle();
+    let Some(current) = draft.current.get_untracked() else { return };
+    spawn_local(async move {
+        match browser::post(&place.resource("/file/encode"), &browser::text_blob(&current.text)).await {
+            Ok(bytes) => browser::download(&session.file_name(), &browser::bytes_blob(&bytes)),
+            Err(reason) => draft.refusal.set(Some(reason)),
+        }
+    });
 }
 
 fn upload(draft: Draft, place: Place) -> AnyView {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use queuewright_core::workbench::{
-    Amounts, Change, Config, Context, Edit, Finding, Patch, QueueId, Row, Severity, amounts, changes, check, rows,
-    unreadable, yarn,
+    Amounts, Change, Config, Context, Edit, Finding, Patch, QueueId, Row, Severity, amounts, changes, check,
+    check_in_stages, must_drain, rows, unreadable, yarn,
 };
 
 use super::Reading;
@@ -57,7 +57,7 @@ impl Draft {
         let both = move || Some((base.read().as_ref()?.reading.clone(), current.get()?));
         let findings = Memo::new(move |_| match both() {
             Some((base, current)) => match current.config() {
-                Some(config) => check(config, base.config()),
+                Some(config) => base.config().map_or_else(|| check(config, None), |base| check_in_stages(config, base)),
                 None => current.error().map(unreadable).into_iter().collect(),
             },
             None => Vec::new(),
@@ -120,6 +120,11 @@ impl Draft {
 
     pub fn base_value(self, key: &str) -> Option<String> {
         self.with_base(|config| config.value(key).map(String::from))?
+    }
+
+    /// The running queues that must stop, and finish their applications, before the draft can be applied.
+    pub fn must_drain(self) -> Vec<String> {
+        self.with_base(|base| self.with_config(|config| must_drain(base, config))).flatten().unwrap_or_default()
     }
 
     pub fn count(self, severity: Severity) -> usize {

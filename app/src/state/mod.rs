@@ -4,6 +4,7 @@ mod draft;
 mod place;
 mod reading;
 mod session;
+mod shelf;
 mod stored;
 
 pub use draft::Draft;

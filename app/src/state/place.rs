@@ -13,12 +13,14 @@ pub enum Page {
     LockDown,
     Placement,
     Source,
+    History,
     Settings,
     Review,
 }
 
 impl Page {
-    pub const TABS: [Self; 5] = [Self::Queues, Self::Access, Self::Placement, Self::Source, Self::Settings];
+    pub const TABS: [Self; 6] =
+        [Self::Queues, Self::Access, Self::Placement, Self::Source, Self::History, Self::Settings];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -27,6 +29,7 @@ impl Page {
             Self::LockDown => "Lock down",
             Self::Placement => "Placement",
             Self::Source => "Source",
+            Self::History => "History",
             Self::Settings => "Settings",
             Self::Review => "Review",
         }

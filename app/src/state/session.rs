@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{Cluster, Context, Patch, Scheduler};
+use queuewright_core::workbench::{Cluster, Context, LiveTree, Patch, Scheduler, carry_over, changes, listed};
 
 use super::draft::Base;
 use super::stored::{self, StoredDraft};
-use super::{Draft, Reading};
+use super::{Draft, Page, Place, Reading, shelf};
 use crate::protocol::{ApplyRequest, Boot, Link, Outcome, Refusal, Run, Snapshot, Status};
 use crate::{api, browser};
 
@@ -31,12 +31,17 @@ pub struct Session {
     pub unsaved: RwSignal<bool>,
     /// A kept draft whose base the server no longer has.
     pub orphan: RwSignal<Option<StoredDraft>>,
+    /// How many drafts are set aside.
+    pub aside: RwSignal<usize>,
+    /// What changed on disk, after the draft was carried over onto it unasked.
+    pub carried_onto: RwSignal<Option<String>>,
     /// The text that was sent to be applied.
     submitted: StoredValue<Option<Arc<str>>>,
     /// What storage is known to hold, so that two tabs do not echo each other.
     saved: StoredValue<StoredDraft>,
-    storage_key: StoredValue<String>,
-    draft: Draft,
+    pub(super) storage_key: StoredValue<String>,
+    pub(super) draft: Draft,
+    place: Place,
 }
 
 impl Session {
@@ -50,10 +55,13 @@ impl Session {
             typed_cluster: RwSignal::default(),
             unsaved: RwSignal::new(false),
             orphan: RwSignal::new(None),
+            aside: RwSignal::new(0),
+            carried_onto: RwSignal::new(None),
             submitted: StoredValue::new(None),
             saved: StoredValue::default(),
             storage_key: StoredValue::new(stored::key(&boot.file_id)),
             draft,
+            place: expect_context(),
         };
         // Effects run only in the browser.
         Effect::new(move || untrack(|| session.connect()));
@@ -91,6 +99,35 @@ impl Session {
                 Err(Refusal(reason)) => self.draft.refusal.set(Some(reason)),
             }
         });
+    }
+
+    /// Hands the draft to the server, which applies it in stages.
+    pub fn retire(self, request: ApplyRequest) {
+        spawn_local(async move {
+            match api::retire(request).await {
+                Ok(()) => {
+                    self.draft.discard();
+                    self.note.set(String::new());
+                    self.poll().await;
+                }
+                Err(Refusal(reason)) => self.draft.refusal.set(Some(reason)),
+            }
+        });
+    }
+
+    pub fn on_disk(self) -> Option<Base> {
+        self.outside_edit.get_untracked().or_else(|| self.draft.base.get_untracked())
+    }
+
+    /// An earlier version, read as the file would be now.
+    pub async fn kept_version(self, version: String) -> Result<Reading, Refusal> {
+        Ok(self.base_of(api::snapshot(Some(version)).await?).reading)
+    }
+
+    /// Changes whenever the history has.
+    pub fn history_news(self) -> (Option<i64>, Option<Outcome>) {
+        let status = self.status.read();
+        (status.newest_revision, status.run.as_ref().and_then(|run| Some(run.ending.as_ref()?.outcome)))
     }
 
     /// Makes the file as it is now the base, with `text` as the draft.
@@ -158,7 +195,7 @@ impl Session {
     }
 
     /// Opens the kept draft, or else the file.
-    async fn load(self) -> Result<(), Refusal> {
+    pub(super) async fn load(self) -> Result<(), Refusal> {
         let key = self.storage_key.get_value();
         let kept = StoredDraft::load(&key);
         let mut base = match self.draft.base.get_untracked().filter(|base| base.version == kept.base) {
@@ -188,6 +225,7 @@ impl Session {
             self.draft.begin(base, text);
         }
         self.note.set(kept.note.clone());
+        self.aside.set(shelf::filled_slots(&key));
         self.saved.set_value(kept);
         self.notice_outside_edit().await
     }
@@ -197,13 +235,17 @@ impl Session {
         self.orphan.set(None);
     }
 
-    fn save(self) {
-        let (Some(base), Some(current)) = (self.draft.base.get(), self.draft.current.get()) else { return };
-        let kept = StoredDraft {
+    pub(super) fn as_stored(self) -> Option<StoredDraft> {
+        let (base, current) = (self.draft.base.get()?, self.draft.current.get()?);
+        Some(StoredDraft {
             base: base.version,
             patch: Patch::between(&base.reading.text, &current.text),
             note: self.note.get(),
-        };
+        })
+    }
+
+    fn save(self) {
+        let Some(kept) = self.as_stored() else { return };
         if *self.saved.read_value() != kept {
             self.unsaved.set(!kept.save(&self.storage_key.get_value()));
             self.saved.set_value(kept);
@@ -265,10 +307,26 @@ impl Session {
         match disk {
             Some(disk) if !self.draft.is_dirty.get_untracked() => self.rebase(disk, None),
             Some(disk) if is_ours(&disk) => self.rebase(disk, text.clone()),
-            disk if disk != self.outside_edit.get_untracked() => self.outside_edit.set(disk),
+            disk if disk != self.outside_edit.get_untracked() => {
+                self.outside_edit.set(disk);
+                untrack(|| self.carry_unless_in_doubt());
+            }
             _ => {}
         }
         Ok(())
+    }
+
+    /// Never on the Review page, where what was read must be what is applied, and never if either side would lose something.
+    fn carry_unless_in_doubt(self) -> Option<()> {
+        let disk = self.outside_edit.get().filter(|_| self.place.page() != Page::Review)?;
+        let (base, current) = (self.draft.base.get()?.reading, self.draft.current.get()?);
+        let carried = carry_over(base.config()?, current.config()?, disk.reading.config()?).ok()?;
+        (carried.whole && carried.overridden.is_empty()).then_some(())?;
+        let theirs = changes(base.config()?, disk.reading.config()?);
+        self.carried_onto
+            .set(Some(listed(theirs.iter().map(|change| format!("{} {}", change.subject, change.summary)))));
+        self.rebase(disk, Some(carried.config.text()));
+        Some(())
     }
 
     fn base_of(self, snapshot: Snapshot) -> Base {
@@ -283,7 +341,7 @@ impl Session {
     }
 
     fn with_live(self, context: Context) -> Context {
-        let live = self.status.read_untracked().live.clone();
+        let live = self.status.read_untracked().live.as_ref().map(LiveTree::without_usage);
         let cluster = untrack(|| self.live_cluster()).unwrap_or_else(|| self.typed_cluster.get_untracked());
         Context { live, cluster, ..context }
     }

@@ -43,6 +43,11 @@ pub fn notice(tone: &str, body: AnyView) -> AnyView {
     view! { <div class=format!("notice notice-{tone}")>{icon(mark)} <div>{body}</div></div> }.into_any()
 }
 
+pub fn card(title: &'static str, body: AnyView) -> AnyView {
+    view! { <section class="card" aria-label=title><div class="card-head"><h2>{title}</h2></div>{body}</section> }
+        .into_any()
+}
+
 pub fn labelled(label: impl Into<String>, control: AnyView) -> AnyView {
     view! { <label class="labelled"><span>{label.into()}</span>{control}</label> }.into_any()
 }

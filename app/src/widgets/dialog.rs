@@ -10,7 +10,7 @@ pub fn dialog(
     title: String,
     body: AnyView,
     action: &'static str,
-    blocked: Signal<bool>,
+
     submit: Callback<(), Result<(), String>>,
     closed: Callback<()>,
 ) -> AnyView {
@@ -33,7 +33,7 @@ pub fn dialog(
                 {move || refusal.get().map(|reason| notice("danger", view! { <p role="alert">{reason}</p> }.into_any()))}
                 <div class="row dialog-actions">
                     {button("", "Cancel", close)}
-                    <button class="button button-primary" disabled=blocked>{action}</button>
+                    <button class="button button-primary">{action}</button>
                 </div>
             </form>
         </dialog>

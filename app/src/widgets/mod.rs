@@ -13,7 +13,7 @@ mod property_list;
 pub use acl::{acl_chips, acl_controls};
 pub use chips::chips;
 pub use controls::{
-    button, icon, icon_button, labelled, notice, paged, segmented, select, suggesting_field, text_field,
+    button, card, icon, icon_button, labelled, notice, paged, segmented, select, suggesting_field, text_field,
 };
 pub use dialog::dialog;
 pub use exact::{exact_input, spaced, value_chip};

@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use queuewright_app::protocol::{Actor, Outcome, Run, Step, StepState};
+use queuewright_app::protocol::{Actor, Outcome, Refresh, Run, Step, StepState};
 use queuewright_core::workbench::{Secrets, access_diff, changes, unified_patch};
 
 use super::diagnostics::printable;
@@ -49,11 +49,13 @@ pub fn run(args: Args) -> Result<Answer> {
     let new = Content::read(&args.new)?;
     let mut base = args.base.as_deref().map(Content::read).transpose()?;
     let service = args.target.service(&args.to, Secrets::Given, None, Some(args.settle_timeout))?;
+    let unrefreshed = unrefreshed_edits(&service);
+    unrefreshed.iter().for_each(|line| tell(printable(line)));
     let mut confirmed = None;
     if !args.yes {
         // What is agreed to is a change from these very bytes.
         let shown = base.get_or_insert(Content::read(&args.to)?);
-        confirmed = agreement(&service, shown, &new)?;
+        confirmed = agreement(&service, shown, &new, !unrefreshed.is_empty())?;
         if confirmed.is_none() {
             tell("Nothing was written.");
             return Ok(Answer::No);
@@ -96,8 +98,22 @@ pub fn run(args: Args) -> Result<Answer> {
     Ok(answer)
 }
 
+/// What is in the file, is not known to be in force, and goes live with any refresh.
+fn unrefreshed_edits(service: &Service) -> Vec<String> {
+    let lines = || {
+        let current = service.source.read().ok().filter(|_| service.settings.refreshes.contains(&Refresh::Queues))?;
+        let loaded = service.source.config(&service.unrefreshed_since(&current.version).ok()??).ok()?;
+        let current = service.source.config(&current).ok()?;
+        let edits = changes(&loaded, &current).into_iter().map(|edit| format!("{} {}.", edit.subject, edit.summary));
+        let lines = edits.chain(access_diff(&loaded, &current).sentences()).map(|line| format!("    {line}"));
+        Some(lines.collect::<Vec<_>>()).filter(|lines| !lines.is_empty())
+    };
+    let heading = "The file has edits that are not known to be in force. This apply refreshes those that it keeps:";
+    lines().map(|lines| [vec![heading.into()], lines].concat()).unwrap_or_default()
+}
+
 /// The ids of the confirmations that the admin gave, or `None` if they declined.
-fn agreement(service: &Service, old: &Content, new: &Content) -> Result<Option<Vec<String>>> {
+fn agreement(service: &Service, old: &Content, new: &Content, has_unrefreshed: bool) -> Result<Option<Vec<String>>> {
     let (source, location) = (&service.source, service.source.location());
     let configs = source.config(old).ok().zip(source.config(new).ok());
     let access = configs.as_ref().map(|(old, new)| access_diff(old, new)).unwrap_or_default();
@@ -116,7 +132,8 @@ fn agreement(service: &Service, old: &Content, new: &Content) -> Result<Option<V
         );
     }
     let questions = access.confirmations.iter().map(|confirmation| format!("{} Is that meant?", confirmation.sentence));
-    for question in questions.chain([format!("Apply this to {location}?")]) {
+    let unrefreshed = has_unrefreshed.then(|| "Put the edits that were never refreshed into force too?".into());
+    for question in questions.chain(unrefreshed).chain([format!("Apply this to {location}?")]) {
         if !agrees(&question)? {
             return Ok(None);
         }

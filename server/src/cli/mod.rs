@@ -10,6 +10,7 @@ mod demo;
 mod diagnostics;
 mod get;
 mod health;
+mod history;
 mod options;
 mod place;
 mod plan;
@@ -50,6 +51,7 @@ enum Command {
     Set(set::Args),
     Unset(unset::Args),
     Apply(apply::Args),
+    History(history::Args),
     Health(health::Args),
     Backup(backup::BackupArgs),
     Restore(backup::RestoreArgs),
@@ -86,6 +88,7 @@ pub fn main() -> ExitCode {
         Command::Set(args) => set::run(args),
         Command::Unset(args) => unset::run(args),
         Command::Apply(args) => apply::run(args),
+        Command::History(args) => history::run(args),
         Command::Health(args) => health::run(args),
         Command::Backup(args) => backup::back_up(args),
         Command::Restore(args) => backup::restore(args),

@@ -36,6 +36,9 @@ pub struct TargetFlags {
     /// Refresh by this program, such as "yarn rmadmin", instead of by RPC. It is run without a shell
     #[arg(long, value_name = "COMMAND", env = "QUEUEWRIGHT_RMADMIN")]
     rmadmin: Option<String>,
+    /// The tool that owns the file, such as Ambari: a draft is then exported, and never applied
+    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_MANAGED_BY", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    managed_by: Option<String>,
     /// The time limit of each question to the ResourceManager
     #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_RM_TIMEOUT", default_value = "30", value_parser = seconds)]
     rm_timeout: Duration,
@@ -109,6 +112,7 @@ impl TargetFlags {
             rpc: RpcFlags::default(),
             refresh: vec![RefreshFlag::None],
             rmadmin: None,
+            managed_by: None,
             rm_timeout: limit,
             refresh_timeout: limit,
             lock_timeout: limit,
@@ -153,7 +157,7 @@ impl TargetFlags {
             active: Default::default(),
             version: Default::default(),
         };
-        Ok(Service::new(Arc::new(yarn), store, Settings { name, refreshes, settle_limit }))
+        Ok(Service::new(Arc::new(yarn), store, Settings { name, refreshes, managed_by: self.managed_by, settle_limit }))
     }
 
     fn refreshes(&self) -> Result<Vec<Refresh>> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::body::{Body, to_bytes};
-use axum::extract::{Request, State};
+use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
@@ -73,4 +73,15 @@ pub async fn encode_file(
     let text = String::from_utf8(read(&web, body, MAX_TEXT_BYTES).await?.into())
         .map_err(|_| unfit("The text is not UTF-8."))?;
     tokio::task::spawn_blocking(move || web.service.encode(&actor, &text)).await.map_err(unfit)?.map_err(unfit)
+}
+
+/// A revision's exact bytes.
+pub async fn kept_file(
+    State(web): State<Arc<Web>>,
+    Extension(actor): Extension<Actor>,
+    Path(version): Path<String>,
+) -> Result<Vec<u8>, Rejection> {
+    let kept = tokio::task::spawn_blocking(move || web.service.kept_bytes(&actor, &version));
+    let content = kept.await.map_err(unfit)?.map_err(unfit)?;
+    content.map(|content| content.bytes.to_vec()).ok_or((StatusCode::NOT_FOUND, "That version is not kept.".into()))
 }

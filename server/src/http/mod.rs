@@ -49,7 +49,8 @@ pub fn router(web: Web) -> Router {
         .route(&format!("{prefix}/assets/{{build}}/{{name}}"), get(assets::serve))
         .route(&format!("{prefix}/fn/{{name}}"), post(calls::server_function))
         .route(&format!("{prefix}/file/decode"), post(calls::decode_file))
-        .route(&format!("{prefix}/file/encode"), post(calls::encode_file));
+        .route(&format!("{prefix}/file/encode"), post(calls::encode_file))
+        .route(&format!("{prefix}/file/kept/{{version}}"), get(calls::kept_file));
     for page in PAGES {
         router = router.route(&format!("{prefix}{page}"), get(pages::render));
     }

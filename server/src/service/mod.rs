@@ -3,10 +3,13 @@
 pub mod answers;
 mod audit;
 mod health;
+mod history;
 mod policy;
 mod proposals;
 mod questions;
+mod replay;
 mod report;
+mod retirement;
 mod runs;
 mod source;
 mod watch;
@@ -17,8 +20,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use queuewright_app::api::Backend;
-use queuewright_app::protocol::{Actor, ApplyRequest, Boot, Refresh, Refusal, Role, Run, Snapshot, Status, Trouble};
-use queuewright_core::workbench::{encode, rows};
+use queuewright_app::protocol::{
+    Actor, ApplyRequest, Boot, HistoryPage, HistoryQuery, Refresh, Refusal, RetirementOrder, RevisionDetail, Role, Run,
+    Snapshot, Status, Trouble,
+};
+use queuewright_core::workbench::{self, Config, Replay, encode, rows};
 
 pub use policy::{MIRROR_TOKEN, Policy};
 pub use report::RunReport;
@@ -37,6 +43,8 @@ pub struct Settings {
     /// What the pages call the cluster.
     pub name: String,
     pub refreshes: Vec<Refresh>,
+    /// The tool that owns the file, which we then never write.
+    pub managed_by: Option<String>,
     /// How long an unknown outcome is pursued. `None` is for as long as it takes.
     pub settle_limit: Option<Duration>,
 }
@@ -56,6 +64,8 @@ pub struct Service {
     policy: OnceLock<Policy>,
     /// Held while a proposal is made or decided, so that none is both applied and withdrawn.
     deciding: Mutex<()>,
+    remembered: replay::Remembered,
+    retiring: retirement::Retiring,
 }
 
 fn refusal(error: anyhow::Error) -> Refusal {
@@ -76,6 +86,8 @@ impl Service {
             is_watching: AtomicBool::default(),
             policy: OnceLock::new(),
             deciding: Mutex::default(),
+            remembered: Default::default(),
+            retiring: Default::default(),
         })
     }
 
@@ -118,6 +130,22 @@ impl Service {
         }
         let context = self.source.context(&on_disk_text);
         Ok(Snapshot { text: content.text_to_mend(), version: content.version, context })
+    }
+
+    /// The target as it is now, read with the queues that the last poll saw.
+    fn current_config(&self) -> Result<(Content, Config)> {
+        let content = self.source.read()?;
+        let (text, live) = (content.text()?, self.sight().live.clone());
+        let cluster = live.as_ref().map(|live| live.cluster.clone()).unwrap_or_default();
+        let context = workbench::Context { live, cluster, ..self.source.context(&text) };
+        Ok((content, Config::read(text, Arc::new(context))?))
+    }
+
+    fn ensure_ours_to_write(&self) -> Result<()> {
+        let Some(tool) = &self.settings.managed_by else { return Ok(()) };
+        anyhow::bail!(
+            "{tool} owns this file, and would overwrite the change. Export the draft, and make the change there"
+        )
     }
 
     fn keep_unkept(&self) -> Result<()> {
@@ -168,6 +196,10 @@ impl Backend for Service {
             path: self.source.location(),
             trouble: self.trouble(hold).map_err(refusal)?,
             team: self.team(actor).map_err(refusal)?,
+            managed_by: self.settings.managed_by.clone(),
+            loaded: self.last_loaded(version.as_deref(), &sight.link).map_err(refusal)?,
+            newest_revision: self.store.newest_revision().map_err(refusal)?,
+            retirement: self.retirement(),
             version: version.filter(|_| !is_uncommitted),
             link: sight.link.clone(),
             live: sight.live.clone(),
@@ -196,10 +228,37 @@ impl Backend for Service {
     }
 
     fn run(&self, _: &Actor, id: &str) -> Result<Run, Refusal> {
-        match locked(&self.latest).as_ref().map(|journal| journal.run()).filter(|run| run.id == id) {
-            Some(run) => Ok(run),
-            None => self.stored_run(id).map_err(refusal),
-        }
+        self.run_by_id(id).map_err(refusal)
+    }
+
+    fn history(&self, actor: &Actor, query: HistoryQuery) -> Result<HistoryPage, Refusal> {
+        actor.require(Role::Viewer)?;
+        self.history_page(query).map_err(refusal)
+    }
+
+    fn revision(&self, actor: &Actor, id: i64) -> Result<Option<RevisionDetail>, Refusal> {
+        actor.require(Role::Viewer)?;
+        self.revision_detail(id).map_err(refusal)
+    }
+
+    fn replay(&self, actor: &Actor, text: &str) -> Result<Option<Replay>, Refusal> {
+        actor.require(Role::Viewer)?;
+        self.replay_through(text).map_err(refusal)
+    }
+
+    fn retire(&self, actor: &Actor, request: ApplyRequest) -> Result<(), Refusal> {
+        self.may_apply_alone(actor)?;
+        self.begin_retirement(actor, request, None).map_err(refusal)
+    }
+
+    fn steer_retirement(&self, actor: &Actor, order: RetirementOrder) -> Result<(), Refusal> {
+        self.may_change(actor, Role::Admin)?;
+        self.order_retirement(actor, order).map_err(refusal)
+    }
+
+    fn retirement_draft(&self, actor: &Actor) -> Result<String, Refusal> {
+        actor.require(Role::Editor)?;
+        self.retirement_text().map_err(refusal)
     }
 
     fn groups(&self, _: &Actor, user: &str) -> Result<Option<Vec<String>>, Refusal> {

@@ -34,6 +34,8 @@ impl Service {
             Some(None) => bail!("Another apply is running. Try again when it has ended"),
             None => {}
         }
+        // So that the edit's revision comes before this one's. Under the lock it is looked for again.
+        let _ = self.notice_outside_edit();
         let id = format!("{:016x}-{:x}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros(), std::process::id());
         let note = draft.map_or("Refresh only", |draft| &draft.note);
         let (journal, author) = (Journal::new(id.clone(), &job.expected_steps()), actor.name.clone());
@@ -43,16 +45,24 @@ impl Service {
             self.store.attach_run(proposal, &id, &author).context(UNWRITABLE_STORE)?;
         }
         self.audit_start(actor, &id, &job, approved);
-        let journal = self.spawn(journal, move |service, journal| {
-            match service.source.clone().lock(service.source.limits().lock) {
-                Ok(mut target) => service.pipeline(&mut *target, journal).run(&author, &job),
-                Err(error) => {
-                    let outcome = if error.is::<Busy>() { Outcome::Blocked } else { Outcome::Failed };
-                    ending(outcome, "The apply could not start. Nothing was written.", format!("{error:#}"))
-                }
-            }
-        })?;
+        let journal = self.spawn(journal, move |service, journal| service.lock_and_run(&author, &job, journal))?;
         Ok(latest.insert(journal).clone())
+    }
+
+    fn lock_and_run(&self, author: &str, job: &Job, journal: &Journal) -> Ending {
+        let mut target = match self.source.clone().lock(self.source.limits().lock) {
+            Ok(target) => target,
+            Err(error) => {
+                let outcome = if error.is::<Busy>() { Outcome::Blocked } else { Outcome::Failed };
+                return ending(outcome, "The apply could not start. Nothing was written.", format!("{error:#}"));
+            }
+        };
+        self.with_history(&mut *target, job.draft.as_ref(), journal, |target| {
+            match self.ensure_ours_to_write().err().filter(|_| job.draft.is_some()) {
+                Some(why) => ending(Outcome::Blocked, "Nothing was written.", format!("{why}.")),
+                None => self.pipeline(target, journal).run(author, job),
+            }
+        })
     }
 
     /// Takes up an apply that a process with this data directory left unsettled, unless that process still runs.
@@ -66,13 +76,19 @@ impl Service {
         // Only under the lock is it certain that its owner has not just settled it.
         let Some(intent) = self.store.intent::<Intent>()? else { return Ok(()) };
         let journal = intent.journal(&self.store)?;
-        *latest =
-            Some(self.spawn(journal, move |service, journal| service.pipeline(&mut *target, journal).resume(intent))?);
+        *latest = Some(self.spawn(journal, move |service, journal| {
+            service.with_history(&mut *target, None, journal, |target| service.pipeline(target, journal).resume(intent))
+        })?);
         Ok(())
     }
 
+    pub(super) fn run_by_id(&self, id: &str) -> Result<Run> {
+        let latest = locked(&self.latest).as_ref().map(|journal| journal.run()).filter(|run| run.id == id);
+        latest.map_or_else(|| self.stored_run(id), Ok)
+    }
+
     /// A run that is not this process's latest. It is open only while an intent says that it will be settled.
-    pub(super) fn stored_run(&self, id: &str) -> Result<Run> {
+    fn stored_run(&self, id: &str) -> Result<Run> {
         // The intent first: an outcome is stored before its intent is cleared.
         let is_unsettled = self.store.intent::<Intent>()?.is_some_and(|intent| intent.run == id);
         let run = self.store.report(id)?.context("No such run is known")?;

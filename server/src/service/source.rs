@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use queuewright_app::protocol::{Link, Status};
-use queuewright_core::workbench::{Config, Context, LiveTree, Scheduler};
+use queuewright_core::workbench::{Config, Context, LiveTree, PastApplication, Scheduler};
 
 use crate::files::{Content, Hold};
 use crate::pipeline::Target;
@@ -24,7 +24,7 @@ pub struct Sight {
     pub live: Option<LiveTree>,
 }
 
-/// Only `read`, `lock`, `look` and `groups` may wait for the network: the rest answer every browser's poll.
+/// Only `read`, `lock`, `look`, `groups` and `applications` may wait for the network: the rest answer every browser's poll.
 pub trait Source: Send + Sync {
     fn scheduler(&self) -> Scheduler;
     /// A path, or what stands for one. Its last part is the name of a download.
@@ -51,4 +51,8 @@ pub trait Source: Send + Sync {
     fn describe(&self, status: &mut Status);
     /// A user's groups as the scheduler resolves them. `None` if it cannot be asked.
     fn groups(&self, user: &str) -> Result<Option<Vec<String>>>;
+    /// Those that the scheduler remembers, ended or not. `None` if it keeps no such list.
+    fn applications(&self) -> Result<Option<Vec<PastApplication>>> {
+        Ok(None)
+    }
 }

@@ -6,13 +6,15 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use queuewright_app::protocol::Outcome;
+use queuewright_app::protocol::{Link, Outcome};
 
 use super::{Service, Sight};
 use crate::locked;
 
 const INTERVAL: Duration = Duration::from_secs(2);
 const UNWATCHED_INTERVAL: Duration = Duration::from_secs(60);
+
+const ROUND: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct Watch {
@@ -29,9 +31,16 @@ impl Service {
         let _ = self.resume_unsettled();
         let service = self.clone();
         thread::Builder::new().name("watch".into()).stack_size(8 << 20).spawn(move || {
+            let mut examined = None;
             loop {
-                let began = Instant::now();
-                let is_up = service.look(service.source.limits().question);
+                let (began, version) = (Instant::now(), service.source.version().ok());
+                let sight = service.look(service.source.limits().question);
+                let is_up = sight.live.is_some();
+                if !matches!(&sight.link, Link::Active { differences, .. } if differences.is_empty()) {
+                    examined = None;
+                } else if examined != version && !service.is_running() && service.notice_outside_refresh().is_ok() {
+                    examined = version;
+                }
                 // A large tree costs the scheduler time under its lock.
                 let busy_interval = if is_up { INTERVAL.max(began.elapsed() * 5) } else { INTERVAL };
                 let is_watched = || locked(&service.watch.last_asked).is_some_and(|asked| asked > began);
@@ -41,7 +50,25 @@ impl Service {
                 let _ = service.resume_unsettled();
             }
         })?;
+        self.resume_retirement()?;
+        let _ = self.notice_outside_edit();
+        let service = self.clone();
+        thread::Builder::new().name("keep up".into()).stack_size(8 << 20).spawn(move || service.keep_up())?;
         Ok(())
+    }
+
+    /// What must not wait for a slow scheduler. Whatever fails is tried again in the next round.
+    fn keep_up(&self) {
+        let mut last_version = None;
+        loop {
+            sleep(ROUND);
+            let version = self.source.version().ok();
+            // An editor that writes in place leaves half a file for a moment.
+            if std::mem::replace(&mut last_version, version.clone()) == version && !self.is_running() {
+                let _ = self.notice_outside_edit();
+            }
+            let _ = self.drive_retirement();
+        }
     }
 
     pub(super) fn sight(&self) -> Arc<Sight> {
@@ -59,15 +86,13 @@ impl Service {
         }
     }
 
-    /// Gives whether the scheduler answered.
-    fn look(&self, limit: Duration) -> bool {
+    fn look(&self, limit: Duration) -> Arc<Sight> {
         let began = Instant::now();
-        let sight = self.source.look(limit);
-        let is_up = sight.live.is_some();
+        let sight = Arc::new(self.source.look(limit));
         let mut latest = locked(&self.watch.sight);
         if latest.as_ref().is_none_or(|(earlier, _)| *earlier < began) {
-            *latest = Some((began, Arc::new(sight)));
+            *latest = Some((began, sight.clone()));
         }
-        is_up
+        sight
     }
 }

@@ -3,6 +3,7 @@
 mod accounts;
 mod archive;
 mod audit;
+mod history;
 mod proposals;
 mod tally;
 
@@ -22,6 +23,7 @@ use serde::de::DeserializeOwned;
 pub use accounts::{Account, AccountChange, Session, Token};
 pub use archive::{back_up_directory, restore_directory};
 pub use audit::Event;
+pub use history::OutsideEdit;
 pub use tally::Tally;
 
 use crate::files::Content;
@@ -80,6 +82,7 @@ impl Store {
         if forgotten > 0 {
             change.execute_batch(
                 "DELETE FROM contents WHERE version NOT IN (SELECT version FROM served
+                    UNION SELECT first_seen FROM marks UNION SELECT loaded FROM marks
                     UNION SELECT ifnull(old_version, '') FROM revisions
                     UNION SELECT ifnull(new_version, '') FROM revisions)",
             )?;
@@ -91,6 +94,7 @@ impl Store {
     pub fn content(&self, version: &str) -> Result<Option<Content>> {
         let sql = "SELECT bytes FROM contents WHERE version = ?2
             AND (EXISTS (SELECT 1 FROM served WHERE target = ?1 AND version = ?2)
+                OR EXISTS (SELECT 1 FROM marks WHERE target = ?1 AND ?2 IN (first_seen, loaded))
                 OR EXISTS (SELECT 1 FROM revisions WHERE target = ?1 AND ?2 IN (old_version, new_version)))";
         let bytes = self.connection().query_row(sql, [&self.target, version], |row| row.get::<_, Vec<u8>>(0));
         Ok(bytes.optional()?.map(Content::new))
@@ -121,6 +125,7 @@ impl Store {
         // Only names that a revision accounts for: an admin may keep other files here.
         let mut stale = connection.prepare(
             "SELECT run, target FROM revisions WHERE old_version IS NOT NULL AND intent IS NULL
+                AND ifnull(outcome, '') NOT IN ('outside', 'conflict', 'blocked')
                 ORDER BY id DESC LIMIT ?1 OFFSET ?1",
         )?;
         let names = stale.query_map([BACKUPS_KEPT], |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?;

@@ -1,6 +1,7 @@
 //! A capacity-scheduler.xml, and the ResourceManagers that read it.
 
 mod admin;
+mod applications;
 mod draft;
 mod rest;
 mod rmadmin;

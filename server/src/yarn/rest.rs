@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use queuewright_core::workbench::{Running, file_is_ignored};
+use queuewright_core::workbench::{PastApplication, Running, file_is_ignored};
 use serde_json::Value;
 use ureq::Agent;
 use ureq::tls::TlsConfig;
 
-use super::scheduler_reply;
+use super::{applications, scheduler_reply};
 use crate::pipeline::Journal;
 
 /// A queue takes about 10 kB.
@@ -88,6 +88,11 @@ impl Rest {
         journal.say(format!("GET {}/ws/v1/cluster/scheduler", active.url));
         let reply = self.get(&active.url, "/ws/v1/cluster/scheduler", None, limit)?;
         scheduler_reply::parse(&reply).with_context(|| format!("The queues that {} shows cannot be read", active.url))
+    }
+
+    pub fn applications(&self, active: &Active, limit: Duration) -> Result<Vec<PastApplication>> {
+        let unwanted = ("deSelects", "resourceRequests");
+        applications::parse(&self.get(&active.url, "/ws/v1/cluster/apps", Some(unwanted), limit)?)
     }
 
     /// The account that the ResourceManager's process runs as, which is an admin whatever the list says.

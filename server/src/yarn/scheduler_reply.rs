@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
-use queuewright_core::workbench::{AclKind, LiveQueue, Resources, Running, Shown, ShownPartition, State};
+use queuewright_core::workbench::{AclKind, LiveQueue, Resources, Running, Shown, ShownPartition, State, Usage};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -52,6 +52,7 @@ pub fn parse(json: &str) -> Result<Running> {
         running.shown.insert(path.clone(), shown(&queue, &live));
         running.tree.queues.insert(path, live);
     }
+    running.tree.add_up_usage();
     Ok(running)
 }
 
@@ -70,6 +71,23 @@ fn live(queue: &Members) -> LiveQueue {
         dynamic: is_made || value(queue, "isAutoCreatedLeafQueue") == true,
         applications: value(queue, "numApplications").as_u64().unwrap_or(0) as usize,
         maximum_allocation: resources(&value(queue, "maximumAllocation")),
+        usage: if queue.contains_key("numActiveApplications") { usage(queue) } else { Usage::default() },
+    }
+}
+
+fn usage(leaf: &Members) -> Usage {
+    let amount = |name| value(leaf, name).as_u64().unwrap_or(0) as usize;
+    let of_partition =
+        |partition: &Value| Some((label(partition), resources(&partition["used"]).filter(|used| used.memory > 0)?));
+    let running = amount("numActiveApplications");
+    Usage {
+        used: list(&value(leaf, "resources")["resourceUsagesByPartition"]).iter().filter_map(of_partition).collect(),
+        share: value(leaf, "absoluteUsedCapacity")
+            .as_f64()
+            .map(|percent| percent as f32 / 100.0)
+            .filter(|share| *share > 0.0),
+        running,
+        pending: amount("numApplications").saturating_sub(running),
     }
 }
 
@@ -144,6 +162,20 @@ mod tests {
         let running = parse(&format!(r#"{{"scheduler":{{"schedulerInfo":{root}}}}}"#)).unwrap();
         let leaf = &running.tree.queues[&format!("root{}.leaf", ".q".repeat(98))];
         assert_eq!((leaf.state, leaf.leaf, leaf.applications), (State::Draining, true, 2));
+    }
+
+    #[test]
+    fn a_parent_uses_what_its_leaves_do() {
+        let leaf = |name, memory, active| {
+            serde_json::json!({
+                "queueName": name, "numApplications": 3, "numActiveApplications": active, "absoluteUsedCapacity": 25.0,
+                "resources": {"resourceUsagesByPartition": {"partitionName": "gpu", "used": {"memory": memory, "vCores": 1}}},
+            })
+        };
+        let root = serde_json::json!({"type": "capacityScheduler", "queues": {"queue": [leaf("a", 1024, 1), leaf("b", 512, 3)]}});
+        let tree = parse(&format!(r#"{{"scheduler":{{"schedulerInfo":{root}}}}}"#)).unwrap().tree;
+        let used = [("gpu".into(), Resources { memory: 1536, vcores: 2 })].into();
+        assert_eq!(tree.queues["root"].usage, Usage { used, share: Some(0.5), running: 4, pending: 2 });
     }
 
     #[test]

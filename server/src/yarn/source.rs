@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use queuewright_app::protocol::{Link, Status};
-use queuewright_core::workbench::{Config, Context, Scheduler, differences};
+use queuewright_core::workbench::{Config, Context, PastApplication, Scheduler, differences};
 
 use super::{Admin, FileTarget, Silence, YarnFile};
 use crate::files::{Content, Hold};
@@ -89,6 +89,12 @@ impl Source for YarnFile {
         };
         status.admin_acl = site.ok().filter(|site| site.has_yarn_site).map(|site| site.admin_acl());
         status.rm_user = self.user.clone();
+    }
+
+    fn applications(&self) -> Result<Option<Vec<PastApplication>>> {
+        let Some(rest) = &self.rest else { return Ok(None) };
+        let active = self.last_active().context("No ResourceManager has answered yet")?;
+        rest.applications(&active, self.limits.question).map(Some)
     }
 
     fn groups(&self, user: &str) -> Result<Option<Vec<String>>> {

@@ -11,6 +11,7 @@ mod json;
 mod mending;
 mod queues;
 mod reading;
+mod replay;
 mod rule;
 mod spelling;
 mod submission;
@@ -23,12 +24,14 @@ pub use editor::{RuleEdit, RuleList, RuleRow, edit_rules, placement_rules};
 pub use evaluation::{RuleOutcome, TraceStep};
 pub use form::RuleField;
 pub use mending::mend_rules;
+pub use replay::{PastApplication, Replay, Replayed, replay};
 pub use rule::{PlacementRule, RuleChoice, RuleFormat};
-pub use submission::{Placement, Simulation, Submission, place};
+pub use submission::{Placement, Submission, place};
 
 pub(crate) use idle::idle_rules;
 pub(crate) use queues::Queues;
 pub(crate) use reading::{ENGINES, Engine, FORMAT, JSON_FILE, Listed, RuleSet, Source};
+pub(crate) use submission::Simulation;
 pub(crate) use target::fault_of_target;
 
 /// Whether this property holds placement rules.

@@ -88,6 +88,7 @@ impl<'c> Simulation<'c> {
     }
 
     /// The same ResourceManager after a refresh to another file.
+    #[cfg(test)]
     pub fn refreshed(self, config: &Config) -> Simulation<'_> {
         let mut next = Simulation { pending: self.pending, ..Simulation::new(config) };
         for (queue, _) in self.queues.dynamic() {

@@ -3,11 +3,11 @@
 mod parts;
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Config, Edit, QueueId, State, count, listed, mend_rules, yarn};
+use queuewright_core::workbench::{Config, Edit, QueueId, State, count, listed, mend_rules, stop_keys, yarn};
 
 use super::TREE_ID;
 use crate::browser;
-use crate::state::{Draft, Place};
+use crate::state::{Draft, Page, Place};
 use crate::widgets::{dialog, labelled, notice, text_field};
 use parts::{Arrival, Departure, parent_picker, stop_first};
 
@@ -28,7 +28,7 @@ struct Form {
     title: String,
     body: AnyView,
     action: &'static str,
-    blocked: Signal<bool>,
+
     /// The edit, and the queue to select afterwards.
     outcome: Callback<(), (Edit, String)>,
 }
@@ -48,6 +48,7 @@ impl Dialogs {
             // The stop that let it go would otherwise stay with it.
             let was_stopped = matches!(task, Task::Rename | Task::Move)
                 && draft.with_yarn_queue(&queue, yarn::Config::own_state) == Some(Some(State::Stopped));
+            let retires = task == Task::Delete && is_in_use(draft, &queue);
             let form = match task {
                 Task::Add => add(queue, draft, self),
                 Task::Rename => rename(queue, draft, self),
@@ -64,16 +65,24 @@ impl Dialogs {
                 let (edit, selected) = form.outcome.run(());
                 let mending = mending.get().filter(|_| mends.get()).map(|fix| fix.edits).unwrap_or_default();
                 let start = (was_stopped && starts.get()).then(|| Edit::Start { queue: selected.clone(), all: true });
-                draft.try_edit(&[edit].into_iter().chain(mending).chain(start).collect::<Vec<_>>())?;
+                let mut edits: Vec<Edit> = [edit].into_iter().chain(mending).chain(start).collect();
+                let for_standby = |base: &Config| {
+                    draft.with_config(|config| Some(stop_keys(&config.edit(&edits, Some(base)).ok()?, base)))?
+                };
+                let for_standby = draft.with_base(for_standby).flatten();
+                edits.extend(for_standby.unwrap_or_default());
+                draft.try_edit(&edits)?;
                 place.replace(&place.queue_url(&selected));
-                browser::focus(TREE_ID);
+                match retires {
+                    true => place.go(&place.url(Page::Review, &[])),
+                    false => browser::focus(TREE_ID),
+                }
                 Ok(())
             });
             dialog(
                 form.title,
                 (form.body, offer, start).into_any(),
                 form.action,
-                form.blocked,
                 submit,
                 Callback::new(move |()| self.close()),
             )
@@ -84,6 +93,11 @@ impl Dialogs {
 
 fn tick_box(label: String, ticked: RwSignal<bool>) -> AnyView {
     view! { <label class="row"><input type="checkbox" prop:checked=ticked on:change=move |event| ticked.set(event_target_checked(&event)) />{label}</label> }.into_any()
+}
+
+/// Whether the scheduler itself says that the queue has yet to stop.
+pub fn is_in_use(draft: Draft, queue: &str) -> bool {
+    draft.with_base(|base| base.stoppage(queue)).flatten().is_some_and(|stoppage| stoppage.is_live)
 }
 
 fn name_and_parent(draft: Draft, queue: &str) -> (String, String) {
@@ -111,7 +125,6 @@ fn add(parent: String, draft: Draft, dialogs: Dialogs) -> Form {
         title: "Add a queue".into(),
         body: view! { {labelled("Name", text_field(name))} {parent_picker("Under", parent, None)} {arrival.view()} {leftovers} }.into_any(),
         action: "Add queue",
-        blocked: arrival.blocked,
         outcome: Callback::new(move |()| {
             let (capacity, from) = arrival.chosen();
             (Edit::AddQueue { parent: parent.get(), name: name.read().trim().into(), capacity, from }, path())
@@ -122,14 +135,13 @@ fn add(parent: String, draft: Draft, dialogs: Dialogs) -> Form {
 fn rename(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
     let (name, parent) = name_and_parent(draft, &queue);
     let name = RwSignal::new(name);
-    let (warning, blocked) = stop_first(Signal::stored(Some(queue.clone())), "be renamed", dialogs);
+    let warning = stop_first(Signal::stored(Some(queue.clone())), "be renamed", dialogs);
     let remark =
         "Its properties, comments and children keep their place in the file. Applications must ask for the new name.";
     Form {
         title: format!("Rename {queue}"),
         body: view! { {labelled("New name", text_field(name))} <p class="muted">{remark}</p> {warning} }.into_any(),
         action: "Rename",
-        blocked,
         outcome: Callback::new(move |()| {
             let name = name.read().trim().to_owned();
             let path = format!("{parent}.{name}");
@@ -152,14 +164,14 @@ fn move_queue(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
     let parent = RwSignal::new(draft.with_queue(&queue, elsewhere).flatten().unwrap_or_default());
     let departure = Departure::of(&queue);
     let arrival = Arrival::under(parent.into(), Some(&queue), dialogs);
-    let (warning, must_stop) = stop_first(Signal::stored(Some(queue.clone())), "be moved", dialogs);
+    let warning = stop_first(Signal::stored(Some(queue.clone())), "be moved", dialogs);
     Form {
         title: format!("Move {queue}"),
         body:
             view! { {parent_picker("New parent", parent, Some(&queue))} {departure.view()} {arrival.view()} {warning} }
                 .into_any(),
         action: "Move",
-        blocked: Signal::derive(move || must_stop.get() || arrival.blocked.get()),
+
         outcome: Callback::new(move |()| {
             let (capacity, from) = arrival.chosen();
             let edit = Edit::MoveQueue {
@@ -177,16 +189,16 @@ fn move_queue(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
 fn delete(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
     let (_, parent) = name_and_parent(draft, &queue);
     let departure = Departure::of(&queue);
-    let (warning, blocked) = stop_first(Signal::stored(Some(queue.clone())), "be deleted", dialogs);
+    let warning = stop_first(Signal::stored(Some(queue.clone())), "be deleted", dialogs);
     let remark = match draft.with_queue(&queue, |config, id| config.tree.subtree(id).len() - 1).unwrap_or(0) {
         0 => "Its properties and their comments leave the file.".into(),
         beneath => format!("Its properties, their comments and {} beneath it leave the file.", count(beneath, "queue")),
     };
+    let action = if is_in_use(draft, &queue) { "Retire" } else { "Delete" };
     Form {
-        title: format!("Delete {queue}"),
+        title: format!("{action} {queue}"),
         body: view! { <p>{remark}</p> {departure.view()} {warning} }.into_any(),
-        action: "Delete",
-        blocked,
+        action,
         outcome: Callback::new(move |()| {
             (Edit::DeleteQueue { queue: queue.clone(), to: departure.chosen() }, parent.clone())
         }),

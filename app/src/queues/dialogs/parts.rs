@@ -1,7 +1,7 @@
 //! The questions that the queue dialogs share: where, with whose capacity, and whether it must stop first.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Capacity, Config, Edit, Funding, QueueId, State, Stoppage, number, yarn};
+use queuewright_core::workbench::{Capacity, Config, Edit, Funding, QueueId, Stoppage, number, yarn};
 
 use super::Dialogs;
 use crate::state::{Draft, Page, Place};
@@ -100,7 +100,6 @@ pub struct Arrival {
     /// The parent, while it is a leaf in the file on disk.
     leaf_parent: Signal<Option<String>>,
     dialogs: Dialogs,
-    pub blocked: Signal<bool>,
 }
 
 impl Arrival {
@@ -129,14 +128,14 @@ impl Arrival {
             capacity.set(kept.or_else(|| untrack(|| draft.with_yarn_queue(&path, first_guess))).unwrap_or_default());
             from.set(ALL_SIBLINGS.into());
         });
-        Self { capacity, from, options, leaf_parent, dialogs, blocked: must_wait(stoppage(leaf_parent)) }
+        Self { capacity, from, options, leaf_parent, dialogs }
     }
 
     pub fn view(self) -> AnyView {
         view! {
             {labelled("Capacity", text_field(self.capacity))}
             {move || funding_select("Take it from".into(), self.options.get(), self.from)}
-            {stop_first(self.leaf_parent, "be given a first child", self.dialogs).0}
+            {stop_first(self.leaf_parent, "be given a first child", self.dialogs)}
         }
         .into_any()
     }
@@ -159,38 +158,29 @@ fn first_guess(config: &yarn::Config, parent: QueueId) -> String {
     }
 }
 
-fn stoppage(queue: Signal<Option<String>>) -> Memo<Option<Stoppage>> {
-    let draft: Draft = expect_context();
-    Memo::new(move |_| draft.with_base(|base| base.stoppage(queue.read().as_ref()?))?)
-}
-
-/// Only a ResourceManager's own word holds the admin back.
-fn must_wait(stoppage: Memo<Option<Stoppage>>) -> Signal<bool> {
-    Signal::derive(move || stoppage.read().as_ref().is_some_and(|stoppage| stoppage.is_live))
-}
-
-/// Says that `queue` must be stopped before it can `action`, and offers to stop it. Also gives whether that blocks.
-pub fn stop_first(queue: Signal<Option<String>>, action: &'static str, dialogs: Dialogs) -> (AnyView, Signal<bool>) {
+/// Says that `queue` must be stopped before it can `action`, and how that comes about.
+pub fn stop_first(queue: Signal<Option<String>>, action: &'static str, dialogs: Dialogs) -> AnyView {
     let (draft, place): (Draft, Place) = (expect_context(), expect_context());
-    let stoppage = stoppage(queue);
+    let stoppage = Memo::new(move |_| draft.with_base(|base| base.stoppage(queue.read().as_ref()?))?);
     let stop = move || {
         draft.edit(&queue.get().map(|queue| Edit::Stop { queue }).into_iter().collect::<Vec<_>>());
         place.go(&place.url(Page::Review, &[]));
         dialogs.close();
     };
     let warning = move || {
-        let Stoppage { queue: running, state, is_live } = stoppage.get()?;
-        let advice = match (state, is_live) {
-            (State::Draining, _) => format!("{running} is still draining. Wait for its applications to finish."),
-            (_, true) => format!("{running} is running. Stop it and apply that first, then come back."),
-            (_, false) => format!(
+        let (Stoppage { queue: running, is_live, .. }, queue) = (stoppage.get()?, queue.get()?);
+        let advice = match is_live {
+            true => format!(
+                "After your review, Queuewright stops {queue}, waits for its applications to finish, and then applies the draft."
+            ),
+            false => format!(
                 "The file has {running} running. If a ResourceManager runs this file, stop it and apply that first."
             ),
         };
-        let offer = (state != State::Draining)
-            .then(|| button("small", format!("Stop {} first", queue.get().unwrap_or_default()), stop));
+        let offer =
+            (!is_live).then(|| view! { <div class="row">{button("small", format!("Stop {queue} first"), stop)}</div> });
         let rule = format!("The ResourceManager lets a queue {action} only once it is stopped. ");
-        Some(notice("warn", view! { <p><b>{rule}</b>{advice}</p> <div class="row">{offer}</div> }.into_any()))
+        Some(notice(if is_live { "info" } else { "warn" }, view! { <p><b>{rule}</b>{advice}</p> {offer} }.into_any()))
     };
-    (warning.into_any(), must_wait(stoppage))
+    warning.into_any()
 }

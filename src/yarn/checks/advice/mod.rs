@@ -8,6 +8,7 @@ mod ignored_maximum;
 mod listed_twice;
 mod needs_restart;
 mod no_room;
+mod no_way_back;
 mod odd_name;
 mod out_of_range;
 mod repeated_key;
@@ -45,6 +46,7 @@ rules!(
     listed_twice,
     needs_restart,
     no_room,
+    no_way_back,
     odd_name,
     out_of_range,
     repeated_key,

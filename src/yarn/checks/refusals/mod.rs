@@ -87,6 +87,15 @@ pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     findings
 }
 
+/// Those faults of a refresh from `running` to `config` that stopping a queue first does not cure.
+pub fn needing_restart(config: &Config, running: &Config) -> Vec<Finding> {
+    let rules = [refresh::allocation_shrinks::RULE.name, refresh::conversion_needs_restart::RULE.name];
+    let mut findings = refresh::check_changes(&Model::refresh(config, running));
+    let mut keys = HashSet::new();
+    findings.retain(|finding| rules.contains(&finding.rule) && keys.insert(finding.key.clone()));
+    findings
+}
+
 /// What is not read here can set any key, and with `final` can overrule the text after it too.
 pub(super) fn doubt(finding: &mut Finding) {
     if finding.severity == Severity::Error {

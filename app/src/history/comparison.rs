@@ -1,0 +1,160 @@
+//! What one revision changed, or what lies between two, and the way back to either.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use queuewright_core::workbench::{access_diff, changes, listed, restoring};
+
+use crate::access::diff_list;
+use crate::protocol::{OUTSIDE, Refusal, Revision, RevisionDetail};
+use crate::review::{change_list, diff_card, steps};
+use crate::state::{Draft, Page, Place, Reading, Session};
+use crate::widgets::{button, card, notice};
+use crate::{api, browser};
+
+#[derive(Clone)]
+struct Compared {
+    /// The older of two.
+    from: Option<Revision>,
+    to: RevisionDetail,
+    /// `None` for a refresh alone.
+    texts: Option<(Reading, Reading)>,
+}
+
+async fn fetch(ids: &[i64], session: Session) -> Result<Option<Compared>, Refusal> {
+    let mut details = Vec::new();
+    for &id in ids {
+        details.push(api::revision(id).await?.ok_or_else(|| Refusal(format!("There is no revision {id}.")))?);
+    }
+    let Some(to) = details.pop() else { return Ok(None) };
+    let from = details.pop().map(|detail| detail.revision);
+    let old = from.as_ref().map_or(&to.revision.old_version, |from| &from.new_version);
+    let texts = match old.clone().zip(to.revision.new_version.clone()) {
+        Some((old, new)) => Some((session.kept_version(old).await?, session.kept_version(new).await?)),
+        None => None,
+    };
+    Ok(Some(Compared { from, to, texts }))
+}
+
+pub fn comparison(ids: Memo<Vec<i64>>) -> AnyView {
+    let session: Session = expect_context();
+    let compared = RwSignal::new(Ok(None::<Compared>));
+    let news = Memo::new(move |_| session.history_news());
+    Effect::new(move || {
+        let asked = ids.get();
+        news.track();
+        spawn_local(async move {
+            let fetched = fetch(&asked, session).await;
+            if ids.try_get_untracked() == Some(asked) {
+                compared.set(fetched);
+            }
+        });
+    });
+    let content = move || match compared.get() {
+        Ok(compared) => untrack(|| compared.map(shown).into_any()),
+        Err(Refusal(why)) => view! { <p class="section muted">{why}</p> }.into_any(),
+    };
+    view! { <aside class="pane" aria-label="Comparison">{content}</aside> }.into_any()
+}
+
+fn shown(Compared { from, to: RevisionDetail { revision, run }, texts }: Compared) -> AnyView {
+    let session: Session = expect_context();
+    let (id, time) = (revision.id, browser::local_time(revision.time));
+    let (title, period) = match &from {
+        Some(from) => {
+            (format!("Revision {} to {id}", from.id), format!("{} to {time}", browser::local_time(from.time)))
+        }
+        None => (format!("Revision {id}"), time),
+    };
+    let ending = run.as_ref().and_then(|run| run.ending.clone()).filter(|_| from.is_none());
+    let story = match (&ending, revision.outcome == OUTSIDE) {
+        (Some(ending), _) => {
+            let tone = if ending.outcome.is_success() { "ok" } else { "danger" };
+            Some((tone, ending.headline.clone(), ending.detail.clone()))
+        }
+        (_, true) if revision.reverts.is_empty() => {
+            Some(("warn", format!("Revision {id} was not made here."), "Its author is not known.".into()))
+        }
+        (_, true) => Some((
+            "danger",
+            format!("Revision {id} was not made here, and reverts revision {}.", listed(revision.reverts.iter().map(i64::to_string))),
+            "If a tool such as Ambari or Ansible writes this file, make the change there too, or it will be reverted again.".into(),
+        )),
+        _ => None,
+    };
+    let story = story.map(|(tone, headline, detail)| {
+        notice(tone, view! { <p class="lines"><b>{headline}</b>" "{detail}</p> }.into_any())
+    });
+    let facts = [
+        ("Note", Some(revision.message.clone()).filter(|note| !note.is_empty() && revision.outcome != OUTSIDE)),
+        ("Proposed by", revision.proposer.clone()),
+        ("Run by", Some(revision.author.clone()).filter(|_| revision.outcome != OUTSIDE)),
+        ("In spite of errors", revision.forced_because.clone()),
+    ];
+    let facts = facts.into_iter().filter(|_| from.is_none()).filter_map(|(name, text)| {
+        Some(view! { <p class="lines wrap"><span class="muted">{name}": "</span>{text?}</p> })
+    });
+    let difference = match &texts {
+        Some((old, new)) => difference(old, new, session.file_name()),
+        None => {
+            view! { <p class="muted">"A refresh alone writes nothing, so there is no file to compare."</p> }.into_any()
+        }
+    };
+    let output = run
+        .filter(|_| from.is_none())
+        .map(|run| card("Steps", view! { <div class="section">{steps(&run.steps)}</div> }.into_any()));
+    let actions = texts.map(|(old, new)| match &from {
+        Some(from) => (download(from), restore(format!("Restore revision {}", from.id), old)).into_any(),
+        None => {
+            let before = revision.was_kept().then(|| restore(format!("Go back to before {id}"), old));
+            (download(&revision), before, restore(format!("Restore revision {id}"), new)).into_any()
+        }
+    });
+    view! {
+        <div class="pane-head"><h2>{title}</h2><span class="muted small push">{period}</span></div>
+        <div class="pane-scroll" tabindex="0" role="region" aria-label="What changed">
+            <div class="page page-flush">{story} <div>{facts.collect_view()}</div> {difference} {output}</div>
+        </div>
+        <div class="pane-foot"><span class="muted small">"Restoring opens a plan to review. Your draft is kept."</span><span class="push"></span>{actions}</div>
+    }
+    .into_any()
+}
+
+fn difference(old: &Reading, new: &Reading, file_name: String) -> AnyView {
+    if old.text == new.text {
+        return view! { <p class="muted">"The two have the same bytes."</p> }.into_any();
+    }
+    let remark = |words: &'static str| view! { <p class="section muted">{words}</p> }.into_any();
+    let in_words = match old.config().zip(new.config()).map(|(old, new)| (changes(old, new), access_diff(old, new))) {
+        None => card("What changed", remark("One of the two files cannot be read, so only the text is compared.")),
+        Some((changes, _)) if changes.is_empty() => {
+            card("What changed", remark("No value changed: only comments or layout."))
+        }
+        Some((changes, access)) => (
+            card("What changed", change_list(Signal::stored(changes), false)),
+            card("Who gained and lost access", diff_list(access)),
+        )
+            .into_any(),
+    };
+    (in_words, diff_card(file_name, &old.text, &new.text, ().into_any())).into_any()
+}
+
+fn download(revision: &Revision) -> AnyView {
+    let (place, session): (Place, Session) = (expect_context(), expect_context());
+    let url = place.resource(&format!("/file/kept/{}", revision.new_version.as_deref().unwrap_or_default()));
+    view! { <a class="button" href=url download=session.file_name()>{format!("Download {}", revision.id)}</a> }
+        .into_any()
+}
+
+/// Opens an ordinary draft, which starts the queues that the old bytes alone would leave stopped.
+fn restore(label: String, old: Reading) -> AnyView {
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
+    button("", label.clone(), move || {
+        let Some(current) = session.on_disk() else { return };
+        let restored = old.config().zip(current.reading.config()).map(|(old, current)| restoring(old, current));
+        let text = restored.map_or(Ok(old.text.clone()), |restored| restored.map(|config| config.text()));
+        match text.map_err(|error| error.to_string()).and_then(|text| session.open_instead(text, label.clone())) {
+            Ok(()) => place.go(&place.url(Page::Review, &[])),
+            Err(why) => draft.refusal.set(Some(why)),
+        }
+    })
+}

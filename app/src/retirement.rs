@@ -1,0 +1,61 @@
+//! A retirement's progress, which every page shows until an admin puts it away.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::api;
+use crate::protocol::{Progress, Retirement, RetirementOrder};
+use crate::state::{Draft, Page, Place, Session};
+use crate::widgets::{button, icon};
+
+pub fn banner() -> AnyView {
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
+    let retirement = Memo::new(move |_| session.status.read().retirement.clone());
+    // The buttons outlast a change of the count, so that focus stays where it is.
+    let offers = Memo::new(move |_| retirement.read().as_ref().map(|job| (job.progress, job.can_cancel)));
+    let order = move |label: &'static str, order: RetirementOrder| {
+        button("small", label, move || {
+            spawn_local(async move {
+                draft.refusal.set(api::steer_retirement(order).await.err().map(|refusal| refusal.0));
+                session.poll().await;
+            })
+        })
+    };
+    let reopen = move || {
+        spawn_local(async move {
+            let text = api::retirement_draft().await.map_err(|refusal| refusal.0);
+            match text.and_then(|text| session.open_instead(text.into(), String::new())) {
+                Ok(()) => place.go(&place.url(Page::Review, &[])),
+                Err(why) => draft.refusal.set(Some(why)),
+            }
+        })
+    };
+    let words = move || {
+        let Retirement { headline, detail, applications, .. } = retirement.get()?;
+        let bar = applications.filter(|(_, most)| *most > 0).map(|(left, most)| {
+            view! { <progress aria-label="Applications that have finished" max=most value=most - left></progress> }
+        });
+        Some(view! { <p><b>{headline}</b>" "{detail}</p> {bar} })
+    };
+    let view = move || {
+        let (progress, can_cancel) = offers.get()?;
+        let (tone, mark) = match progress {
+            Progress::Working => ("info", "more"),
+            Progress::Halted => ("danger", "error danger"),
+            Progress::Done | Progress::Cancelled => ("ok", "ok ok"),
+        };
+        let is_halted = progress == Progress::Halted;
+        let buttons = [
+            is_halted.then(|| order("Try again", RetirementOrder::Retry)),
+            (is_halted || progress == Progress::Cancelled)
+                .then(|| button("small", "Open its change as a draft", reopen)),
+            can_cancel.then(|| order("Cancel, and start it again", RetirementOrder::Cancel)),
+            is_halted.then(|| order("Leave the queues as they are", RetirementOrder::Forget)),
+            (tone == "ok").then(|| order("Dismiss", RetirementOrder::Forget)),
+        ];
+        Some(
+            view! { <section class=format!("banner notice-{tone}") aria-label="Retirement" aria-live="polite">{icon(mark)} {words} {buttons.into_iter().collect_view()}</section> },
+        )
+    };
+    view.into_any()
+}

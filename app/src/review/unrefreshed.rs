@@ -1,0 +1,77 @@
+//! Edits that are on disk and not known to be in force. They are not in the diff, yet they go live with this apply.
+
+use std::collections::HashSet;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use queuewright_core::workbench::{AccessDiff, Change, Confirmation, access_diff, changes, count};
+
+use super::changes::change_list;
+use crate::access::diff_list;
+use crate::protocol::Link;
+use crate::state::{Draft, Reading, Session};
+use crate::widgets::card;
+
+#[derive(Clone, Copy)]
+pub struct Unrefreshed {
+    session: Session,
+    /// Those that the draft keeps, and what they and the draft together do to access.
+    edits: Memo<Option<(Vec<Change>, AccessDiff)>>,
+}
+
+impl Unrefreshed {
+    pub fn new() -> Self {
+        let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+        let version = Memo::new(move |_| session.status.read().loaded.clone());
+        let loaded = RwSignal::new(None::<Reading>);
+        Effect::new(move || {
+            let asked = version.get();
+            loaded.set(None);
+            let Some(kept) = asked.clone() else { return };
+            spawn_local(async move {
+                let reading = session.kept_version(kept).await.ok();
+                if version.try_get_untracked() == Some(asked) {
+                    loaded.set(reading);
+                }
+            });
+        });
+        let edits = Memo::new(move |_| {
+            let is_reviewable = draft.is_dirty.get() && !session.is_applying() && session.outside_edit.read().is_none();
+            let (loaded, base, current) =
+                (loaded.get().filter(|_| is_reviewable)?, draft.base.get()?.reading, draft.current.get()?);
+            let (loaded, base, current) = (loaded.config()?, base.config()?, current.config()?);
+            let kept: HashSet<String> = changes(loaded, current).into_iter().flat_map(|change| change.keys).collect();
+            let mut edits = changes(loaded, base);
+            edits.retain(|edit| edit.keys.iter().any(|key| kept.contains(key)));
+            (!edits.is_empty()).then(|| (edits, access_diff(loaded, current)))
+        });
+        Self { session, edits }
+    }
+
+    pub fn confirmation(self) -> Option<Confirmation> {
+        let status = self.session.status.read();
+        let differs = matches!(&status.link, Link::Active { differences, .. } if !differences.is_empty());
+        let sentence = match self.edits.read().as_ref() {
+            Some((edits, _)) => format!("This apply also puts into force {} on disk that it did not make.", count(edits.len(), "edit")),
+            None if differs && status.loaded.is_none() => {
+                "The file differs from what runs in ways that this review does not list (see Checks), and this apply also puts those into force.".into()
+            }
+            None => return None,
+        };
+        Some(Confirmation { id: "unrefreshed-edits", sentence })
+    }
+
+    pub fn view(self) -> AnyView {
+        let cards = move || {
+            let (edits, access) = self.edits.get()?;
+            let edits = card(
+                "Also goes live: edits on disk that were never refreshed",
+                change_list(Signal::stored(edits), false),
+            );
+            Some(
+                view! { <div class="columns unrefreshed">{edits} {card("Access, with those edits and yours", diff_list(access))}</div> },
+            )
+        };
+        cards.into_any()
+    }
+}

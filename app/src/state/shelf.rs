@@ -1,0 +1,64 @@
+//! Drafts that were set aside to make room for another, such as a restore. They outlive the page.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use queuewright_core::workbench::Patch;
+
+use super::Session;
+use super::stored::StoredDraft;
+use crate::protocol::Refusal;
+
+/// Slots are filled from 0 up, and the last one filled is the first to come back.
+fn slot(key: &str, index: usize) -> String {
+    format!("{key}.aside.{index}")
+}
+
+pub(super) fn filled_slots(key: &str) -> usize {
+    (0..).take_while(|&index| StoredDraft::load(&slot(key, index)).patch != Patch::default()).count()
+}
+
+impl Session {
+    /// Makes `text` the draft of the file as it is now. A draft that was there is set aside.
+    pub fn open_instead(self, text: Arc<str>, note: String) -> Result<(), String> {
+        let disk = self.on_disk().ok_or("The file is not loaded yet.")?;
+        self.set_aside()?;
+        self.run.set(None);
+        self.rebase(disk, Some(text));
+        self.note.set(note);
+        Ok(())
+    }
+
+    fn set_aside(self) -> Result<(), String> {
+        self.draft.settle();
+        let key = self.storage_key.get_value();
+        let is_kept = untrack(|| self.as_stored())
+            .filter(|draft| draft.patch != Patch::default())
+            .is_none_or(|draft| draft.save(&slot(&key, filled_slots(&key))));
+        self.aside.set(filled_slots(&key));
+        is_kept
+            .then_some(())
+            .ok_or("This browser has no room to set your draft aside. Apply or discard it first.".into())
+    }
+
+    /// Brings back the draft that was last set aside. The one that is open takes its place there.
+    pub async fn bring_back(self) -> Result<(), Refusal> {
+        let key = self.storage_key.get_value();
+        let Some(last) = filled_slots(&key).checked_sub(1).map(|index| slot(&key, index)) else { return Ok(()) };
+        self.draft.settle();
+        let (waiting, open) = (StoredDraft::load(&last), untrack(|| self.as_stored()).unwrap_or_default());
+        if !(open.save(&last) && waiting.save(&key)) {
+            waiting.save(&last);
+            return Err(Refusal("This browser has no room to swap the two drafts.".into()));
+        }
+        self.run.set(None);
+        self.load().await
+    }
+
+    pub fn drop_last_aside(self) {
+        let key = self.storage_key.get_value();
+        let last = filled_slots(&key).saturating_sub(1);
+        StoredDraft::default().save(&slot(&key, last));
+        self.aside.set(last);
+    }
+}

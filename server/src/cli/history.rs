@@ -1,0 +1,64 @@
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+use queuewright_app::protocol::{HistoryQuery, Revision};
+use queuewright_core::workbench::listed;
+
+use super::diagnostics::printable;
+use super::options::Format;
+use super::target_flags::data_dir_or_default;
+use super::{Answer, print, print_json, tell};
+use crate::store::Store;
+
+/// List the revisions, newest first
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only those of this file [default: those of every file]
+    file: Option<PathBuf>,
+    /// Where revisions are kept [default: $XDG_STATE_HOME/queuewright]
+    #[arg(long, value_name = "DIR", env = "QUEUEWRIGHT_DATA_DIR")]
+    data_dir: Option<PathBuf>,
+    /// At most this many
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let dir = data_dir_or_default(args.data_dir)?;
+    ensure!(dir.is_dir(), "There is no data directory at {} (--data-dir names another).", dir.display());
+    // A file that is gone, or a ConfigMap, goes by the name that the history gives it.
+    let target = args.file.map(|file| file.canonicalize().unwrap_or(file).display().to_string());
+    let page = Store::open(&dir, target.unwrap_or_default())?
+        .history(&HistoryQuery { limit: args.limit, ..HistoryQuery::default() })?;
+    let has_one_target = page.revisions.windows(2).all(|pair| pair[0].target == pair[1].target);
+    match args.format {
+        Format::Json => print_json(&page)?,
+        Format::Text if page.revisions.is_empty() => tell("There are no revisions yet."),
+        Format::Text => {
+            print(&page.revisions.iter().map(|revision| entry(revision, !has_one_target)).collect::<String>())?
+        }
+    }
+    Ok(Answer::Yes)
+}
+
+fn entry(revision: &Revision, with_target: bool) -> String {
+    let Revision { id, outcome, author, message, .. } = revision;
+    let time = Timestamp::from_second(revision.time).unwrap_or_default();
+    let mut entry = format!("{id:>4}  {time}  {outcome:<12}  {}  {}\n", printable(author), printable(message));
+    let reverted = listed(revision.reverts.iter().map(i64::to_string));
+    let remarks = [
+        with_target.then(|| revision.target.clone()),
+        revision.proposer.as_ref().map(|proposer| format!("Proposed by {proposer}.")),
+        revision.forced_because.as_ref().map(|reason| format!("In spite of errors: {reason}")),
+        (!reverted.is_empty()).then(|| format!("It reverts revision {reverted}.")),
+        Some(revision.summary.clone()).filter(|summary| !summary.is_empty()),
+    ];
+    for remark in remarks.iter().flatten() {
+        let _ = writeln!(entry, "      {}", printable(remark));
+    }
+    entry
+}

@@ -1,0 +1,155 @@
+//! Takes a retirement one step further.
+
+use std::sync::atomic::Ordering;
+
+use anyhow::{Result, ensure};
+use queuewright_app::protocol::{Actor, ApplyRequest, Outcome};
+use queuewright_core::workbench::{Config, Edit, LiveTree, State, carry_over, changes, listed, starting};
+
+use super::plan::{Leg, Plan, Stage};
+use crate::files::Content;
+use crate::locked;
+use crate::service::Service;
+
+/// How often an apply that came to nothing is tried again before an admin is asked.
+const RETRIES: u32 = 2;
+
+/// The text with these queues stopped, and no others.
+pub fn stopping(config: &Config, queues: &[String]) -> Result<String> {
+    let stops: Vec<Edit> = queues.iter().map(|queue| Edit::Stop { queue: queue.clone() }).collect();
+    Ok(config.edit(&stops, None)?.text().to_string())
+}
+
+fn still_running<'p>(plan: &'p Plan, live: &LiveTree) -> Vec<&'p String> {
+    let runs = |path: &&String| live.queues.get(*path).is_some_and(|queue| queue.state == State::Running);
+    plan.queues.iter().filter(runs).collect()
+}
+
+impl Service {
+    pub(in crate::service) fn drive_retirement(&self) -> Result<()> {
+        let mut held = locked(&self.retiring.plan);
+        let Some(plan) = held.as_ref().filter(|plan| !plan.has_ended() && plan.halt.is_none()) else { return Ok(()) };
+        let mut plan = plan.clone();
+        match self.step(&mut plan) {
+            Ok(false) => return Ok(()),
+            Ok(true) => {}
+            Err(_) if self.is_running() || self.patience.is_stopping.load(Ordering::Relaxed) => return Ok(()),
+            Err(error) => plan.halt = Some(crate::service::refusal(error).0),
+        }
+        self.keep_plan(&mut held, Some(plan))
+    }
+
+    /// Gives whether the plan has changed. An error halts it.
+    fn step(&self, plan: &mut Plan) -> Result<bool> {
+        if let Some(id) = &plan.run {
+            let ending = self.run_by_id(id)?.ending.filter(|ending| ending.outcome != Outcome::Unknown);
+            let Some(ending) = ending else { return Ok(false) };
+            (plan.run, plan.failures) = (None, plan.failures + 1);
+            match ending.outcome {
+                Outcome::Applied | Outcome::Unchanged | Outcome::Refreshed => plan.advance(),
+                Outcome::Conflict | Outcome::Unreachable | Outcome::Failed if plan.failures <= RETRIES => {}
+                _ => plan.halt = Some(format!("{} {}", ending.headline, ending.detail)),
+            }
+            return Ok(true);
+        }
+        if plan.is_cancelled && plan.stage < Stage::Done {
+            plan.enter(Stage::Restart);
+            return Ok(true);
+        }
+        let is_held = self.is_running() || self.store.trouble()?.is_some_and(|trouble| trouble.holds_applies);
+        let sight = self.sight();
+        let Some(live) = sight.live.as_ref().filter(|_| !is_held) else { return Ok(false) };
+        if plan.stage == Stage::Wait {
+            return wait(plan, live);
+        }
+        let (content, current) = self.current_config()?;
+        match plan.leg.clone() {
+            // Stored before it is made, so that a restart makes the same change.
+            None => match next_leg(plan, &current, live)? {
+                None => plan.advance(),
+                leg => plan.leg = leg,
+            },
+            Some(leg) => plan.run = Some(self.make(plan, &leg, &content, &current)?),
+        }
+        Ok(true)
+    }
+
+    /// Starts the apply of one leg, and gives its run's id.
+    fn make(&self, plan: &Plan, leg: &Leg, content: &Content, current: &Config) -> Result<String> {
+        let read = |text: &str| Config::read(text, current.context.clone());
+        let mut text = leg.to.clone();
+        if ![&leg.from, &leg.to].iter().any(|known| **known == *current.text()) {
+            let carried = carry_over(&read(&leg.from)?, &read(&leg.to)?, current)?;
+            ensure!(
+                carried.overridden.is_empty(),
+                "Someone else has changed {} meanwhile. Open the change as a draft to review it again",
+                listed(&carried.overridden)
+            );
+            text = carried.config.text().to_string();
+        }
+        // The review showed what was on disk then. Nobody has seen what came later.
+        let is_reviewed = [&plan.base, &leg.to].iter().any(|known| **known == *current.text());
+        if let Some(loaded) = self.unrefreshed_since(&content.version)?.filter(|_| !is_reviewed) {
+            ensure!(
+                changes(&read(&loaded.text()?)?, current).is_empty(),
+                "The file has edits that were never refreshed, and going on would put them into force. Refresh the \
+                 queues under Settings, or undo those edits, then try again"
+            );
+        }
+        let is_last = plan.stage == Stage::Finish;
+        ensure!(
+            !is_last || plan.proposal.is_none() || text == plan.goal,
+            "The file has changed since the proposal was approved, and an approval is for exact bytes. Open the change as a draft, and propose it again"
+        );
+        let request = ApplyRequest {
+            base: content.version.clone(),
+            force: plan.force.clone().filter(|_| !is_last || text == plan.goal),
+            text,
+            note: plan.stage_note(),
+            refreshes: plan.refreshes.clone(),
+            confirmed: plan.confirmed.clone(),
+        };
+        let mut job = self.job_for(request)?;
+        // Stopping and starting is what was agreed to, whomever it shuts out or lets back in.
+        if let Some(draft) = job.draft.as_mut().filter(|_| !is_last) {
+            draft.confirmed = None;
+        }
+        let proposal = plan.proposal.map(|id| self.store.proposal(id)).transpose()?;
+        Ok(self.start_for(&Actor::local(plan.author.clone()), job, proposal.as_ref())?.run().id)
+    }
+}
+
+fn wait(plan: &mut Plan, live: &LiveTree) -> Result<bool> {
+    let restarted = still_running(plan, live);
+    ensure!(restarted.is_empty(), "Someone has started {} again. Trying again stops it once more", listed(restarted));
+    let tops = || plan.queues.iter().filter_map(|path| live.queues.get(path));
+    let applications = tops().map(|queue| queue.applications).sum();
+    if applications == 0 && tops().all(|queue| queue.state == State::Stopped) {
+        plan.advance();
+        return Ok(true);
+    }
+    plan.most_applications = plan.most_applications.max(applications);
+    Ok(std::mem::replace(&mut plan.applications, applications) != applications)
+}
+
+/// `None` if this stage has nothing to do.
+fn next_leg(plan: &mut Plan, current: &Config, live: &LiveTree) -> Result<Option<Leg>> {
+    let from = current.text().to_string();
+    let leg = match plan.stage {
+        Stage::Stop if still_running(plan, live).is_empty() => return Ok(None),
+        Stage::Stop => return Ok(Some(Leg { to: stopping(current, &plan.queues)?, from })),
+        Stage::Finish => return Ok(Some(Leg { from: plan.stopped.clone(), to: plan.goal.clone() })),
+        Stage::Restart => {
+            let read = |text: &str| Config::read(text, current.context.clone());
+            let unstopped = match from == plan.stopped {
+                true => read(&plan.base)?,
+                false => carry_over(&read(&plan.stopped)?, &read(&plan.base)?, current)?.config,
+            };
+            let started = starting(&unstopped, &plan.running)?.text().to_string();
+            plan.tidying = Leg { from: started.clone(), to: unstopped.text().to_string() };
+            Leg { from, to: started }
+        }
+        _ => plan.tidying.clone(),
+    };
+    Ok(Some(leg).filter(|leg| leg.from != leg.to))
+}

@@ -1,0 +1,127 @@
+//! Retiring queues: a reviewed draft that removes or converts running queues is applied in stages.
+//!
+//! Each stage is an ordinary apply with its own revision. The job is stored after every step, so a restart goes on.
+
+mod driving;
+mod plan;
+
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, bail, ensure};
+use queuewright_app::protocol::{Actor, ApplyRequest, Refresh, Retirement, RetirementOrder};
+use queuewright_core::workbench::{Config, Severity, State, access_diff, carry_over, check_in_stages, must_drain};
+
+use super::Service;
+use crate::locked;
+use plan::{Plan, Stage};
+
+#[derive(Default)]
+pub struct Retiring {
+    /// Held while a step is taken, which may wait for the network.
+    plan: Mutex<Option<Plan>>,
+    view: Mutex<Option<Retirement>>,
+}
+
+impl Service {
+    pub(super) fn retirement(&self) -> Option<Retirement> {
+        locked(&self.retiring.view).clone()
+    }
+
+    pub(super) fn resume_retirement(&self) -> Result<()> {
+        let plan: Option<Plan> = self.store.retirement()?;
+        *locked(&self.retiring.view) = plan.as_ref().map(Plan::view);
+        *locked(&self.retiring.plan) = plan;
+        Ok(())
+    }
+
+    /// Stores it first: what is not stored has not happened.
+    fn keep_plan(&self, held: &mut Option<Plan>, plan: Option<Plan>) -> Result<()> {
+        self.store.set_retirement(plan.as_ref()).context(super::UNWRITABLE_STORE)?;
+        *locked(&self.retiring.view) = plan.as_ref().map(Plan::view);
+        *held = plan;
+        Ok(())
+    }
+
+    /// Checks all that can be checked now, so that no queue is stopped for a change that would be refused.
+    pub(super) fn begin_retirement(&self, actor: &Actor, request: ApplyRequest, proposal: Option<i64>) -> Result<()> {
+        let mut held = locked(&self.retiring.plan);
+        if let Some(other) = held.as_ref().filter(|plan| !plan.has_ended()) {
+            bail!("{} One retirement runs at a time", other.view().headline);
+        }
+        self.job_for(request.clone())?;
+        self.ensure_ours_to_write()?;
+        ensure!(request.refreshes.contains(&Refresh::Queues), "Retiring a queue needs the refresh of the queues");
+        let (current, base) = self.current_config()?;
+        ensure!(current.version == request.base, "The file changed since this draft began. Review it again");
+        let live = base.context.live.as_ref().context("The scheduler does not answer, so nothing was stopped")?;
+        let goal = Config::read(&*request.text, base.context.clone())?;
+        current.edited(&request.text)?;
+        let queues = must_drain(&base, &goal);
+        ensure!(!queues.is_empty(), "No queue has to stop for this draft any more. Apply it as it is");
+
+        let error = check_in_stages(&goal, &base).into_iter().find(|finding| finding.severity == Severity::Error);
+        if let Some(error) = error.filter(|_| request.force.as_ref().is_none_or(|reason| reason.trim().is_empty())) {
+            bail!("The draft has an error, so nothing was stopped. {}", error.message);
+        }
+        for needed in access_diff(&base, &goal).confirmations {
+            let is_agreed = request.confirmed.iter().any(|id| id == needed.id);
+            ensure!(is_agreed, "This change of access needs your confirmation. {}", needed.sentence);
+        }
+        let subtrees = queues.iter().flat_map(|top| live.subtree(top));
+        let plan = Plan {
+            running: subtrees
+                .filter(|(_, queue)| queue.state == State::Running)
+                .map(|(path, _)| path.clone())
+                .collect(),
+            author: actor.name.clone(),
+            proposal,
+            note: request.note,
+            refreshes: request.refreshes,
+            force: request.force,
+            confirmed: request.confirmed,
+            base: base.text().to_string(),
+            stopped: driving::stopping(&base, &queues)?,
+            goal: request.text,
+            queues,
+            ..Plan::default()
+        };
+        let detail = plan.queues.join(", ");
+        self.keep_plan(&mut held, Some(plan))?;
+        self.audit(actor, "retirement", "started", &detail);
+        Ok(())
+    }
+
+    pub(super) fn order_retirement(&self, actor: &Actor, order: RetirementOrder) -> Result<()> {
+        let mut held = locked(&self.retiring.plan);
+        let mut plan = held.clone().context("No queue is being retired")?;
+        let detail = plan.queues.join(", ");
+        let (outcome, plan) = match order {
+            RetirementOrder::Cancel => {
+                ensure!(plan.can_cancel(), "It is too late to cancel. Restore an earlier revision from History");
+                (plan.is_cancelled, plan.halt) = (true, None);
+                ("cancelled", Some(plan))
+            }
+            RetirementOrder::Retry => {
+                ensure!(plan.halt.is_some(), "The retirement has not halted");
+                plan.enter(if plan.stage < Stage::Done { Stage::Stop } else { plan.stage });
+                ("retried", Some(plan))
+            }
+            RetirementOrder::Forget => {
+                ensure!(plan.has_ended() || plan.halt.is_some(), "The retirement is still under way. Cancel it first");
+                ("put away", None)
+            }
+        };
+        self.keep_plan(&mut held, plan)?;
+        self.audit(actor, "retirement", outcome, &detail);
+        Ok(())
+    }
+
+    /// The change that the retirement is for, on the file as it is now.
+    pub(super) fn retirement_text(&self) -> Result<String> {
+        let plan = locked(&self.retiring.plan).clone().context("No queue is being retired")?;
+        let (_, current) = self.current_config()?;
+        let read = |text: &str| Config::read(text, current.context.clone());
+        let from = if plan.stage == Stage::Cancelled { &plan.base } else { &plan.stopped };
+        Ok(carry_over(&read(from)?, &read(&plan.goal)?, &current)?.config.text().to_string())
+    }
+}

@@ -1,0 +1,145 @@
+//! A retirement as it is stored, and as the pages see it.
+
+use queuewright_app::protocol::{Progress, Refresh, Retirement, Step, StepState};
+use queuewright_core::workbench::{count, listed};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stage {
+    #[default]
+    Stop,
+    Wait,
+    Finish,
+    Done,
+    /// After a cancel: an explicit `RUNNING`, since nothing else starts a queue.
+    Restart,
+    /// Takes those keys out again, so that the file has its old bytes.
+    Tidy,
+    Cancelled,
+}
+
+/// A change as two texts. It is carried over onto the file as it is, so making it twice does no harm.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Leg {
+    pub from: String,
+    pub to: String,
+}
+
+/// A stored format: add only fields that have a default.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Plan {
+    pub queues: Vec<String>,
+    /// Those at and under `queues` that ran when it began, and that a cancel starts again.
+    pub running: Vec<String>,
+    pub author: String,
+    /// The proposal that its author approved, which is for the exact bytes of `goal`.
+    pub proposal: Option<i64>,
+    pub note: String,
+    pub refreshes: Vec<Refresh>,
+    pub force: Option<String>,
+    pub confirmed: Vec<String>,
+    /// The file when it began, the same with the queues stopped, and the draft that was reviewed.
+    pub base: String,
+    pub stopped: String,
+    pub goal: String,
+
+    pub stage: Stage,
+    /// This stage's change, once it is worked out, and the run that makes it.
+    pub leg: Option<Leg>,
+    pub run: Option<String>,
+    pub failures: u32,
+    pub tidying: Leg,
+    pub is_cancelled: bool,
+    /// Why it needs an admin.
+    pub halt: Option<String>,
+    pub applications: usize,
+    pub most_applications: usize,
+}
+
+impl Plan {
+    pub fn has_ended(&self) -> bool {
+        matches!(self.stage, Stage::Done | Stage::Cancelled)
+    }
+
+    /// Once the last apply has begun, only its outcome can tell whether there is anything to go back to.
+    pub fn can_cancel(&self) -> bool {
+        !self.is_cancelled && (self.stage < Stage::Finish || (self.stage == Stage::Finish && self.run.is_none()))
+    }
+
+    pub fn enter(&mut self, stage: Stage) {
+        (self.stage, self.leg, self.run, self.failures, self.halt) = (stage, None, None, 0, None);
+    }
+
+    pub fn advance(&mut self) {
+        self.enter(match self.stage {
+            Stage::Stop => Stage::Wait,
+            Stage::Wait => Stage::Finish,
+            Stage::Finish | Stage::Done => Stage::Done,
+            Stage::Restart => Stage::Tidy,
+            Stage::Tidy | Stage::Cancelled => Stage::Cancelled,
+        });
+    }
+
+    /// The note of this stage's revision.
+    pub fn stage_note(&self) -> String {
+        let queues = listed(&self.queues);
+        match self.stage {
+            Stage::Stop => format!("Stop {queues}, to retire it. {}", self.note).trim_end().into(),
+            Stage::Restart => format!("Start {queues} again: its retirement is cancelled"),
+            Stage::Tidy => format!("Remove the keys that started {queues} again"),
+            _ if self.note.is_empty() => format!("Retire {queues}"),
+            _ => self.note.clone(),
+        }
+    }
+
+    pub fn view(&self) -> Retirement {
+        let queues = listed(&self.queues);
+        let (progress, headline, detail) = match (self.stage, &self.halt) {
+            (_, Some(why)) => (Progress::Halted, format!("Retiring {queues} has halted."), why.clone()),
+            (Stage::Done, _) => (Progress::Done, format!("{queues}: retired."), "The change is applied.".into()),
+            (Stage::Cancelled, _) => {
+                (Progress::Cancelled, format!("Retiring {queues} is cancelled."), "What it stopped runs again.".into())
+            }
+            _ if self.is_cancelled => (Progress::Working, format!("Starting {queues} again."), String::new()),
+            (Stage::Wait, _) => {
+                let left = count(self.applications, "application");
+                (
+                    Progress::Working,
+                    format!("Retiring {queues}."),
+                    format!("Stopped, and waiting for {left} to finish."),
+                )
+            }
+            (Stage::Stop, _) => (Progress::Working, format!("Retiring {queues}."), "Stopping it.".into()),
+            _ => (Progress::Working, format!("Retiring {queues}."), "Applying the change.".into()),
+        };
+        let step = |(stage, name): (Stage, String)| {
+            let state = match self.stage.cmp(&stage) {
+                std::cmp::Ordering::Less => StepState::Waiting,
+                std::cmp::Ordering::Equal if self.halt.is_some() => StepState::Failed,
+                std::cmp::Ordering::Equal => StepState::Running,
+                std::cmp::Ordering::Greater => StepState::Done,
+            };
+            Step { name, state, output: Vec::new(), millis: None }
+        };
+        let stages = match self.stage > Stage::Done {
+            true => vec![(Stage::Restart, format!("Start {queues}")), (Stage::Tidy, "Put the old keys back".into())],
+            false => vec![
+                (Stage::Stop, format!("Stop {queues}")),
+                (Stage::Wait, "Wait for its applications".into()),
+                (Stage::Finish, "Apply the change".into()),
+            ],
+        };
+        Retirement {
+            queues: self.queues.clone(),
+            author: self.author.clone(),
+            progress,
+            headline,
+            detail,
+            steps: stages.into_iter().map(step).collect(),
+            applications: (self.stage == Stage::Wait).then_some((self.applications, self.most_applications)),
+            can_cancel: self.can_cancel(),
+        }
+    }
+}

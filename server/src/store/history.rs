@@ -1,0 +1,184 @@
+//! Reading revisions, and recording those that were made outside.
+
+use anyhow::Result;
+use queuewright_app::protocol::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Outcome, Revision};
+use rusqlite::{OptionalExtension, Row, TransactionBehavior, named_params, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Store, insert_content};
+use crate::files::Content;
+
+const COLUMNS: &str = "id, target, started_at, author, proposer, message, ifnull(outcome, 'running'),
+    CASE WHEN outcome IN ('applied', 'written', 'outside') AND summary IS NOT NULL THEN summary
+        ELSE trim(ifnull(report ->> '$.ending.headline', '') || ' ' || ifnull(report ->> '$.ending.detail', '')) END,
+    forced_because, old_version, new_version, ifnull(reverts, '[]')";
+
+const SUCCEEDED: &str = "outcome IN ('applied', 'written', 'unchanged', 'refreshed')";
+
+fn revision(row: &Row) -> rusqlite::Result<Revision> {
+    Ok(Revision {
+        id: row.get(0)?,
+        target: row.get(1)?,
+        time: row.get(2)?,
+        author: row.get(3)?,
+        proposer: row.get(4)?,
+        message: row.get(5)?,
+        outcome: row.get(6)?,
+        summary: row.get(7)?,
+        forced_because: row.get(8)?,
+        old_version: row.get(9)?,
+        new_version: row.get(10)?,
+        reverts: serde_json::from_str(&row.get::<_, String>(11)?).unwrap_or_default(),
+    })
+}
+
+/// An edit that someone else made.
+pub struct OutsideEdit<'a> {
+    pub old_version: &'a str,
+    pub new: &'a Content,
+    pub summary: String,
+    pub reverts: Vec<i64>,
+}
+
+impl Store {
+    /// A store that was opened for no target gives those of all.
+    pub fn history(&self, query: &HistoryQuery) -> Result<HistoryPage> {
+        let filter = match query.filter {
+            HistoryFilter::All => "TRUE".into(),
+            HistoryFilter::Applied => SUCCEEDED.into(),
+            HistoryFilter::Refused => format!("NOT {SUCCEEDED} AND outcome != '{OUTSIDE}'"),
+            HistoryFilter::Outside => format!("outcome = '{OUTSIDE}'"),
+        };
+        let from = format!("FROM revisions WHERE :target IN ('', target) AND {filter}");
+        let connection = self.connection();
+        let total = connection.query_row(&format!("SELECT count(*) {from}"), [&self.target], |row| row.get(0))?;
+        let mut page =
+            connection.prepare(&format!("SELECT {COLUMNS} {from} AND id < :before ORDER BY id DESC LIMIT :limit"))?;
+        let (before, limit) = (query.before.unwrap_or(i64::MAX), query.limit.unwrap_or(u32::MAX));
+        let rows =
+            page.query_map(named_params! { ":target": self.target, ":before": before, ":limit": limit }, revision)?;
+        Ok(HistoryPage { revisions: rows.collect::<rusqlite::Result<_>>()?, total })
+    }
+
+    /// With the id of its run.
+    pub fn revision(&self, id: i64) -> Result<Option<(Revision, String)>> {
+        let sql = format!("SELECT {COLUMNS}, run FROM revisions WHERE target = ?1 AND id = ?2");
+        let read = |row: &Row| Ok((revision(row)?, row.get("run")?));
+        Ok(self.connection().query_row(&sql, params![self.target, id], read).optional()?)
+    }
+
+    pub fn newest_revision(&self) -> Result<Option<i64>> {
+        let sql = "SELECT max(id) FROM revisions WHERE target = ?1";
+        Ok(self.connection().query_row(sql, [&self.target], |row| row.get(0))?)
+    }
+
+    /// The versions that the target can have with no edit that the history lacks. The likelier comes first.
+    pub fn accounted_for(&self) -> Result<Vec<String>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM revisions WHERE target = ?1 AND new_version IS NOT NULL
+                AND ifnull(outcome, '') NOT IN ('conflict', 'blocked', 'unreachable') ORDER BY id DESC LIMIT 1"
+        );
+        let last = self.connection().query_row(&sql, [&self.target], revision).optional()?;
+        let versions = match last {
+            None => [self.mark("first_seen")?, None],
+            Some(last) if last.was_kept() => [last.new_version, None],
+            Some(last) if last.outcome == "refused" => [last.old_version, None],
+            Some(last) => [last.old_version, last.new_version],
+        };
+        Ok(versions.into_iter().flatten().collect())
+    }
+
+    /// Gives later edits something to be compared with.
+    pub fn keep_first_sight(&self, content: &Content) -> Result<()> {
+        self.set_marks(content, "NOTHING")
+    }
+
+    /// The scheduler is known to have loaded these bytes.
+    pub fn keep_loaded(&self, content: &Content) -> Result<()> {
+        self.set_marks(content, "UPDATE SET loaded = ?2")
+    }
+
+    pub fn loaded(&self) -> Result<Option<String>> {
+        self.mark("loaded")
+    }
+
+    fn mark(&self, column: &str) -> Result<Option<String>> {
+        let sql = format!("SELECT {column} FROM marks WHERE target = ?1");
+        Ok(self.connection().query_row(&sql, [&self.target], |row| row.get(0)).optional()?)
+    }
+
+    fn set_marks(&self, content: &Content, if_present: &str) -> Result<()> {
+        let mut connection = self.connection();
+        let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        insert_content(&change, content)?;
+        let sql = format!("INSERT INTO marks VALUES (?1, ?2, ?2) ON CONFLICT DO {if_present}");
+        change.execute(&sql, [&self.target, &content.version])?;
+        Ok(change.commit()?)
+    }
+
+    pub fn add_outside_edit(&self, edit: &OutsideEdit) -> Result<()> {
+        let mut connection = self.connection();
+        let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        insert_content(&change, edit.new)?;
+        change.execute(
+            "INSERT INTO revisions (target, run, author, message, old_version, new_version, outcome, summary, reverts)
+                VALUES (?1, lower(hex(randomblob(12))), 'unknown', 'Edited outside Queuewright', ?2, ?3, ?4, ?5, ?6)",
+            params![
+                self.target,
+                edit.old_version,
+                edit.new.version,
+                OUTSIDE,
+                edit.summary,
+                serde_json::to_string(&edit.reverts)?
+            ],
+        )?;
+        Ok(change.commit()?)
+    }
+
+    /// Puts a run that waited for the lock after whatever changed the target meanwhile, so that ids tell the order.
+    pub fn take_turn(&self, run: &str) -> Result<()> {
+        self.execute(
+            "UPDATE revisions AS own SET id = (SELECT max(id) + 1 FROM revisions) WHERE run = ?2
+                AND EXISTS (SELECT 1 FROM revisions WHERE target = ?1 AND id > own.id AND new_version IS NOT NULL)",
+            [&self.target, run],
+        )
+    }
+
+    /// Keeps the two sides of an apply that ended before its backup.
+    pub fn keep_attempt(&self, run: &str, outcome: Outcome, old: &Content, new: &Content) -> Result<()> {
+        let mut connection = self.connection();
+        let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        insert_content(&change, old)?;
+        insert_content(&change, new)?;
+        change.execute(
+            "UPDATE revisions SET old_version = ?2, new_version = ?3, outcome = ?4 ->> '$'
+                WHERE run = ?1 AND new_version IS NULL",
+            [run, &old.version, &new.version, &serde_json::to_string(&outcome)?],
+        )?;
+        Ok(change.commit()?)
+    }
+
+    /// What a run replaced, and with what.
+    pub fn sides(&self, run: &str) -> Result<Option<(Content, Content)>> {
+        let sql = "SELECT old.bytes, new.bytes FROM revisions JOIN contents AS old ON old.version = old_version
+            JOIN contents AS new ON new.version = new_version WHERE run = ?1";
+        let side = |row: &Row, index: usize| row.get::<_, Vec<u8>>(index).map(Content::new);
+        Ok(self.connection().query_row(sql, [run], |row| Ok((side(row, 0)?, side(row, 1)?))).optional()?)
+    }
+
+    pub fn set_summary(&self, run: &str, summary: &str) -> Result<()> {
+        self.execute("UPDATE revisions SET summary = ?2 WHERE run = ?1", [run, summary])
+    }
+
+    pub fn retirement<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+        self.json("SELECT job FROM retirements WHERE target = ?1", [&self.target])
+    }
+
+    pub fn set_retirement(&self, job: Option<&impl Serialize>) -> Result<()> {
+        match job.map(serde_json::to_string).transpose()? {
+            Some(json) => self.execute("REPLACE INTO retirements VALUES (?1, ?2)", [&self.target, &json]),
+            None => self.execute("DELETE FROM retirements WHERE target = ?1", [&self.target]),
+        }
+    }
+}

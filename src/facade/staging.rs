@@ -1,0 +1,39 @@
+//! Changes that take more than one refresh. YuniKorn drains a removed queue by itself, and has no stopped state.
+
+use super::config::Config;
+use super::questions::check;
+use crate::edit::{Edit, EditError};
+use crate::finding::Finding;
+use crate::yarn;
+
+/// The topmost queues that `draft` removes or turns into parents, and that the live scheduler has not finished with.
+pub fn must_drain(base: &Config, draft: &Config) -> Vec<String> {
+    base.yarn().zip(draft.yarn()).map(|(base, draft)| yarn::must_drain(base, draft)).unwrap_or_default()
+}
+
+/// The findings of `draft` as a refresh from `base`, made once the queues of [`must_drain`] have stopped.
+pub fn check_in_stages(draft: &Config, base: &Config) -> Vec<Finding> {
+    match draft.yarn().zip(base.yarn()) {
+        Some((draft, base)) => yarn::check_in_stages(draft, base),
+        None => check(draft, Some(base)),
+    }
+}
+
+/// The edits that keep a standby able to take over once `draft` has removed queues.
+pub fn stop_keys(draft: &Config, base: &Config) -> Vec<Edit> {
+    draft.yarn().zip(base.yarn()).map(|(draft, base)| yarn::stop_keys(draft, base)).unwrap_or_default()
+}
+
+/// `config` with whatever starts those of `paths` that it lets run and the live scheduler has stopped.
+pub fn starting(config: &Config, paths: &[String]) -> Result<Config, EditError> {
+    let paths = paths.iter().map(String::as_str);
+    config.yarn().map_or_else(|| Ok(config.clone()), |own| yarn::starting(own, paths).map(Config::from))
+}
+
+/// The file that takes the scheduler from `current` back to what `old` meant. It is `old` where that is enough.
+pub fn restoring(old: &Config, current: &Config) -> Result<Config, EditError> {
+    match old.yarn().zip(current.yarn()) {
+        Some((old, current)) => yarn::restoring(old, current).map(Config::from),
+        None => Ok(old.clone()),
+    }
+}

@@ -1,0 +1,37 @@
+//! A change that a refresh makes, and that no refresh takes back.
+
+use std::sync::Arc;
+
+use super::survey::Survey;
+use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::changes::changed_keys;
+use crate::yarn::checks::refusals;
+use crate::yarn::{Config, Context};
+
+pub const RULE: Rule = Rule {
+    name: "no-way-back",
+    severity: Severity::Warning,
+    explanation: "A refresh makes this change, but would refuse the way back: a leaf's maximum allocation cannot \
+        shrink, and legacy auto-creation cannot be turned off. Undoing it takes a restart of the ResourceManager. \
+        Reported only against an older file.",
+    upstream: "",
+};
+
+pub fn check(survey: &Survey) -> Vec<Finding> {
+    let (config, Some(running)) = (survey.config, survey.running) else { return Vec::new() };
+    // Judging the way back costs as much as the rest of the checks, and few changes can bar it.
+    let may_bar = |key: &str| {
+        let has_variable = [config, running].iter().any(|side| side.raw(key).is_some_and(|raw| raw.contains("${")));
+        has_variable || ["allocation", "auto-create-child-queue", "reservable"].iter().any(|word| key.contains(word))
+    };
+    if !changed_keys(running, config).any(may_bar) {
+        return Vec::new();
+    }
+    let unseen = Arc::new(Context { live: None, ..Context::clone(&config.context) });
+    let Ok(old) = Config::new(running.document.clone(), unseen) else { return Vec::new() };
+    let finding = |refusal: Finding| {
+        let why = refusal.message.split_inclusive(". ").next()?.trim_end();
+        Some(RULE.finding(format!("Only a restart can undo this change. {why}")).at(config, refusal.key.clone()?))
+    };
+    refusals::needing_restart(&old, config).into_iter().filter_map(finding).collect()
+}

@@ -24,7 +24,7 @@ use queuewright_app::protocol::{
     Actor, ApplyRequest, Boot, HistoryPage, HistoryQuery, Refresh, Refusal, RetirementOrder, RevisionDetail, Role, Run,
     Snapshot, Status, Trouble,
 };
-use queuewright_core::workbench::{self, Config, Replay, encode, rows};
+use queuewright_core::workbench::{Config, Replay, encode, rows};
 
 pub use policy::{MIRROR_TOKEN, Policy};
 pub use report::RunReport;
@@ -135,10 +135,9 @@ impl Service {
     /// The target as it is now, read with the queues that the last poll saw.
     fn current_config(&self) -> Result<(Content, Config)> {
         let content = self.source.read()?;
-        let (text, live) = (content.text()?, self.sight().live.clone());
-        let cluster = live.as_ref().map(|live| live.cluster.clone()).unwrap_or_default();
-        let context = workbench::Context { live, cluster, ..self.source.context(&text) };
-        Ok((content, Config::read(text, Arc::new(context))?))
+        let text = content.text()?;
+        let context = self.live_context(&text, None);
+        Ok((content, Config::read(text, context)?))
     }
 
     fn ensure_ours_to_write(&self) -> Result<()> {

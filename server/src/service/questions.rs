@@ -63,7 +63,7 @@ impl Service {
         Ok(Comparison::of(old.as_ref(), new.as_ref().ok()).plan_json(&findings))
     }
 
-    fn live_context(&self, stored_text: &str, partition: Option<String>) -> Arc<Context> {
+    pub(super) fn live_context(&self, stored_text: &str, partition: Option<String>) -> Arc<Context> {
         let _ = partition;
         let live = self.sight().live.clone();
         let cluster = live.as_ref().map(|live| live.cluster.clone()).unwrap_or_default();

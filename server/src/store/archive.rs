@@ -89,9 +89,11 @@ fn unpack(copy: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let stays_inside = |path: &Path| path.components().all(|part| matches!(part, Component::Normal(_)));
     ensure!(files.iter().all(|(path, _)| stays_inside(path)), "it names a file outside the data directory");
     migrate(&mut database)?;
-    // An apply that was running then has long been settled. Taking it up again could write an old file.
+    // What was under way then has long ended. Taking it up again could write an old file, or undo a sign-out.
     database.execute_batch(
         "DROP TABLE archived_files;
+        DELETE FROM sessions;
+        DELETE FROM retirements;
         UPDATE revisions SET intent = NULL;
         DELETE FROM troubles WHERE trouble ->> '$.holds_applies';",
     )?;

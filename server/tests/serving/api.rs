@@ -34,6 +34,7 @@ fn the_file_goes_both_ways_byte_for_byte_and_only_over_its_etag() {
     problem(server.request("POST /api/v1/apply", &[], &latin1(60)), 428, "If-Match");
     problem(apply(&server, "", "\"other\"", latin1(60)), 412, "has changed");
     problem(apply(&server, "", etag, ""), 422, "empty");
+    problem(apply(&server, "", etag, b"<configuration/>\n<!-- \xe9 -->"), 422, "Line 2");
     problem(apply(&server, "?mesage=why", etag, latin1(60)), 400, "mesage");
     let utf16: Vec<u8> = format!("\u{feff}{}", split(60)).encode_utf16().flat_map(u16::to_le_bytes).collect();
     problem(apply(&server, "", etag, utf16), 422, "byte for byte");
@@ -135,4 +136,36 @@ fn the_answers_know_the_running_cluster() {
     let guaranteed = || server.get("/api/v1/tree").json()["queues"][1]["guaranteed"].clone();
     wait_for("the first poll", || (guaranteed() == json!({"memory": 2048, "vcores": 2})).then_some(()));
     assert!(server.get("/api/v1/can?action=submit&queue=a&user=u").text().contains("has u in ops"));
+}
+
+#[test]
+fn one_token_proposes_another_applies_and_the_history_names_both() {
+    let scratch = Scratch::with(split(50));
+    let [editor, admin] = ["ci --role editor", "boss --role admin"].map(|words| scratch.add_token(words));
+    let server = Server::start(&scratch, &["--auth", "local", "--second-person"]);
+    let ask = |token: &str, line: &str, body: &str| {
+        server.bearing(token).request(&line.replacen(' ', " /api/v1", 1), &[("If-Match", "*")], body.as_bytes())
+    };
+    problem(server.get("/api/v1/file"), 401, "Bearer");
+    problem(ask(&editor, "POST /apply", &split(60)), 403, "admin");
+    problem(ask(&admin, "POST /apply", &split(60)), 403, "second person");
+    let proposed = ask(&editor, "POST /proposals?message=why", &split(60));
+    assert_eq!((proposed.status, proposed.header("location")), (201, "/api/v1/proposals/1"));
+    assert_eq!(ask(&admin, "GET /proposals/1", "").json()["text"], split(60));
+    problem(ask(&admin, "POST /proposals/1/apply?version=other", ""), 409, "other bytes");
+    problem(ask(&admin, "POST /proposals/2/decline", ""), 404, "2");
+    let version = proposed.json()["version"].as_str().unwrap().to_owned();
+    let run = ask(&admin, &format!("POST /proposals/1/apply?version={version}"), "").json();
+    assert_eq!((&run["outcome"], scratch.text()), (&"written".into(), split(60)));
+
+    ask(&editor, "POST /proposals?message=again", &split(70));
+    assert_eq!(ask(&editor, "POST /proposals/2/withdraw", "").json()["state"], "withdrawn");
+    assert_eq!(ask(&editor, "GET /proposals", "").json()["proposals"][1]["state"], "applied");
+    let history = ask(&editor, "GET /history", "").json();
+    assert_eq!(history, scratch.run(&["history", "--format", "json"]).json());
+    let revision = ask(&editor, &format!("GET /history/{}", history["revisions"][0]["id"]), "").json();
+    assert_eq!([&revision["author"], &revision["proposer"]], ["token:boss", "token:ci"]);
+    assert_eq!(revision["run"], run);
+    assert_eq!(ask(&editor, "GET /history?filter=outside", "").json()["total"], 0);
+    problem(ask(&editor, "GET /history/99", ""), 404, "no revision");
 }

@@ -134,6 +134,24 @@ fn a_backup_taken_during_an_apply_restores_into_an_empty_directory_only() {
 }
 
 #[test]
+fn a_restore_keeps_accounts_and_tokens_and_ends_sessions() {
+    let scratch = Scratch::with(split(50));
+    scratch.add_user("ada", "admin");
+    let token = scratch.add_token("ci --role viewer");
+    let cookie = Server::start(&scratch, &["--auth", "local"]).signed_in("ada").headers[0].1.clone();
+    scratch.run(&["backup", "saved"]).exits(0);
+    let config = scratch.write("settings.toml", "data-dir = 'again'\nauth = 'local'");
+    scratch.run(&["restore", "saved", "--config", &config]).exits(0);
+    scratch.run(&["user", "list", "--config", &config]).exits(0).says("ada");
+    let server = Server::start(&scratch, &["--config", &config]);
+    assert_eq!(
+        [server.signed_in("ada").identity(), server.bearing(&token).identity()],
+        ["ada admin", "token:ci viewer"]
+    );
+    assert_eq!(server.visitor(&[("Cookie", &cookie)]).identity(), "401");
+}
+
+#[test]
 fn bash_completes_commands_and_flags() {
     let scratch = Scratch::with("");
     let script = scratch.run(&["completions", "bash"]).exits(0).stdout;

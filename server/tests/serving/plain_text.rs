@@ -43,6 +43,9 @@ fn in_the_api_and_the_metrics() {
     assert_eq!(ask("POST /api/v1/plan", &file(60))["access"][0]["queues"][0], path);
     assert_eq!(ask(&format!("GET /api/v1/tree?{name}=1"), "")["status"], 400);
     assert_eq!(ask(&format!("POST /api/v1/apply?message={name}"), &file(60))["outcome"], "written");
+    assert_eq!(ask("GET /api/v1/history", "")["revisions"][0]["message"], NAME);
+    assert_eq!(ask(&format!("POST /api/v1/proposals?message={name}"), &file(70))["note"], NAME);
+    assert_eq!(ask(&format!("POST /api/v1/proposals/1/decline?reason={name}"), "")["reason"], NAME);
     assert_eq!(server.get("/api/v1/file").header("content-disposition"), "attachment");
     assert!(!server.get("/metrics").text().contains("forged"));
 }
@@ -63,6 +66,7 @@ fn in_a_terminal() {
         &["place", "FILE", "--queue", NAME, "--user", &user],
         &["apply", &wrong, "--to", "FILE", "--yes"],
         &["apply", &new, "--to", "FILE", "--message", NAME],
+        &["history"],
     ] {
         let mut child = scratch.command(args).stdin(Stdio::piped()).spawn().unwrap();
         // Only one of them asks, and another may have ended.

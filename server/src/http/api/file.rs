@@ -6,6 +6,7 @@ use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use queuewright_app::api::Backend;
 use queuewright_app::protocol::Link;
+use queuewright_core::workbench::{UNDECODABLE, decode};
 use serde_json::{Value, json};
 
 use super::call::Parameters;
@@ -79,7 +80,10 @@ pub fn text_of(sent: &[u8], base: &Content) -> Result<String, Problem> {
     if sent.is_empty() {
         return Err(unfit("The body is empty. Send the whole new file.".into()));
     }
-    let text = queuewright_core::workbench::decode(sent).map_err(|error| unfit(error.to_string()))?;
+    let text = decode(sent).map_err(|error| unfit(error.to_string()))?;
+    if let Some(index) = text.lines().position(|line| line.contains(UNDECODABLE)) {
+        return Err(unfit(format!("Line {} of the body has bytes that are invalid in its encoding.", index + 1)));
+    }
     if *base.bytes != *sent && *base.edited(&text).map_err(|error| unfit(error.to_string()))?.bytes != *sent {
         return Err(unfit("The body could not be written byte for byte. Send it in the file's own encoding.".into()));
     }

@@ -3,7 +3,9 @@
 mod call;
 mod description;
 mod file;
+mod history;
 mod problem;
+mod proposals;
 mod questions;
 mod runs;
 
@@ -53,6 +55,14 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::POST, "/apply", Role::Admin, runs::apply),
         Route::new(Method::POST, "/refresh", Role::Admin, runs::refresh),
         Route::new(Method::GET, "/runs/{id}", Role::Viewer, runs::show),
+        Route::new(Method::GET, "/history", Role::Viewer, history::list),
+        Route::new(Method::GET, "/history/{id}", Role::Viewer, history::show),
+        Route::new(Method::GET, "/proposals", Role::Viewer, proposals::list),
+        Route::new(Method::POST, "/proposals", Role::Editor, proposals::propose),
+        Route::new(Method::GET, "/proposals/{id}", Role::Viewer, proposals::show),
+        Route::new(Method::POST, "/proposals/{id}/apply", Role::Admin, proposals::approve),
+        Route::new(Method::POST, "/proposals/{id}/decline", Role::Admin, proposals::decline),
+        Route::new(Method::POST, "/proposals/{id}/withdraw", Role::Editor, proposals::withdraw),
     ]
 }
 

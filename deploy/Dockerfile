@@ -30,6 +30,8 @@ COPY --from=gather /image /
 COPY LICENSE /usr/share/doc/queuewright/
 USER 65532:65532
 ENV PATH=/usr/local/bin QUEUEWRIGHT_LISTEN=0.0.0.0:8480 QUEUEWRIGHT_DATA_DIR=/data
+# The same as --auth local, but a flag, a variable or a settings file may choose otherwise.
+ENV QUEUEWRIGHT_FALLBACK_AUTH=local
 VOLUME /data
 EXPOSE 8480
 HEALTHCHECK --interval=30s --timeout=10s --start-period=10s CMD ["queuewright", "health"]

@@ -9,10 +9,11 @@ services:
     image: queuewright
     pull_policy: build
     environment:
-      # Whoever reaches the port can change the queues, so it is published on loopback only.
-      QUEUEWRIGHT_NO_AUTH: "true"
+      # The first start prints a link that creates the first admin.
+      QUEUEWRIGHT_AUTH: local
       QUEUEWRIGHT_RM_USER: queuewright
     ports:
+      # Passwords cross this port, so set up TLS before you publish it beyond loopback.
       - 127.0.0.1:8480:8480
     volumes:
       # The directory, not the file: a mounted file goes stale when an editor on the host replaces it.

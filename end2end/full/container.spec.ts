@@ -21,11 +21,20 @@ test("the image is under 120 MB", async () => {
   expect(await image.bytes()).toBeLessThan(120_000_000);
 });
 
-test("the container will not listen beyond loopback unless told that it needs no sign-in", async ({ startCluster }) => {
-  const { dir } = await startCluster({ xml: OPEN_TO_ALL });
-  const container = image.run("unguarded", [`--volume=${dir}:/etc/hadoop/conf`], "none");
-  expect(await container.ended, container.output).toBe(2);
-  expect(container.output).toContain("--no-auth");
+test("beyond loopback the container asks for a sign-in, unless told that it needs none", async ({ startCluster }) => {
+  const { dir } = await startCluster({ xml: OPEN_TO_ALL, files: { "open.toml": "no-auth = true" } });
+  chmodSync(dir, 0o755);
+  for (const [name, flags, asks] of [
+    ["guarded", [], true],
+    ["open", ["--env=QUEUEWRIGHT_NO_AUTH=true"], false],
+    ["open-by-file", ["--env=QUEUEWRIGHT_CONFIG=/etc/hadoop/conf/open.toml"], false],
+  ] as const) {
+    const container = image.run(name, [`--volume=${dir}:/etc/hadoop/conf`, ...flags], "none");
+    await container.ready(async () => (await image.podman("healthcheck", "run", name)) === "");
+    await image.podman("stop", name);
+    expect(await container.ended, container.output).toBe(0);
+    expect(container.output.includes("http://localhost:8480/set-up?token="), container.output).toBe(asks);
+  }
 });
 
 test("the container applies to root's file in a directory that it cannot write", async ({ startCluster, page }) => {

@@ -26,6 +26,9 @@ pub struct TeamFlags {
     /// How people sign in: one or more ways [default: none, on loopback only]
     #[arg(long, value_name = "LIST", env = "QUEUEWRIGHT_AUTH", value_delimiter = ',')]
     auth: Vec<Way>,
+    /// The same, but only beyond loopback and with neither --auth nor --no-auth. The image sets it to local
+    #[arg(long, value_name = "WAY", env = "QUEUEWRIGHT_FALLBACK_AUTH")]
+    fallback_auth: Option<Way>,
     /// Have no sign-in, even beyond loopback or with --auth: whoever reaches the port can change the queues
     #[arg(long, env = "QUEUEWRIGHT_NO_AUTH", value_parser = BoolishValueParser::new())]
     no_auth: bool,
@@ -58,6 +61,9 @@ impl TeamFlags {
     pub fn admission(mut self, address: SocketAddr, has_other_names: bool) -> Result<Admission> {
         if self.no_auth && !std::mem::take(&mut self.auth).is_empty() {
             tell("There is NO sign-in: --no-auth overrides --auth.");
+        }
+        if self.auth.is_empty() && !self.no_auth && !address.ip().is_loopback() {
+            self.auth.extend(self.fallback_auth);
         }
         let [has_accounts, has_ldap, has_proxy] =
             [Way::Local, Way::Ldap, Way::Proxy].map(|way| self.auth.contains(&way));

@@ -15,12 +15,8 @@ test("a queue is added, then stopped and deleted", async ({ page, start }) => {
   });
 
   await editor.goTo(page, "Queues");
-  await editor.queueAction(page, "root.etl.exports", "Delete…");
-  await expect(page.getByRole("dialog")).toContainText("only once it is stopped");
-  await expect(button(page, "Delete")).toBeDisabled();
-  await expectNoAxeViolations(page);
-  await button(page, "Stop root.etl.exports first").click();
-  await expect(await apply(page)).toHaveClass(/notice-ok/);
+  await editor.queueAction(page, "root.etl.exports", "Stop");
+  await reviewAndApply(page);
 
   await editor.goTo(page, "Queues");
   await editor.queueAction(page, "root.etl.exports", "Delete…");

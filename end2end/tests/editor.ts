@@ -77,3 +77,13 @@ export async function reviewAndApply(page: Page): Promise<void> {
   await expect(await apply(page)).toHaveClass(/notice-ok/);
   await expect(page.getByRole("button", { name: "Discard draft" })).toBeDisabled();
 }
+
+export const retirement = (page: Page): Locator => page.getByRole("region", { name: "Retirement" });
+
+/** From the review of a draft that removes running queues. */
+export async function startRetiring(page: Page): Promise<void> {
+  await expect(button(page, "Stop, wait, then apply")).toBeVisible();
+  for (const box of await page.locator(".confirmations input").all()) await box.check();
+  await button(page, "Stop, wait, then apply").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Retirement");
+}

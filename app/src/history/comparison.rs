@@ -40,8 +40,7 @@ pub fn comparison(ids: Memo<Vec<i64>>) -> AnyView {
     let compared = RwSignal::new(Ok(None::<Compared>));
     let news = Memo::new(move |_| session.history_news());
     Effect::new(move || {
-        let asked = ids.get();
-        news.track();
+        let (asked, _) = (ids.get(), news.get());
         spawn_local(async move {
             let fetched = fetch(&asked, session).await;
             if ids.try_get_untracked() == Some(asked) {

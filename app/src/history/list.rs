@@ -41,7 +41,7 @@ pub fn list(ticked: Memo<Vec<i64>>, shown: Memo<Vec<i64>>, newest: RwSignal<Opti
     };
     let news = Memo::new(move |_| session.history_news());
     Effect::new(move || {
-        (filter.track(), news.track());
+        _ = (filter.get(), news.get());
         fetch(None);
     });
     let on_disk = Memo::new(move |_| session.status.read().version.clone());

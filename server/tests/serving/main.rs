@@ -5,6 +5,7 @@ mod api;
 mod applying;
 mod editing;
 mod faults;
+mod history;
 mod operating;
 mod plain_text;
 mod proposing;

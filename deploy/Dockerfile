@@ -16,7 +16,11 @@ COPY --from=build /source/target/release/queuewright /
 # Gathers the binary, the shared libraries that it loads, and its user.
 FROM ${BASE_IMAGE} AS gather
 COPY --from=binary queuewright /image/usr/local/bin/
-RUN ldd /image/usr/local/bin/queuewright | grep -o '/[^ ]*' | xargs cp --parents --dereference -t /image \
+# Kerberos is loaded only when a cluster asks for it, so ldd does not name it.
+RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends libgssapi-krb5-2 \
+    && cp --parents --dereference -t /image /usr/lib/*/libgssapi_krb5.so.2 /usr/share/doc/libgssapi-krb5-2/copyright
+RUN ldd /image/usr/local/bin/queuewright /usr/lib/*/libgssapi_krb5.so.2 | grep -o '[[:space:]]/[^ ]*' | sort -u \
+    | xargs cp --parents --dereference -t /image \
     && mkdir -p /image/etc /image/tmp \
     && chmod 1777 /image/tmp \
     && echo 'queuewright:x:65532:65532::/data:/nonexistent' >/image/etc/passwd \

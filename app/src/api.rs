@@ -38,6 +38,8 @@ pub trait Backend: TeamBackend + Send + Sync {
     fn steer_retirement(&self, actor: &crate::protocol::Actor, order: RetirementOrder) -> Result<(), Refusal>;
     /// The retirement's change as a draft of the file as it is now.
     fn retirement_draft(&self, actor: &crate::protocol::Actor) -> Result<String, Refusal>;
+    /// Tries each link to the scheduler now.
+    fn doctor(&self, actor: &crate::protocol::Actor) -> Result<Vec<crate::protocol::Check>, Refusal>;
     /// The admin has dealt with the standing trouble by hand.
     fn dismiss_trouble(&self, actor: &crate::protocol::Actor) -> Result<(), Refusal>;
 }
@@ -99,6 +101,11 @@ pub async fn run(id: String) -> Result<Run, Refusal> {
 #[server(prefix = "/fn", endpoint = "groups", input = Json)]
 pub async fn groups(user: String) -> Result<Option<Vec<String>>, Refusal> {
     call(move |backend, actor| backend.groups(actor, &user)).await
+}
+
+#[server(prefix = "/fn", endpoint = "doctor", input = Json)]
+pub async fn doctor() -> Result<Vec<crate::protocol::Check>, Refusal> {
+    call(|backend, actor| backend.doctor(actor)).await
 }
 
 #[server(prefix = "/fn", endpoint = "dismiss-trouble", input = Json)]

@@ -38,7 +38,8 @@ pub fn banners() -> AnyView {
         (session.outside_edit.read().is_some() && place.page() != Page::Review).then(|| {
             let link =
                 view! { <a class="button button-small" href=place.url(Page::Review, &[])>"See what changed"</a> };
-            banner("warn", "The file changed since your draft began.", "Your draft is kept.", link.into_any())
+            let headline = format!("The {} changed since your draft began.", session.status.read_untracked().holder());
+            banner("warn", headline, "Your draft is kept.", link.into_any())
         })
     };
     let carried = move || {
@@ -46,7 +47,10 @@ pub fn banners() -> AnyView {
             let detail = if theirs.is_empty() { "No value changed there.".into() } else { format!("There, {theirs}.") };
             banner(
                 "warn",
-                "The file changed, and your draft was carried over onto it.",
+                format!(
+                    "The {} changed, and your draft was carried over onto it.",
+                    session.status.read_untracked().holder()
+                ),
                 detail,
                 button("small", "Dismiss", move || session.carried_onto.set(None)),
             )

@@ -6,6 +6,7 @@ mod access;
 pub mod api;
 mod banners;
 mod browser;
+mod doctor;
 #[cfg(feature = "ssr")]
 mod entrance;
 mod history;

@@ -46,6 +46,7 @@ pub fn page() -> AnyView {
 fn resource_manager() -> AnyView {
     let (draft, session): (Draft, Session) = (expect_context(), expect_context());
     let link = Memo::new(move |_| link_in_words(&session.status.read()));
+    let store = Memo::new(move |_| session.status.read().store.clone());
     let run = RwSignal::new(None::<Run>);
     let follow = async move |refresh: Refresh| -> Result<(), Refusal> {
         let mut latest = api::refresh(vec![refresh]).await?;
@@ -67,7 +68,7 @@ fn resource_manager() -> AnyView {
         view! {
             <section class="section stack">
                 <h2>"Refresh alone"</h2>
-                <p class="muted">"Makes the ResourceManager read what is on disk now. Your draft plays no part."</p>
+                <p class="muted">"Makes the ResourceManager read what is "{move || if store.read().is_some() { "in its store" } else { "on disk" }}" now. Your draft plays no part."</p>
                 <div class="row wrap">{status.refreshes.iter().copied().map(alone).collect_view()}</div>
                 <p class="small muted">"The admin ACL on disk is "{move || admin_acl.get().map_or_else(|| "not known".into_any(), |acl| value_chip(Some(&acl), false))}". We are "{status.rm_user.clone()}" there."</p>
                 {move || run.get().map(|run| view! {
@@ -83,8 +84,10 @@ fn resource_manager() -> AnyView {
             <p>{move || icon(link.get().0)}" "{move || link.get().1}</p>
             <p class="muted lines">{move || link.get().2}</p>
             <p class="muted small wrap">"File: "<code>{status.path.clone()}</code></p>
+            {move || store.get().map(|store| view! { <p class="small">"You edit "{store}". That file only seeds an empty store."</p> })}
         </section>
         {refreshes}
+        {crate::doctor::links()}
     }
     .into_any()
 }

@@ -51,6 +51,11 @@ pub fn link_in_words(status: &Status) -> (&'static str, String, String) {
         Link::Connecting => ("more", "Asking the ResourceManager".into(), String::new()),
         Link::Unreachable { reason } => ("error danger", "ResourceManager unreachable".into(), reason.clone()),
         Link::Standby => ("lock warn", "ResourceManager on standby".into(), "No ResourceManager is active.".into()),
+        Link::Active { version, differences } if status.store.is_some() => {
+            let (mark, state) = if differences.is_empty() { ("ok ok", "in sync") } else { ("warn warn", "differs") };
+            let more = format!("{}.\n{}", status.destination(), differences.join("\n"));
+            (mark, format!("ResourceManager {version}, store {state}"), more.trim_end().into())
+        }
         Link::Active { version, differences } if differences.is_empty() => {
             ("ok ok", format!("ResourceManager {version}, active, in sync"), String::new())
         }

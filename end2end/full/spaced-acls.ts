@@ -1,5 +1,5 @@
 /** The four values of AMBARI-4626, in which every space matters. */
-import { type Cluster, expect, properties } from "../harness/fixtures";
+import { type Cluster, expect, PREFIX, properties } from "../harness/fixtures";
 
 function file(acls: [string, string, string, string]): string {
   return properties({
@@ -20,8 +20,23 @@ export async function expectOpenToAll({ rm }: Cluster): Promise<void> {
   expect(await rm.submit("stranger", "default")).toMatchObject({ accepted: true });
 }
 
-export async function expectSpacedAclsInForce({ rm, read }: Cluster): Promise<void> {
-  expect(read()).toBe(SPACED_ACLS);
+export async function expectSpacedAclsInForce(cluster: Cluster): Promise<void> {
+  expect(cluster.read()).toBe(SPACED_ACLS);
+  await expectSpacedAclsToDecide(cluster);
+}
+
+export async function expectSpacedAclsInStore(cluster: Cluster): Promise<void> {
+  expect(cluster.read()).toBe(OPEN_TO_ALL);
+  expect(await cluster.rm.stored()).toMatchObject({
+    [`${PREFIX}root.acl_submit_applications`]: " ",
+    [`${PREFIX}root.acl_administer_queue`]: " ",
+    [`${PREFIX}root.default.acl_administer_queue`]: "user group",
+    [`${PREFIX}root.default.acl_submit_applications`]: " group",
+  });
+  await expectSpacedAclsToDecide(cluster);
+}
+
+async function expectSpacedAclsToDecide({ rm }: Cluster): Promise<void> {
   expect(await rm.queues()).toMatchObject({
     root: { submitAcl: " ", administerAcl: " " },
     "root.default": { submitAcl: " group", administerAcl: "user group" },

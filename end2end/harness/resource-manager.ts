@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type LiveQueue, type QueueInfo, queuesByPath } from "./live-queues";
 import { registerNode } from "./node-registration";
 import { freePorts } from "./ports";
-import { outputOf, Program } from "./processes";
+import { type Environment, outputOf, Program } from "./processes";
 import { configuration, escapeXml } from "./properties";
 import { defaultHadoop, hadoopScript } from "./settings";
 import { waitFor } from "./wait";
@@ -22,7 +22,13 @@ export interface ResourceManagerOptions {
   core?: Record<string, string>;
   /** More users and their groups. `member` is in `group`; `user` and `stranger` are in none. */
   groups?: Record<string, string[]>;
+  /** For its process. */
+  rmEnv?: Environment;
+  /** How the tests call it, where plain HTTP as `?user.name=` will not do. */
+  transport?: Transport;
 }
+
+export type Transport = (url: string, method: string, user: string, xml?: string) => Promise<Response>;
 
 export type Submission = { accepted: true; id: string; queue: string } | { accepted: false; refusal: string };
 
@@ -42,6 +48,7 @@ export class ResourceManager {
     private readonly dir: string,
     readonly version: string,
     private readonly port: number,
+    private readonly options: ResourceManagerOptions,
   ) {
     this.url = `http://127.0.0.1:${port}`;
     this.adminAddress = `127.0.0.1:${port + 1}`;
@@ -58,12 +65,12 @@ export class ResourceManager {
     const mapping = members.map(([user, groups]) => `${user}=${groups.join(",")}`).join(";");
     const core = { "hadoop.user.group.static.mapping.overrides": mapping, ...options.core };
     writeFileSync(join(dir, "core-site.xml"), configuration(core));
-    return new ResourceManager(dir, version, port);
+    return new ResourceManager(dir, version, port, options);
   }
 
   /** Also starts it again after `stop`, on the same ports. */
   async start(): Promise<void> {
-    const program = new Program(hadoopScript, [this.version, "rm", this.dir]);
+    const program = new Program(hadoopScript, [this.version, "rm", this.dir], this.options.rmEnv);
     this.runs.push(program);
     await program.ready(async () => {
       const { clusterInfo } = await this.get<{ clusterInfo: { haState: string } }>("info");
@@ -131,6 +138,20 @@ export class ResourceManager {
     return (await this.get<{ clusterMetrics: ClusterMetrics }>("metrics")).clusterMetrics;
   }
 
+  /** Every key of its mutable store. */
+  async stored(): Promise<Record<string, string>> {
+    const { property } = await this.get<{ property: { name: string; value: string }[] }>("scheduler-conf");
+    return Object.fromEntries(property.map(({ name, value }) => [name, value]));
+  }
+
+  /** Sets one key in its mutable store, as some other tool would. */
+  async store(key: string, value: string): Promise<void> {
+    const entry = `<entry><key>${key}</key><value>${escapeXml(value)}</value></entry>`;
+    const xml = `<sched-conf><global-updates>${entry}</global-updates></sched-conf>`;
+    const reply = await this.request("PUT", "scheduler-conf", ADMIN, xml);
+    if (!reply.ok) throw new Error(`the store did not take ${key}: ${await reply.text()}`);
+  }
+
   private applicationIn(states: string[], id: string, user: string): Promise<Application> {
     return waitFor(`${id} to be ${states.join(" or ")}`, async () => {
       const { app } = await this.get<{ app: Application }>(`apps/${id}`, user);
@@ -145,6 +166,7 @@ export class ResourceManager {
   }
 
   private request(method: string, path: string, user: string, xml?: string): Promise<Response> {
+    if (this.options.transport) return this.options.transport(`${this.url}/ws/v1/cluster/${path}`, method, user, xml);
     return fetch(`${this.url}/ws/v1/cluster/${path}?user.name=${encodeURIComponent(user)}`, {
       method,
       headers: { Accept: "application/json", "Content-Type": "application/xml" },

@@ -4,6 +4,7 @@ mod auth;
 mod cli;
 mod files;
 mod http;
+mod kerberos;
 mod pipeline;
 mod service;
 mod store;

@@ -18,6 +18,7 @@ pub use document::{Document, Include, Includes, Property, ReadError};
 pub use encoding::{decode, encode, too_large};
 pub use reader::includes_named;
 pub(crate) use rewrite::Op;
+pub(crate) use syntax::Spelling;
 pub use syntax::UNDECODABLE;
 
 pub const MAX_FILE_BYTES: usize = 64 << 20;

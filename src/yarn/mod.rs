@@ -22,6 +22,7 @@ mod rows;
 mod scheduler;
 mod site;
 mod staging;
+mod store;
 mod templates;
 mod tree;
 mod undo;
@@ -58,7 +59,8 @@ pub use placement::{
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use remote_fault::{refusal_in_words, remote_message};
 pub use rows::{Row, rows};
-pub use site::{Secrets, Site, file_is_ignored, locks_out};
+pub use site::{STORE_KEY, Secrets, Site, file_is_ignored, locks_out};
 pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys};
+pub use store::{StoreTerms, StoreValues, store_mutation};
 pub use tree::{Queue, QueueId, Tree};
 pub use undo::undoing;

@@ -42,6 +42,15 @@ pub struct ShownPartition {
     pub maximum_resources: Resources,
 }
 
+const NOT_SHOWN: &str = "The ResourceManager does not show";
+
+impl Observation {
+    /// Whether the running queues say nothing at all of this key.
+    pub fn is_not_shown(&self) -> bool {
+        self.detail.starts_with(NOT_SHOWN)
+    }
+}
+
 /// How a shown value stands to the file's, and the rest of a sentence that starts with the queue.
 type Look = (Verdict, String);
 
@@ -65,7 +74,7 @@ pub fn observe(old: Option<&Config>, new: &Config, running: Option<&Running>) ->
         seen.unwrap_or_else(|| Observation {
             key: key.into(),
             verdict: Verdict::NotObservable,
-            detail: format!("The ResourceManager does not show {}.", key.strip_prefix(PREFIX).unwrap_or(key)),
+            detail: format!("{NOT_SHOWN} {}.", key.strip_prefix(PREFIX).unwrap_or(key)),
         })
     };
     changed_keys(old, new).map(observation).collect()

@@ -25,9 +25,15 @@ const RULE_KEY_PREFIXES: &[&str] = &[
 const SECRET_WORDS: &[&str] =
     &["password", "secret", "secretkey", "credential", "access.key", "account.key", "token", "zk.auth"];
 
+/// The first words of the keys that Hadoop itself reads.
+const HADOOP_NAMESPACES: &[&str] =
+    &["dfs", "file", "fs", "ftp", "ha", "hadoop", "io", "ipc", "mapred", "mapreduce", "net", "security", "ssl", "yarn"];
+
+pub const STORE_KEY: &str = "yarn.scheduler.configuration.store.class";
+
 /// The settings that decide whether the ResourceManager reads its local file, each with the value that says it does.
 const FILE_SETTINGS: [(&str, &str); 3] = [
-    ("yarn.scheduler.configuration.store.class", "file"),
+    (STORE_KEY, "file"),
     ("yarn.resourcemanager.configuration.provider-class", "org.apache.hadoop.yarn.LocalConfigurationProvider"),
     (
         "yarn.resourcemanager.scheduler.class",
@@ -125,6 +131,11 @@ impl Site {
         all
     }
 
+    /// The kind of mutable store that the ResourceManager is told to use.
+    pub fn mutable_store(&self) -> Option<String> {
+        self.trimmed(STORE_KEY).filter(|kind| ["memory", "leveldb", "zk", "fs"].contains(&kind.as_str()))
+    }
+
     /// The list that a refresh of the admin ACLs loads.
     pub fn admin_acl(&self) -> String {
         self.get("yarn.admin.acl").unwrap_or_default().into()
@@ -203,6 +214,12 @@ fn is_secret(key: &str) -> bool {
     words.push('.');
     let has = |word: &&str| words.contains(&format!("{word}.")) || words.contains(&format!("{word}s."));
     !key.starts_with(PREFIX) && SECRET_WORDS.iter().any(has)
+}
+
+/// A secret, or one of Hadoop's settings that no rule reads. The scheduler's keys and an admin's variables are neither.
+pub(super) fn is_site_matter(key: &str) -> bool {
+    let is_hadoops = key.split_once('.').is_some_and(|(first, _)| HADOOP_NAMESPACES.contains(&first));
+    is_secret(key) || (is_hadoops && !RULE_KEY_PREFIXES.iter().any(|prefix| key.starts_with(prefix)))
 }
 
 /// Why writing the file would change nothing, given a way to look up the ResourceManager's settings.

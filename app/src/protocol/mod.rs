@@ -1,6 +1,7 @@
 //! What the browser and the server say to each other.
 
 mod actor;
+mod doctor;
 mod history;
 mod retirement;
 mod team;
@@ -9,6 +10,7 @@ use queuewright_core::workbench::{Context, LiveTree, Observation, Row, Scheduler
 use serde::{Deserialize, Serialize};
 
 pub use actor::{Actor, Role, is_same_person};
+pub use doctor::{Check, CheckState, Probe};
 pub use team::{Approval, AuditEvent, NewProposal, Proposal, ProposalReview, ProposalState, SignIn, Team};
 
 pub use history::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Revision, RevisionDetail};
@@ -41,6 +43,9 @@ pub struct Status {
     pub scheduler: Scheduler,
     pub cluster: String,
     pub path: String,
+    /// What is edited instead of that file, such as "the ResourceManager's zk store".
+    #[serde(default)]
+    pub store: Option<String>,
     /// The version on disk now; `None` while the file cannot be read, or another process is applying to it.
     pub version: Option<String>,
     /// Why nothing can be applied from here, and what to change.
@@ -63,6 +68,18 @@ pub struct Status {
     pub trouble: Option<Trouble>,
     /// The run in progress, or else the last one since the server started.
     pub run: Option<Run>,
+}
+
+impl Status {
+    /// What the pages call the place that is edited.
+    pub fn holder(&self) -> &'static str {
+        if self.store.is_some() { "store" } else { "file" }
+    }
+
+    /// Where an apply goes.
+    pub fn destination(&self) -> String {
+        self.store.as_ref().map_or_else(|| self.path.clone(), |store| format!("In {store}, not in the file"))
+    }
 }
 
 /// How we stand with the scheduler.

@@ -111,11 +111,10 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
     });
     let step_list = move || steps(&shown_steps.get());
     let promise = move || {
-        choices
-            .refreshes
-            .read()
-            .contains(&Refresh::Queues)
-            .then_some("If the refresh is refused, the old file is put back")
+        choices.refreshes.read().contains(&Refresh::Queues).then(|| match session.status.read().store {
+            Some(_) => "If it is refused, the store stays as it is",
+            None => "If the refresh is refused, the old file is put back",
+        })
     };
     view! {
         <aside class="pane pane-subtle" aria-label="Apply">
@@ -196,16 +195,20 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
         Link::Unreachable { reason } => ("error danger", format!("The ResourceManager is unreachable. {reason}")),
         Link::Standby => ("error danger", "No ResourceManager is active".into()),
         Link::Active { differences, .. } if differences.is_empty() => {
-            ("check ok", "The ResourceManager is active and in sync with the file".into())
+            ("check ok", format!("The ResourceManager is active and in sync with the {}", status.holder()))
         }
         Link::Active { differences, .. } => (
             "warn warn",
             format!(
-                "The file already differs from the ResourceManager, and a refresh puts that into force too. {}",
+                "The {} already differs from the ResourceManager, and a refresh puts that into force too. {}",
+                status.holder(),
                 differences.join(" ")
             ),
         ),
     });
+    checks.extend(status.store.as_ref().map(|store| {
+        ("info muted", format!("This changes {store}, not the file. It keeps values, and neither comments nor order"))
+    }));
     checks
         .into_iter()
         .map(|(mark, text)| view! { <li>{icon(mark)}<p class="list-body">{text}</p></li> }.into_any())
@@ -235,7 +238,7 @@ fn planned(status: &Status, refreshes: &[Refresh], draining: &[String]) -> Vec<S
     steps.extend([
         step("Confirm the starting point", &[], true),
         step("Back up", &[], true),
-        step("Write", &[&status.path], true),
+        step("Write", &[&status.destination()], true),
     ]);
     for refresh in &status.refreshes {
         steps.push(step(

@@ -41,6 +41,7 @@ pub fn page() -> AnyView {
                 "Retirement".into(),
                 "It goes on without this page, and after a restart of the server. Each stage is a revision in History.",
             ),
+            (false, _) if session.status.read().store.is_some() => ("No changes".into(), "The draft equals the store."),
             (false, _) => ("No changes".into(), "The draft equals the file."),
             (_, 0) => ("Review text changes".into(), "Nothing has been written yet."),
             (_, changes) => (

@@ -17,6 +17,7 @@ pub fn outside_edit() -> AnyView {
     let (draft, session): (Draft, Session) = (expect_context(), expect_context());
     let view = move || {
         let (disk, base, current) = (session.outside_edit.get()?, draft.base.get()?.reading, draft.current.get()?);
+        let in_store = session.status.read_untracked().store.is_some();
         let configs = (|| Some([base.config()?, current.config()?, disk.reading.config()?]))();
         let fixed = |text: &Arc<str>| -> Choice {
             let text = text.clone();
@@ -46,14 +47,22 @@ pub fn outside_edit() -> AnyView {
             }
         };
         let body = view! {
-            <p><b>"The file changed since your draft began, so the draft cannot be applied as it is. "</b>{remark}</p>
+            <p><b>"The "{session.status.read_untracked().holder()}" changed since your draft began, so the draft cannot be applied as it is. "</b>{remark}</p>
             <div class="row">{first} {choice("", "Drop my draft", fixed(&disk.reading.text))}</div>
         };
         let theirs = base.config().zip(disk.reading.config()).map(|(base, disk)| changes(base, disk));
-        let in_words = theirs
-            .filter(|theirs| !theirs.is_empty())
-            .map(|theirs| card("What changed on disk", change_list(Signal::stored(theirs), false)));
-        let exact = diff_card("On disk since then".into(), &base.text, &disk.reading.text, ().into_any());
+        let in_words = theirs.filter(|theirs| !theirs.is_empty()).map(|theirs| {
+            card(
+                if in_store { "What changed in the store" } else { "What changed on disk" },
+                change_list(Signal::stored(theirs), false),
+            )
+        });
+        let exact = diff_card(
+            if in_store { "In the store since then" } else { "On disk since then" }.into(),
+            &base.text,
+            &disk.reading.text,
+            ().into_any(),
+        );
         Some((notice("warn", body.into_any()), clashes, in_words, exact))
     };
     view.into_any()

@@ -22,7 +22,7 @@ pub fn page() -> AnyView {
         <main class="pane">
             <div class="pane-head">
                 <h1>"Source"</h1>
-                <span class="muted">{session.status.read_untracked().path.clone()}</span>
+                <span class="muted">{move || session.status.read().destination()}</span>
                 <span class="push"></span>
                 {upload(draft, place)}
                 {button("", "Download draft", move || download_draft(draft, place, session))}

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{Cluster, Context, LiveTree, Patch, Scheduler, carry_over, changes, listed};
+use queuewright_core::workbench::{
+    Cluster, Context, LiveTree, Patch, Scheduler, StoreValues, carry_over, changes, listed,
+};
 
 use super::draft::Base;
 use super::stored::{self, StoredDraft};
@@ -258,6 +260,15 @@ impl Session {
             let settled = outcome.is_some_and(|outcome| outcome != Outcome::Unknown);
             if settled {
                 self.poll().await;
+                // What still differs is comments or layout, which a store does not keep.
+                let text = self.draft.current.get_untracked().map(|current| current.text);
+                if outcome == Some(Outcome::Unchanged)
+                    && self.status.with_untracked(|status| status.store.is_some())
+                    && text == self.submitted.get_value()
+                    && let Some(base) = self.draft.base.get_untracked()
+                {
+                    self.draft.begin(base, None);
+                }
                 self.submitted.set_value(None);
             }
             if matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && !self.draft.is_dirty.get_untracked() {
@@ -302,11 +313,17 @@ impl Session {
         };
         self.draft.settle();
         let text = self.draft.current.get_untracked().map(|current| current.text);
-        let is_ours =
-            |disk: &Base| [text.as_ref(), self.submitted.read_value().as_ref()].contains(&Some(&disk.reading.text));
+        // A store gives the values back in a text of its own.
+        let has_store = self.status.read_untracked().store.is_some();
+        let holds = |disk: &Base, ours: Option<&Arc<str>>| {
+            let has_values = |ours: &str| StoreValues::of_text(ours) == StoreValues::of_text(&disk.reading.text);
+            ours.is_some_and(|ours| *ours == disk.reading.text || (has_store && has_values(ours)))
+        };
         match disk {
-            Some(disk) if !self.draft.is_dirty.get_untracked() => self.rebase(disk, None),
-            Some(disk) if is_ours(&disk) => self.rebase(disk, text.clone()),
+            Some(disk) if !self.draft.is_dirty.get_untracked() || holds(&disk, text.as_ref()) => {
+                self.rebase(disk, None)
+            }
+            Some(disk) if holds(&disk, self.submitted.get_value().as_ref()) => self.rebase(disk, text.clone()),
             disk if disk != self.outside_edit.get_untracked() => {
                 self.outside_edit.set(disk);
                 untrack(|| self.carry_unless_in_doubt());

@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let mut confirmed = None;
     if !args.yes {
         // What is agreed to is a change from these very bytes.
-        let shown = base.get_or_insert(Content::read(&args.to)?);
+        let shown = base.get_or_insert(service.source.read()?);
         confirmed = agreement(&service, shown, &new, !unrefreshed.is_empty())?;
         if confirmed.is_none() {
             tell("Nothing was written.");
@@ -133,6 +133,7 @@ fn agreement(service: &Service, old: &Content, new: &Content, has_unrefreshed: b
     }
     let questions = access.confirmations.iter().map(|confirmation| format!("{} Is that meant?", confirmation.sentence));
     let unrefreshed = has_unrefreshed.then(|| "Put the edits that were never refreshed into force too?".into());
+    let location = source.store().unwrap_or(location);
     for question in questions.chain(unrefreshed).chain([format!("Apply this to {location}?")]) {
         if !agrees(&question)? {
             return Ok(None);

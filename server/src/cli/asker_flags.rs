@@ -10,7 +10,7 @@ use super::diagnostics::printable;
 use super::target_flags::RpcFlags;
 use crate::files::Surroundings;
 use crate::service::answers::adopt_groups;
-use crate::yarn::Admin;
+use crate::yarn::{Admin, AdminPorts};
 
 const LOOK_UP_LIMIT: Duration = Duration::from_secs(3);
 
@@ -43,7 +43,9 @@ impl AskerFlags {
             false => rpc.rm_admin.clone(),
         };
         let user = &asker.user;
-        let found = (!addresses.is_empty()).then(|| Admin::Rpc(addresses).groups_of(user, &rpc.user(), LOOK_UP_LIMIT));
+        let ports =
+            Some(AdminPorts::new(addresses, rpc.kerberos.kerberos(&site)?)).filter(|ports| !ports.addresses.is_empty());
+        let found = ports.map(|ports| Admin::Rpc(ports).groups_of(user, &rpc.user(), LOOK_UP_LIMIT));
         let remark = adopt_groups(&mut asker, found, "--group");
         Ok((asker, Some(remark)))
     }

@@ -8,9 +8,11 @@ mod check;
 mod completions;
 mod demo;
 mod diagnostics;
+mod doctor;
 mod get;
 mod health;
 mod history;
+mod kerberos_flags;
 mod options;
 mod place;
 mod plan;
@@ -52,6 +54,7 @@ enum Command {
     Unset(unset::Args),
     Apply(apply::Args),
     History(history::Args),
+    Doctor(doctor::Args),
     Health(health::Args),
     Backup(backup::BackupArgs),
     Restore(backup::RestoreArgs),
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
         Command::Unset(args) => unset::run(args),
         Command::Apply(args) => apply::run(args),
         Command::History(args) => history::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Health(args) => health::run(args),
         Command::Backup(args) => backup::back_up(args),
         Command::Restore(args) => backup::restore(args),

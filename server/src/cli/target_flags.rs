@@ -10,12 +10,18 @@ use clap::ValueEnum;
 use queuewright_app::protocol::Refresh;
 use queuewright_core::workbench::{Secrets, Site};
 
+use super::kerberos_flags::KerberosFlags;
 use super::options::SiteFlags;
 use super::tell;
 use crate::files::Content;
+use crate::kerberos::Kerberos;
 use crate::service::{Limits, Service, Settings};
 use crate::store::Store;
-use crate::yarn::{Admin, Rest, YarnFile};
+use crate::yarn::{Admin, AdminPorts, KnownStore, Rest, Web, YarnFile, http_client_trusting};
+
+/// How long a server's start waits for the ResourceManager or the KDC, and how long a command's does.
+const SERVER_GLANCE: Duration = Duration::from_secs(2);
+const COMMAND_GLANCE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Target")]
@@ -28,6 +34,9 @@ pub struct TargetFlags {
     /// The ResourceManager's web address; repeat for HA [default: from yarn-site.xml]
     #[arg(long, value_name = "URL", env = "QUEUEWRIGHT_RM_URL", value_delimiter = ',', value_parser = url)]
     rm_url: Vec<String>,
+    /// A PEM file of the authorities that sign the ResourceManager's certificate [default: the public ones]
+    #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_RM_CA")]
+    rm_ca: Option<PathBuf>,
     #[command(flatten)]
     rpc: RpcFlags,
     /// What is refreshed after a write [default: queues,admin-acls,service-acls]
@@ -58,11 +67,23 @@ pub struct RpcFlags {
     /// Who we are to the ResourceManager [default: HADOOP_USER_NAME, else the login name]
     #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_RM_USER")]
     rm_user: Option<String>,
+    #[command(flatten)]
+    pub kerberos: KerberosFlags,
 }
 
 impl RpcFlags {
     pub fn user(&self) -> String {
         self.rm_user.clone().or(variable("HADOOP_USER_NAME")).unwrap_or_else(login_name)
+    }
+
+    /// Where only the admin port asks for Kerberos, the web port takes our word for being the same user.
+    fn user_with(&self, kerberos: &Arc<Kerberos>, limit: Duration) -> String {
+        match kerberos.is_in_use().then(|| kerberos.ticket(limit)) {
+            Some(Ok(ticket)) => tell(format!("Kerberos: we are {}, from {}.", ticket.principal, kerberos.origin())),
+            Some(Err(fault)) => tell(format!("{fault}.")),
+            None => {}
+        }
+        self.rm_user.clone().or(kerberos.short_name()).unwrap_or_else(|| self.user())
     }
 }
 
@@ -109,6 +130,7 @@ impl TargetFlags {
             site: SiteFlags::default(),
             data_dir: Some(data_dir),
             rm_url: Vec::new(),
+            rm_ca: None,
             rpc: RpcFlags::default(),
             refresh: vec![RefreshFlag::None],
             rmadmin: None,
@@ -134,20 +156,21 @@ impl TargetFlags {
         let site = surroundings.site()?;
         surroundings.expectations()?;
         let mut refreshes = self.refreshes()?;
-        let (urls, admin) = self.addresses(&site, !refreshes.is_empty())?;
-        if admin.is_none() {
-            refreshes.clear();
-        }
-        let user = self.rpc.user();
-        announce(&urls, admin.as_ref(), &user, refreshes.is_empty());
+        let kerberos = self.rpc.kerberos.kerberos(&site)?;
+        let (urls, admin) = self.addresses(&site, !refreshes.is_empty(), &kerberos)?;
+        let glance = self.rm_timeout.min(if secrets == Secrets::Given { COMMAND_GLANCE } else { SERVER_GLANCE });
+        let user = self.rpc.user_with(&kerberos, glance);
+        let web = Web::new(http_client_trusting(self.rm_ca.as_deref())?, user.clone(), kerberos.clone());
 
         let store =
             Store::open(&data_dir_or_default(self.data_dir.clone())?, path.canonicalize()?.display().to_string())?;
         let name = name.or_else(|| site.get("yarn.resourcemanager.cluster-id").map(String::from));
         let name = name.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
         let limits = Limits { question: self.rm_timeout, refresh: self.refresh_timeout, lock: self.lock_timeout };
-        let rest = (!urls.is_empty()).then(|| Rest::new(urls, user.clone()));
+        let rest = (!urls.is_empty()).then_some(Rest { urls, web });
         let yarn = YarnFile {
+            store: KnownStore::new(&site, &path, &store.dir),
+            kerberos,
             path,
             surroundings,
             rest,
@@ -157,6 +180,22 @@ impl TargetFlags {
             active: Default::default(),
             version: Default::default(),
         };
+        if !refreshes.is_empty() || yarn.store_kind().is_some() {
+            yarn.ask_for_store(glance);
+        }
+        if yarn.admin.is_none() {
+            // A store is changed through the web address alone.
+            let has_store = yarn.store_kind().is_some();
+            let why = site.admin_addresses().err().filter(|_| site.has_yarn_site);
+            ensure!(
+                has_store || refreshes.is_empty() || yarn.rest.is_none(),
+                "The ResourceManager's admin address is not known{}. Give --rm-admin HOST:PORT or --rmadmin COMMAND, \
+                 or --refresh none to only write the file.",
+                why.map(|why| format!(": in yarn-site.xml, {why}")).unwrap_or_default()
+            );
+            refreshes.retain(|refresh| has_store && *refresh == Refresh::Queues);
+        }
+        announce(&yarn, refreshes.is_empty());
         Ok(Service::new(Arc::new(yarn), store, Settings { name, refreshes, managed_by: self.managed_by, settle_limit }))
     }
 
@@ -176,7 +215,12 @@ impl TargetFlags {
     }
 
     /// An address that is needed and not known is an error, and never means that there is no ResourceManager.
-    fn addresses(&self, site: &Site, must_refresh: bool) -> Result<(Vec<String>, Option<Admin>)> {
+    fn addresses(
+        &self,
+        site: &Site,
+        must_refresh: bool,
+        kerberos: &Arc<Kerberos>,
+    ) -> Result<(Vec<String>, Option<Admin>)> {
         let choose = |given: &[String], from_site: Result<Vec<String>, String>, flag: &str| match from_site {
             _ if !given.is_empty() || !site.has_yarn_site => Ok(given.to_vec()),
             Ok(addresses) => Ok(addresses),
@@ -192,13 +236,9 @@ impl TargetFlags {
             ensure!(!words.is_empty(), "--rmadmin names no program.");
             return Ok((urls, Some(Admin::Program(words, self.rpc.rm_user.clone()))));
         }
-        let addresses = choose(&self.rpc.rm_admin, site.admin_addresses(), "--rm-admin HOST:PORT")?;
-        ensure!(
-            !must_refresh || urls.is_empty() || !addresses.is_empty(),
-            "The ResourceManager's admin address is not known. Give --rm-admin HOST:PORT or --rmadmin COMMAND, or \
-             --refresh none to only write the file."
-        );
-        Ok((urls, (!addresses.is_empty()).then_some(Admin::Rpc(addresses))))
+        // With a web address, the caller decides once it knows of any store.
+        let addresses = choose(&self.rpc.rm_admin, site.admin_addresses(), "--rm-admin HOST:PORT").unwrap_or_default();
+        Ok((urls, (!addresses.is_empty()).then(|| Admin::Rpc(AdminPorts::new(addresses, kerberos.clone())))))
     }
 }
 
@@ -207,11 +247,15 @@ pub fn data_dir_or_default(given: Option<PathBuf>) -> Result<PathBuf> {
     given.or(state.map(|state| state.join("queuewright"))).context("There is no home directory: give --data-dir.")
 }
 
-fn announce(urls: &[String], admin: Option<&Admin>, user: &str, only_writes: bool) {
+fn announce(yarn: &YarnFile, only_writes: bool) {
+    let (urls, user) = (yarn.rest.as_ref().map_or(&[][..], |rest| &rest.urls), &yarn.user);
     let web = if urls.is_empty() { "no web address, so nothing can be read back".into() } else { urls.join(", ") };
-    tell(match admin {
+    tell(match &yarn.admin {
+        _ if yarn.store_kind().is_some() => {
+            format!("ResourceManager: {web}, as {user}. Its mutable store is edited, and the file is left alone.")
+        }
         None if urls.is_empty() => "No ResourceManager is configured: an apply only writes the file.".into(),
-        Some(Admin::Rpc(addresses)) if !only_writes => {
+        Some(Admin::Rpc(AdminPorts { addresses, .. })) if !only_writes => {
             format!("ResourceManager: {web}; admin RPC at {}, as {user}.", addresses.join(", "))
         }
         Some(Admin::Program(words, _)) if !only_writes => {

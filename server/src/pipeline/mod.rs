@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use journal::Journal;
 pub use settle::{Patience, taken_over};
-pub use target::{Reply, Target, WriteFault};
+pub use target::{Reply, Target, Unread, WriteFault};
 
 use crate::files::{Content, Hold};
 use crate::store::Store;

@@ -3,7 +3,7 @@
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
 use queuewright_core::workbench::{Confirmation, count, unified_patch};
 
-use super::{Body, Draft, Job, Pipeline, ending, some_of};
+use super::{Body, Draft, Job, Pipeline, Unread, ending, some_of};
 use crate::files::Content;
 
 pub struct Plan {
@@ -18,7 +18,8 @@ pub fn blocked(what: &str, detail: impl Into<String>) -> Ending {
 }
 
 pub fn failed(error: anyhow::Error) -> Ending {
-    ending(Outcome::Failed, "The apply could not start. Nothing was written.", format!("{error:#}"))
+    let outcome = error.downcast_ref().map_or(Outcome::Failed, |Unread(outcome, _)| *outcome);
+    ending(outcome, "The apply could not start. Nothing was written.", format!("{error:#}"))
 }
 
 impl Pipeline<'_> {
@@ -26,7 +27,7 @@ impl Pipeline<'_> {
         self.settle_earlier(job)?;
         let old = self.target.read().map_err(failed)?;
         let new = match &job.draft {
-            Some(draft) => self.content_of(draft, &old)?,
+            Some(draft) => self.content_of(job, draft, &old)?,
             None => old.clone(),
         };
         let writes = new.version != old.version;
@@ -42,11 +43,14 @@ impl Pipeline<'_> {
             true => self.check(job.draft.as_ref(), &old, &new)?,
             false => Vec::new(),
         };
+        let new = if writes { self.target.as_stored(new, job)? } else { new };
         Ok(Plan { old, new, errors })
     }
 
-    fn content_of(&self, draft: &Draft, current: &Content) -> Result<Content, Ending> {
-        if draft.base.as_ref().is_some_and(|base| *base != current.version) {
+    fn content_of(&self, job: &Job, draft: &Draft, current: &Content) -> Result<Content, Ending> {
+        let stored_base = || self.target.as_stored(draft.base_content.clone()?, job).ok().map(|base| base.version);
+        let is_current = |base: &String| *base == current.version || stored_base().as_ref() == Some(&current.version);
+        if !draft.base.as_ref().is_none_or(is_current) {
             return Err(self.conflict(draft.base_content.as_ref(), current));
         }
         self.journal.say(format!("the file has {}", current.summary()));

@@ -1,11 +1,11 @@
 //! What the pipeline drives: a place that holds a configuration, and the scheduler that reads it.
 
 use anyhow::Result;
-use queuewright_app::protocol::{Ending, Refresh};
+use queuewright_app::protocol::{Ending, Outcome, Refresh};
 use queuewright_core::workbench::{Confirmation, Observation, Scheduler};
 use serde_json::Value;
 
-use super::Journal;
+use super::{Job, Journal};
 use crate::files::{Content, Hold};
 
 /// What became of a request to load the configuration.
@@ -27,12 +27,21 @@ pub enum WriteFault {
     Failed(anyhow::Error),
 }
 
+/// Why a target that lies with the scheduler cannot be read, and the outcome that this gives an apply.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{1}")]
+pub struct Unread(pub Outcome, pub String);
+
 /// One target, locked against other applies for as long as this value lives.
 pub trait Target {
     fn scheduler(&self) -> Scheduler;
     fn read(&self) -> Result<Content>;
     /// Why a write would fail or be in vain.
     fn why_read_only(&self) -> Option<String>;
+    /// What `read` would give once `new` is written, for a target that does not keep the very bytes.
+    fn as_stored(&self, new: Content, _job: &Job) -> Result<Content, Ending> {
+        Ok(new)
+    }
     fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault>;
 
     /// The mark of an unsettled apply that wrote `current`.

@@ -139,7 +139,7 @@ impl Service {
     /// The version that the scheduler is last known to have loaded, if the target has moved on since.
     pub(super) fn last_loaded(&self, version: Option<&str>, link: &Link) -> Result<Option<String>> {
         let is_behind = |loaded: &String| *link != Link::FileOnly && version.is_some_and(|version| version != loaded);
-        Ok(self.store.loaded()?.filter(is_behind))
+        Ok(self.store.loaded()?.filter(|loaded| is_behind(loaded) && self.source.store().is_none()))
     }
 
     /// That version's bytes.

@@ -2,6 +2,7 @@
 
 pub mod answers;
 mod audit;
+mod doctor;
 mod health;
 mod history;
 mod policy;
@@ -114,7 +115,12 @@ impl Service {
             holds_applies: true,
         };
         let held = hold.filter(|hold| hold.unanswered && hold.data_dir != self.store.dir);
-        Ok(held.map(of_another_process).or(self.store.trouble()?))
+        Ok(held.map(of_another_process).or(self.store.trouble()?.map(|trouble| self.trouble_in_own_words(trouble))))
+    }
+
+    fn trouble_in_own_words(&self, trouble: Trouble) -> Trouble {
+        let [headline, detail] = [&trouble.headline, &trouble.detail].map(|text| self.source.in_own_words(text));
+        Trouble { headline, detail, ..trouble }
     }
 
     fn read_snapshot(&self, version: Option<&str>) -> Result<Snapshot> {
@@ -262,6 +268,10 @@ impl Backend for Service {
 
     fn groups(&self, _: &Actor, user: &str) -> Result<Option<Vec<String>>, Refusal> {
         self.source.groups(user).map_err(refusal)
+    }
+
+    fn doctor(&self, actor: &Actor) -> Result<Vec<queuewright_app::protocol::Check>, Refusal> {
+        self.examine(actor, self.source.limits().question.min(doctor::PAGE_LIMIT)).map_err(refusal)
     }
 
     fn dismiss_trouble(&self, actor: &Actor) -> Result<(), Refusal> {

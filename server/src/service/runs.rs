@@ -119,7 +119,7 @@ impl Service {
                 ending(Outcome::Failed, "Queuewright failed during this apply.", "Its log has the details.")
             });
             service.look_after_run(end.outcome);
-            let mut run = journal.ended(end);
+            let mut run = service.in_own_words(journal.ended(end));
             if let (Err(error), Some(end)) = (service.store.save_report(&run), &mut run.ending) {
                 end.detail = format!("{} This outcome could not be recorded: {error:#}.", end.detail);
             }
@@ -127,6 +127,17 @@ impl Service {
             journal.end(run);
         })?;
         Ok(shared)
+    }
+
+    fn in_own_words(&self, mut run: Run) -> Run {
+        let mut texts: Vec<&mut String> = run.steps.iter_mut().map(|step| &mut step.name).collect();
+        if let Some(Ending { outcome, headline, detail, .. }) = &mut run.ending {
+            texts.push(headline);
+            // What blocks an apply is said by a check, which may mean some other file.
+            texts.extend((*outcome != Outcome::Blocked).then_some(detail));
+        }
+        texts.into_iter().for_each(|text| *text = self.source.in_own_words(text));
+        run
     }
 
     /// Takes no more runs. One in progress finishes; an unknown outcome is left for the next start.

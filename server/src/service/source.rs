@@ -24,7 +24,8 @@ pub struct Sight {
     pub live: Option<LiveTree>,
 }
 
-/// Only `read`, `lock`, `look`, `groups` and `applications` may wait for the network: the rest answer every browser's poll.
+/// Only `read`, `lock`, `look`, `doctor`, `groups` and `applications` may wait for the network: the rest answer
+/// every browser's poll.
 pub trait Source: Send + Sync {
     fn scheduler(&self) -> Scheduler;
     /// A path, or what stands for one. Its last part is the name of a download.
@@ -49,6 +50,18 @@ pub trait Source: Send + Sync {
     fn link_unseen(&self) -> Link;
     /// Fills in what only this source knows, such as why it is read-only.
     fn describe(&self, status: &mut Status);
+    /// The name of the scheduler's own store, if that is edited instead of `location`. What it holds is in force.
+    fn store(&self) -> Option<String> {
+        None
+    }
+    /// Tries each link to the scheduler, waiting up to `limit` for each answer.
+    fn doctor(&self, _limit: Duration) -> Vec<queuewright_app::protocol::Check> {
+        Vec::new()
+    }
+    /// A sentence of the pipeline's, which speaks of a file, as it is true of this source.
+    fn in_own_words(&self, sentence: &str) -> String {
+        sentence.into()
+    }
     /// A user's groups as the scheduler resolves them. `None` if it cannot be asked.
     fn groups(&self, user: &str) -> Result<Option<Vec<String>>>;
     /// Those that the scheduler remembers, ended or not. `None` if it keeps no such list.

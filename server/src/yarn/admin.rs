@@ -1,18 +1,29 @@
 //! Orders to the ResourceManager, by our own RPC or by a program.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use queuewright_app::protocol::Refresh;
 
-use super::{rmadmin, rpc};
+use super::rmadmin;
+use super::rpc::Caller;
+use crate::kerberos::Kerberos;
 use crate::pipeline::Journal;
 
 pub enum Admin {
-    /// `HOST:PORT` of each ResourceManager.
-    Rpc(Vec<String>),
+    Rpc(AdminPorts),
     /// A program and its first arguments, and the user to name in its environment.
     Program(Vec<String>, Option<String>),
+}
+
+pub struct AdminPorts {
+    /// `HOST:PORT` of each ResourceManager.
+    pub addresses: Vec<String>,
+    kerberos: Arc<Kerberos>,
+    /// It is tried first: after a failover, the former active one may hang on every call.
+    last_answered: AtomicUsize,
 }
 
 pub enum Fault {
@@ -34,6 +45,11 @@ impl Fault {
         matches!(self, Self::Remote(message) if message.contains(fragment))
     }
 
+    pub fn message(&self) -> &str {
+        let (Self::NotSent(said) | Self::Lost(said) | Self::Remote(said)) = self;
+        said
+    }
+
     pub fn is_standby(&self) -> bool {
         self.says("is not Active!")
     }
@@ -44,9 +60,10 @@ impl Admin {
     pub fn identify(&self, user: &str, limit: Duration, journal: &Journal) -> Result<Identity, Fault> {
         let identity = match self {
             Self::Program(words, named) => rmadmin::identify(words, named.as_deref(), None, user, limit, journal)?,
-            Self::Rpc(addresses) => on_active(addresses, "getGroupsForUser", journal, |address| {
-                Ok(Identity { user: user.into(), groups: rpc::groups(address, user, user, limit)? })
-            })?,
+            Self::Rpc(ports) => {
+                let groups = ports.on_active("getGroupsForUser", user, limit, journal, |caller| caller.groups(None))?;
+                Identity { user: ports.kerberos.short_name().unwrap_or_else(|| user.into()), groups }
+            }
         };
         journal.say(format!("{} is an admin there", identity.user));
         Ok(identity)
@@ -65,13 +82,11 @@ impl Admin {
             Self::Program(words, named) => {
                 rmadmin::identify(words, named.as_deref(), Some(name), name, limit, journal).map(|found| found.groups)
             }
-            Self::Rpc(addresses) => {
-                on_active(addresses, "getGroupsForUser", journal, |address| rpc::groups(address, user, name, limit))
+            Self::Rpc(ports) => {
+                ports.on_active("getGroupsForUser", user, limit, journal, |caller| caller.groups(Some(name)))
             }
         };
-        groups.map_err(|(Fault::NotSent(said) | Fault::Lost(said) | Fault::Remote(said))| {
-            anyhow!("The groups of {name} could not be looked up: {said}")
-        })
+        groups.map_err(|fault| anyhow!("The groups of {name} could not be looked up: {}", fault.message()))
     }
 
     pub fn refresh(&self, refresh: Refresh, user: &str, limit: Duration, journal: &Journal) -> Result<(), Fault> {
@@ -82,8 +97,8 @@ impl Admin {
         };
         match self {
             Self::Program(words, named) => rmadmin::run(words, named.as_deref(), flag, None, limit, journal).map(drop),
-            Self::Rpc(addresses) => {
-                on_active(addresses, method, journal, |address| rpc::order(address, user, method, limit))?;
+            Self::Rpc(ports) => {
+                ports.on_active(method, user, limit, journal, |caller| caller.order(method))?;
                 journal.say("accepted");
                 Ok(())
             }
@@ -91,26 +106,37 @@ impl Admin {
     }
 }
 
-/// Tries each address until one is neither down nor standing by.
-fn on_active<T>(
-    addresses: &[String],
-    method: &str,
-    journal: &Journal,
-    call: impl Fn(&str) -> Result<T, Fault>,
-) -> Result<T, Fault> {
-    let mut last = Fault::NotSent("no admin address is known".into());
-    for address in addresses {
-        journal.say(format!("{method} at {address}"));
-        last = match call(address) {
-            Ok(answer) => return Ok(answer),
-            Err(fault) => fault,
-        };
-        let (Fault::NotSent(said) | Fault::Lost(said) | Fault::Remote(said)) = &last;
-        journal.say(said);
-        let changes_nothing = method.starts_with("get") && matches!(last, Fault::Lost(_));
-        if !(matches!(last, Fault::NotSent(_)) || last.is_standby() || changes_nothing) {
-            break;
-        }
+impl AdminPorts {
+    pub fn new(addresses: Vec<String>, kerberos: Arc<Kerberos>) -> Self {
+        Self { addresses, kerberos, last_answered: AtomicUsize::default() }
     }
-    Err(last)
+
+    /// Tries each address until one is neither down nor standing by.
+    fn on_active<T>(
+        &self,
+        method: &str,
+        user: &str,
+        limit: Duration,
+        journal: &Journal,
+        call: impl Fn(&Caller) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let mut last = Fault::NotSent("no admin address is known".into());
+        let in_turn = self.addresses.iter().enumerate().cycle().skip(self.last_answered.load(Ordering::Relaxed));
+        for (index, address) in in_turn.take(self.addresses.len()) {
+            journal.say(format!("{method} at {address}"));
+            last = match call(&Caller { address, user, kerberos: &self.kerberos, limit, journal }) {
+                Ok(answer) => {
+                    self.last_answered.store(index, Ordering::Relaxed);
+                    return Ok(answer);
+                }
+                Err(fault) => fault,
+            };
+            journal.say(last.message());
+            let changes_nothing = method.starts_with("get") && matches!(last, Fault::Lost(_));
+            if !(matches!(last, Fault::NotSent(_)) || last.is_standby() || changes_nothing) {
+                break;
+            }
+        }
+        Err(last)
+    }
 }

@@ -2,26 +2,32 @@
 
 mod admin;
 mod applications;
+mod doctor;
 mod draft;
 mod rest;
 mod rmadmin;
 mod rpc;
 mod scheduler_reply;
 mod source;
+mod store;
 mod target;
+mod web;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use queuewright_core::workbench::yarn::Config;
-use queuewright_core::workbench::{Context, Hadoop, Running, Site, file_is_ignored};
+use queuewright_core::workbench::{Context, Hadoop, Running, STORE_KEY, Site, file_is_ignored};
 
-pub use admin::Admin;
-pub use rest::{Active, Rest, Silence, http_client};
+pub use admin::{Admin, AdminPorts};
+pub use rest::{Active, Rest, Silence};
+pub use store::KnownStore;
 use target::FileTarget;
+pub use web::{Web, http_client_trusting};
 
 use crate::files::{Content, KnownVersion, Surroundings, why_unwritable};
+use crate::kerberos::Kerberos;
 use crate::locked;
 use crate::service::Limits;
 
@@ -34,10 +40,12 @@ pub struct YarnFile {
     pub admin: Option<Admin>,
     /// Who we are to the ResourceManager.
     pub user: String,
+    pub kerberos: Arc<Kerberos>,
     pub limits: Limits,
     /// The ResourceManager that was in charge at the last look.
     pub active: Mutex<Option<Active>>,
     pub version: KnownVersion,
+    pub store: KnownStore,
 }
 
 impl YarnFile {
@@ -46,9 +54,14 @@ impl YarnFile {
     }
 
     pub fn why_read_only(&self, site: &Site, active: Option<&Active>) -> Option<String> {
-        let from_site = || file_is_ignored(|key| site.get(key).map(String::from));
-        let ignored = active.and_then(|active| active.file_is_ignored.clone()).or_else(from_site);
-        ignored.or_else(|| why_unwritable(&self.path))
+        self.why_file_is_ignored(site, active).or_else(|| why_unwritable(&self.path))
+    }
+
+    fn why_file_is_ignored(&self, site: &Site, active: Option<&Active>) -> Option<String> {
+        // A store that the site file names and the ResourceManager lacks will be seeded from the file.
+        let is_told = |key: &str| key == STORE_KEY && active.is_some_and(|active| active.store.is_some());
+        let from_site = || file_is_ignored(|key| site.get(key).filter(|_| !is_told(key)).map(String::from));
+        active.and_then(|active| active.file_is_ignored.clone()).or_else(from_site)
     }
 
     pub fn has_scheduler(&self) -> bool {

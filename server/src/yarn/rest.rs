@@ -1,32 +1,30 @@
-//! The ResourceManager's web interface, which we only ever read.
+//! What the ResourceManager's web interface says of it and of its queues.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use queuewright_core::workbench::{PastApplication, Running, file_is_ignored};
+use anyhow::{Context, Result, anyhow, ensure};
+use queuewright_core::workbench::{PastApplication, Running, STORE_KEY, file_is_ignored};
 use serde_json::Value;
-use ureq::Agent;
-use ureq::tls::TlsConfig;
 
+use super::web::{Answer, Request, Web};
 use super::{applications, scheduler_reply};
 use crate::pipeline::Journal;
 
-/// A queue takes about 10 kB.
-const MAX_REPLY_BYTES: u64 = 1 << 30;
+pub(super) const STORE_PATH: &str = "/ws/v1/cluster/scheduler-conf";
 
 pub struct Rest {
     pub urls: Vec<String>,
-    user: String,
-    agent: Agent,
+    pub web: Web,
 }
 
 /// The ResourceManager that is in charge.
 #[derive(Clone)]
 pub struct Active {
-    url: String,
+    pub(super) url: String,
     started_on: Value,
     pub version: String,
+    /// `file`, or the kind of its mutable store. `None` if it would not say.
+    pub store: Option<String>,
     /// Why, by its own settings, it does not read the file.
     pub file_is_ignored: Option<String>,
 }
@@ -37,24 +35,14 @@ pub enum Silence {
     Unreachable(String),
 }
 
-/// It takes no proxy from the environment and follows no redirect, so it only talks to the addresses that it is given.
-#[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
-pub fn http_client() -> Agent {
-    let tls =
-        TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    let config = Agent::config_builder().proxy(None).max_redirects(0).http_status_as_error(false);
-    config.max_idle_connections(0).tls_config(tls.build()).build().into()
-}
-
 impl Rest {
-    pub fn new(urls: Vec<String>, user: String) -> Self {
-        Self { urls, user, agent: http_client() }
-    }
-
     /// Finds the active ResourceManager. Its settings are asked for only if it is not the `known` one.
     pub fn active(&self, known: Option<&Active>, limit: Duration, journal: &Journal) -> Result<Active, Silence> {
         let (mut faults, mut has_standby) = (Vec::new(), false);
-        for url in &self.urls {
+        // After a failover, the former active one may hang on every request.
+        let (first, others): (Vec<_>, Vec<_>) =
+            self.urls.iter().partition(|url| known.is_some_and(|known| known.url == **url));
+        for url in first.into_iter().chain(others) {
             journal.say(format!("GET {url}/ws/v1/cluster/info"));
             let info = self.json(url, "/ws/v1/cluster/info", None, limit).and_then(|mut reply| {
                 let info = reply.get_mut("clusterInfo").map(Value::take);
@@ -72,10 +60,19 @@ impl Rest {
                 ["resourceManagerVersion", "haState"].map(|name| info[name].as_str().unwrap_or("unknown"));
             journal.say(format!("version {version}, haState {state}"));
             match (state, known.filter(|known| known.url == *url && known.started_on == info["startedOn"])) {
-                ("ACTIVE", Some(known)) => return Ok(known.clone()),
-                ("ACTIVE", None) => {
-                    let (started_on, file_is_ignored) = (info["startedOn"].clone(), self.file_is_ignored(url, limit));
-                    return Ok(Active { url: url.clone(), started_on, version: version.into(), file_is_ignored });
+                ("ACTIVE", Some(known)) if known.store.is_some() => return Ok(known.clone()),
+                ("ACTIVE", _) => {
+                    let store = self.store(url, limit);
+                    let setting =
+                        |key: &str| if key == STORE_KEY { store.clone() } else { self.setting(url, key, limit) };
+                    let (started_on, file_is_ignored) = (info["startedOn"].clone(), file_is_ignored(setting));
+                    return Ok(Active {
+                        url: url.clone(),
+                        started_on,
+                        version: version.into(),
+                        store,
+                        file_is_ignored,
+                    });
                 }
                 ("STANDBY", _) => has_standby = true,
                 _ => faults.push(format!("{url} is not ready: its state is {state}.")),
@@ -103,30 +100,33 @@ impl Rest {
         Some(properties.iter().find(|property| property["key"] == "user.name")?["value"].as_str()?.into())
     }
 
-    fn file_is_ignored(&self, url: &str, limit: Duration) -> Option<String> {
-        file_is_ignored(|key| {
-            let reply = self.json(url, "/conf", Some(("name", key)), limit).ok()?;
-            reply["property"]["value"].as_str().map(String::from)
+    /// The value that it started with.
+    pub(super) fn setting(&self, url: &str, key: &str, limit: Duration) -> Option<String> {
+        let reply = self.json(url, "/conf", Some(("name", key)), limit).ok()?;
+        reply["property"]["value"].as_str().map(String::from)
+    }
+
+    /// `/conf` can be closed to us while the store is open.
+    fn store(&self, url: &str, limit: Duration) -> Option<String> {
+        let named = self.setting(url, STORE_KEY, limit).map(|kind| kind.trim().to_owned());
+        named.filter(|kind| !kind.is_empty()).or_else(|| {
+            let path = &format!("{STORE_PATH}/version");
+            match self.web.send(Request { url, path, query: None, xml: None, limit }).ok()? {
+                Answer { status: 200, body } if body.contains("versionID") => Some("mutable".into()),
+                Answer { status: 400, .. } => Some("file".into()),
+                _ => None,
+            }
         })
     }
 
-    fn json(&self, url: &str, path: &str, query: Option<(&str, &str)>, limit: Duration) -> Result<Value> {
+    pub(super) fn json(&self, url: &str, path: &str, query: Option<(&str, &str)>, limit: Duration) -> Result<Value> {
         serde_json::from_str(&self.get(url, path, query, limit)?).with_context(|| format!("{url}{path} is not JSON"))
     }
 
     fn get(&self, url: &str, path: &str, query: Option<(&str, &str)>, limit: Duration) -> Result<String> {
-        let request = self.agent.get(format!("{url}{path}")).query_pairs(query).query("user.name", &self.user);
-        let request = request.header("Accept", "application/json").config().timeout_global(Some(limit)).build();
-        let silent = |error| match error {
-            ureq::Error::Timeout(_) => anyhow::anyhow!("{url} gave no answer within {limit:?}"),
-            ureq::Error::Io(error) => anyhow::anyhow!("{url} does not answer: {error}"),
-            other => anyhow::anyhow!("{url} does not answer: {other}"),
-        };
-        let mut reply = request.call().map_err(silent)?;
-        match reply.status().as_u16() {
-            200 => reply.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_string().map_err(silent),
-            401 => bail!("{url} asks for Kerberos or another sign-in, which Queuewright does not speak"),
-            _ => bail!("{url}{path} answers {}", reply.status()),
-        }
+        let answer = self.web.send(Request { url, path, query, xml: None, limit });
+        let Answer { status, body } = answer.map_err(|fault| anyhow!("{}", fault.message()))?;
+        ensure!(status == 200, "{url}{path} answers {status}");
+        Ok(body)
     }
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use queuewright_app::protocol::{Link, Status};
+use queuewright_app::protocol::{Check, Link, Status};
 use queuewright_core::workbench::{Config, Context, PastApplication, Scheduler, differences};
 
+use super::store::{StoreTarget, for_a_store};
 use super::{Admin, FileTarget, Silence, YarnFile};
 use crate::files::{Content, Hold};
-use crate::locked;
 use crate::pipeline::{Journal, Target};
 use crate::service::{Limits, Sight, Source};
 
@@ -29,11 +29,11 @@ impl Source for YarnFile {
     }
 
     fn read(&self) -> Result<Content> {
-        Content::read(&self.path)
+        self.stored().unwrap_or_else(|| Content::read(&self.path))
     }
 
     fn version(&self) -> Result<String> {
-        self.version.of(&self.path)
+        self.stored().map_or_else(|| self.version.of(&self.path), |content| Ok(content?.version))
     }
 
     fn hold(&self) -> Option<Hold> {
@@ -41,7 +41,10 @@ impl Source for YarnFile {
     }
 
     fn lock(self: Arc<Self>, wait: Duration) -> Result<Box<dyn Target + Send>> {
-        Ok(Box::new(FileTarget::lock(self, wait)?))
+        Ok(match self.store_kind() {
+            Some(_) => Box::new(StoreTarget::lock(self, wait)?),
+            None => Box::new(FileTarget::lock(self, wait)?),
+        })
     }
 
     fn context(&self, stored_text: &str) -> Context {
@@ -53,13 +56,17 @@ impl Source for YarnFile {
     }
 
     fn look(&self, limit: Duration) -> Sight {
+        if self.kerberos.is_in_use() {
+            // A cached ticket must be renewed before it ends, even if only a later apply will need it.
+            let _ = self.kerberos.ticket(limit);
+        }
         let blind = |link| Sight { link, ..Sight::default() };
         let Some(rest) = &self.rest else { return blind(self.link_unseen()) };
         let silent = Journal::silent();
-        let active = match rest.active(self.last_active().as_ref(), limit, &silent) {
+        let active = match self.find_active(limit, &silent) {
             Err(Silence::Standby) => return blind(Link::Standby),
             Err(Silence::Unreachable(reason)) => return blind(Link::Unreachable { reason }),
-            Ok(active) => locked(&self.active).insert(active).clone(),
+            Ok(active) => active,
         };
         let running = match rest.running(&active, limit, &silent) {
             Err(error) => return blind(Link::Unreachable { reason: format!("{error:#}.") }),
@@ -83,12 +90,26 @@ impl Source for YarnFile {
 
     fn describe(&self, status: &mut Status) {
         let site = self.surroundings.site();
+        status.store = self.store();
         status.read_only = match (&site, &self.surroundings.expectations()) {
             (Err(error), _) | (_, Err(error)) => Some(format!("{error:#}")),
+            _ if status.store.is_some() => None,
             (Ok(site), _) => self.why_read_only(site, self.last_active().as_ref()),
         };
         status.admin_acl = site.ok().filter(|site| site.has_yarn_site).map(|site| site.admin_acl());
-        status.rm_user = self.user.clone();
+        status.rm_user = self.kerberos.short_name().unwrap_or_else(|| self.user.clone());
+    }
+
+    fn store(&self) -> Option<String> {
+        self.store_kind().map(|kind| format!("the ResourceManager's {kind} store"))
+    }
+
+    fn doctor(&self, limit: Duration) -> Vec<Check> {
+        self.examine(limit)
+    }
+
+    fn in_own_words(&self, sentence: &str) -> String {
+        if self.store_kind().is_some() { for_a_store(sentence) } else { sentence.into() }
     }
 
     fn applications(&self) -> Result<Option<Vec<PastApplication>>> {

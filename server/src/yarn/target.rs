@@ -24,13 +24,15 @@ pub struct FileTarget {
     active: Option<Active>,
     identity: Option<Identity>,
     running: Option<Running>,
+    /// It serves a mutable store, so that the file being ignored is no obstacle.
+    pub(super) only_judges: bool,
 }
 
-fn unreachable(detail: impl Into<String>) -> Ending {
+pub(super) fn unreachable(detail: impl Into<String>) -> Ending {
     ending(Outcome::Unreachable, "The ResourceManager cannot be reached.", detail)
 }
 
-fn standby() -> Ending {
+pub(super) fn standby() -> Ending {
     ending(Outcome::Unreachable, "No ResourceManager is active.", "Those that answer are standing by.")
 }
 
@@ -38,7 +40,9 @@ fn file_ignored(why: impl Into<String>) -> Ending {
     ending(Outcome::Blocked, "This file cannot be applied from here.", why)
 }
 
-const NO_ADMIN_RIGHT: &str = "doesn't have permission to call";
+pub(super) const NAME_AN_ADMIN: &str =
+    "Name a user in its yarn.admin.acl with --rm-user, or with Kerberos sign in as one.";
+pub(super) const NO_ADMIN_RIGHT: &str = "doesn't have permission to call";
 const MUTABLE_STORE: &str = "Scheduler configuration is mutable";
 
 /// Why the ResourceManager takes no order from us.
@@ -51,7 +55,7 @@ fn obstacle(fault: Fault) -> Ending {
         Fault::Remote(message) if message.contains(NO_ADMIN_RIGHT) => ending(
             Outcome::Blocked,
             "We are not an admin of the ResourceManager.",
-            format!("{}. Name a user in its yarn.admin.acl with --rm-user.", message.trim_end_matches('.')),
+            format!("{}. {NAME_AN_ADMIN}", message.trim_end_matches('.')),
         ),
         Fault::NotSent(why) | Fault::Lost(why) | Fault::Remote(why) => {
             unreachable(format!("The admin call failed: {}.", why.trim_end_matches('.')))
@@ -73,7 +77,8 @@ fn reply_to(fault: Fault) -> Reply {
 
 impl FileTarget {
     pub fn lock(yarn: Arc<YarnFile>, wait: Duration) -> Result<Self> {
-        Ok(Self { file: LockedFile::open(&yarn.path, wait)?, yarn, active: None, identity: None, running: None })
+        let (file, active) = (LockedFile::open(&yarn.path, wait)?, yarn.last_active());
+        Ok(Self { file, yarn, active, identity: None, running: None, only_judges: false })
     }
 
     fn config(&self, content: &Content) -> Option<Config> {
@@ -91,7 +96,13 @@ impl FileTarget {
         Ok(Draft { old_text, new_text, whole: Arc::new(whole), shown })
     }
 
-    fn read_running(&mut self, journal: &Journal) -> Result<(), Ending> {
+    pub(super) fn identify(&mut self, journal: &Journal) -> Result<(), Ending> {
+        let admin = self.yarn.admin.as_ref().ok_or_else(|| unreachable("No admin address is configured."))?;
+        self.identity = Some(admin.identify(&self.yarn.user, self.yarn.limits.question, journal).map_err(obstacle)?);
+        Ok(())
+    }
+
+    pub(super) fn read_running(&mut self, journal: &Journal) -> Result<(), Ending> {
         self.running = None;
         let Some(rest) = &self.yarn.rest else {
             journal.say("the running queues cannot be read: --rm-url is not given");
@@ -102,7 +113,7 @@ impl FileTarget {
             Silence::Standby => standby(),
             Silence::Unreachable(why) => unreachable(why),
         })?;
-        if let Some(why) = &active.file_is_ignored {
+        if let Some(why) = active.file_is_ignored.as_ref().filter(|_| !self.only_judges) {
             return Err(file_ignored(why));
         }
         let running = rest.running(&active, limit, journal).inspect_err(|error| journal.say(format!("{error:#}")));
@@ -176,11 +187,8 @@ impl Target for FileTarget {
     }
 
     fn reach(&mut self, journal: &Journal) -> Result<(), Ending> {
-        let yarn = self.yarn.clone();
-        let admin = yarn.admin.as_ref().ok_or_else(|| unreachable("No admin address is configured."))?;
         // The admin port first: it answers only when an earlier refresh is over, so that what is read next is settled.
-        let identity = admin.identify(&yarn.user, yarn.limits.question, journal);
-        self.identity = Some(identity.map_err(obstacle)?);
+        self.identify(journal)?;
         self.read_running(journal)
     }
 

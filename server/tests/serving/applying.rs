@@ -126,7 +126,7 @@ fn nothing_is_written_unless_the_resource_manager_would_take_it_from_us() {
     scratch.apply(split(60), &[]).ends("blocked", 1).says("--rm-user");
     rm.state().objection = None;
     rm.state().store = Some("leveldb");
-    scratch.apply(split(60), &[]).ends("blocked", 1).says("mutable store");
+    scratch.apply(split(60), &[]).ends("unreachable", 2).says("mutable store cannot be read");
     assert_eq!(scratch.text(), split(50));
     assert!(!rm.state().calls.contains(&"refreshQueues"));
 }

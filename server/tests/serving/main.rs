@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod applying;
+mod doctor;
 mod editing;
 mod faults;
 mod history;

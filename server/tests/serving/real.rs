@@ -199,6 +199,6 @@ fn a_mutable_store_is_noticed_without_its_site_file() {
     let _rm = ResourceManager::beside(&scratch, &["yarn.scheduler.configuration.store.class=memory"]);
     let site = fs::read_to_string(scratch.conf.join("yarn-site.xml")).unwrap();
     scratch.write("conf/yarn-site.xml", site.replace(">memory<", ">file<"));
-    scratch.apply(split(60), &[]).ends("blocked", 1).says("store.class is memory");
+    scratch.apply(split(60), &[]).ends("applied", 0).says("mutable store is edited");
     assert_eq!(scratch.text(), split(50));
 }

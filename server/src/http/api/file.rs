@@ -28,6 +28,7 @@ pub async fn status(call: Call) -> Result<Json<Value>, Problem> {
     Ok(Json(json!({
         "cluster": status.cluster,
         "path": status.path,
+        "store": status.store,
         "version": status.version,
         "read_only": status.read_only,
         "scheduler": scheduler,

@@ -10,6 +10,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use queuewright_app::api::Backend;
 use queuewright_app::protocol::{ApplyRequest, Outcome, Refresh, Run};
+use queuewright_core::workbench::StoreValues;
 use serde_json::json;
 
 use super::call::{Parameters, bad_request};
@@ -58,8 +59,10 @@ pub async fn apply(
     let (run, version) = call
         .ask(move |service, actor| {
             let text = text_of(&sent, &base)?;
+            let as_stored = service.source.store().and_then(|_| StoreValues::of_text(&text)?.text().ok());
+            let version = Content::new(as_stored.as_ref().map_or(&*sent, String::as_bytes)).version;
             let request = ApplyRequest { base: base.version, text, note, refreshes, force, confirmed };
-            Ok::<_, Problem>((service.apply(actor, request)?, Content::new(&*sent).version))
+            Ok::<_, Problem>((service.apply(actor, request)?, version))
         })
         .await?;
     let response = outcome(&call, run, wait).await?;

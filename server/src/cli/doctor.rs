@@ -1,0 +1,41 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use queuewright_app::protocol::{Actor, Check, CheckState};
+use queuewright_core::workbench::Secrets;
+use serde_json::json;
+
+use super::diagnostics::printable;
+use super::options::Format;
+use super::target_flags::{TargetFlags, login_name};
+use super::{Answer, print, print_json};
+
+/// Try each link that an apply needs, and say how to mend what fails
+#[derive(clap::Args)]
+pub struct Args {
+    file: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+pub fn run(args: Args) -> Result<Answer> {
+    let service = args.target.service(&args.file, Secrets::Given, None, None)?;
+    let checks = service.examine(&Actor::local(login_name()), service.source.limits().question)?;
+    let answer = match checks.iter().map(|check| check.state).max() {
+        Some(CheckState::Unreachable) => Answer::Unanswered,
+        Some(CheckState::Failed) => Answer::No,
+        _ => Answer::Yes,
+    };
+    match args.format {
+        Format::Text => print(&checks.iter().map(lines).collect::<String>())?,
+        Format::Json => print_json(&json!({ "ok": answer == Answer::Yes, "checks": checks }))?,
+    }
+    Ok(answer)
+}
+
+fn lines(check: &Check) -> String {
+    let mend = check.mend.as_ref().map(|mend| format!("{:13}To mend: {}\n", "", printable(mend)));
+    format!("{:13}{}: {}\n{}", check.state.word(), check.title, printable(&check.detail), mend.unwrap_or_default())
+}

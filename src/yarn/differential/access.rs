@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::case::{Case, Submitted, Verdict};
 use super::compare::context;
 use crate::access::{AclKind, Question};
-use crate::yarn::{Config, Hadoop, Simulation, ask, check};
+use crate::yarn::placement::Simulation;
+use crate::yarn::{Config, Hadoop, ask, check};
 
 /// Every disagreement.
 pub fn compare(case: &Case, hadoop: Hadoop, verdict: &Verdict) -> Vec<String> {

@@ -3,14 +3,17 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use crate::protocol::Role;
 use crate::state::{Draft, Page, Place, Session};
 use crate::widgets::{button, icon};
-use crate::{api, browser};
+use crate::{account, api, browser};
 
 pub fn banners() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     let trouble = Memo::new(move |_| session.status.read().trouble.clone());
     let read_only = Memo::new(move |_| session.status.read().read_only.clone());
+    let team = session.status.get_untracked().team;
+    let is_admin = team.role == Role::Admin;
     let dismiss_trouble = move || {
         spawn_local(async move {
             draft.refusal.set(api::dismiss_trouble().await.err().map(|refusal| refusal.0));
@@ -24,15 +27,16 @@ pub fn banners() -> AnyView {
                 "danger",
                 trouble.headline,
                 trouble.detail + &backup,
-                button("small", "I have dealt with it", dismiss_trouble),
+                is_admin.then(|| button("small", "I have dealt with it", dismiss_trouble)).into_any(),
             )
         })
     };
     let outage = move || {
-        session
-            .outage
-            .get()
-            .map(|reason| banner("danger", reason, "Your draft is kept in this browser.", ().into_any()))
+        let kept = if draft.is_frozen { "" } else { "Your draft is kept in this browser." };
+        session.outage.get().map(|reason| match account::is_signed_out(session) {
+            true => banner("warn", "Your session has ended.", kept, account::sign_in_again()),
+            false => banner("danger", reason, kept, ().into_any()),
+        })
     };
     let outside_edit = move || {
         (session.outside_edit.read().is_some() && place.page() != Page::Review).then(|| {
@@ -99,14 +103,20 @@ pub fn banners() -> AnyView {
         })
     };
     let read_only = move || read_only.get().map(|reason| banner("warn", "Read-only.", reason, ().into_any()));
-    view! { <div class="banners">{trouble} {outage} {read_only} {crate::retirement::banner()} {outside_edit} {carried} {aside} {orphan} {unsaved} {refusal}</div> }
+    let view_only = account::why_view_only(&team).map(|why| banner("info", "View only.", why, ().into_any()));
+    view! { <div class="banners">{trouble} {outage} {view_only} {read_only} {crate::retirement::banner()} {outside_edit} {carried} {aside} {orphan} {unsaved} {refusal}</div> }
         .into_any()
 }
 
 fn banner(tone: &'static str, headline: impl Into<String>, detail: impl Into<String>, action: AnyView) -> AnyView {
+    let (mark, role) = match tone {
+        "danger" => ("error danger", "alert"),
+        "warn" => ("warn warn", "alert"),
+        _ => ("info muted", "note"),
+    };
     view! {
-        <div class=format!("banner notice-{tone}") role="alert">
-            {icon(if tone == "danger" { "error danger" } else { "warn warn" })}
+        <div class=format!("banner notice-{tone}") role=role>
+            {icon(mark)}
             <p><b>{headline.into()}</b>" "{detail.into()}</p>
             {action}
         </div>

@@ -3,6 +3,7 @@
 //! Internal: nothing here is a supported interface.
 
 mod access;
+mod account;
 pub mod api;
 mod banners;
 mod browser;
@@ -11,6 +12,7 @@ mod doctor;
 mod entrance;
 mod history;
 mod placement;
+mod proposals;
 pub mod protocol;
 mod queues;
 mod retirement;
@@ -28,7 +30,8 @@ pub use entrance::Entrance;
 pub use shell::shell;
 
 /// Every page's path, after the prefix.
-pub const PAGES: &[&str] = &["/", "/access", "/lock-down", "/placement", "/source", "/history", "/settings", "/review"];
+pub const PAGES: &[&str] =
+    &["/", "/access", "/lock-down", "/placement", "/source", "/history", "/proposals", "/settings", "/review"];
 
 #[cfg(feature = "hydrate")]
 #[wasm_bindgen::prelude::wasm_bindgen(start)]

@@ -4,16 +4,20 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::api;
-use crate::protocol::{Progress, Retirement, RetirementOrder};
+use crate::protocol::{Progress, Retirement, RetirementOrder, Role};
 use crate::state::{Draft, Page, Place, Session};
-use crate::widgets::{button, icon};
+use crate::widgets::{button, for_editors, icon};
 
 pub fn banner() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     let retirement = Memo::new(move |_| session.status.read().retirement.clone());
     // The buttons outlast a change of the count, so that focus stays where it is.
     let offers = Memo::new(move |_| retirement.read().as_ref().map(|job| (job.progress, job.can_cancel)));
+    let is_admin = session.status.read_untracked().team.role == Role::Admin;
     let order = move |label: &'static str, order: RetirementOrder| {
+        if !is_admin {
+            return ().into_any();
+        }
         button("small", label, move || {
             spawn_local(async move {
                 draft.refusal.set(api::steer_retirement(order).await.err().map(|refusal| refusal.0));
@@ -48,7 +52,7 @@ pub fn banner() -> AnyView {
         let buttons = [
             is_halted.then(|| order("Try again", RetirementOrder::Retry)),
             (is_halted || progress == Progress::Cancelled)
-                .then(|| button("small", "Open its change as a draft", reopen)),
+                .then(|| for_editors(button("small", "Open its change as a draft", reopen))),
             can_cancel.then(|| order("Cancel, and start it again", RetirementOrder::Cancel)),
             is_halted.then(|| order("Leave the queues as they are", RetirementOrder::Forget)),
             (tone == "ok").then(|| order("Dismiss", RetirementOrder::Forget)),

@@ -4,12 +4,12 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use queuewright_core::workbench::Tab;
 
-use crate::protocol::{Refresh, Refusal, Run};
+use crate::protocol::{Refresh, Refusal, Role, Run};
 use crate::review::{refresh_title, steps};
 use crate::state::{Draft, Page, Place, Session};
 use crate::topbar::link_in_words;
 use crate::widgets::{
-    button, catalogue_form, focus_named_field, has_field, icon, property_list, value_chip, when_readable,
+    button, catalogue_form, editable, focus_named_field, has_field, icon, property_list, value_chip, when_readable,
 };
 use crate::{api, browser};
 
@@ -25,12 +25,12 @@ pub fn page() -> AnyView {
     let settings = move || {
         focus_named_field();
         let content = move |all| if all { property_list(None) } else { catalogue_form(None, &[Tab::Settings]) };
-        (move || shows_all.with(|&all| untrack(|| content(all)))).into_any()
+        (move || shows_all.with(|&all| untrack(|| editable(content(all))))).into_any()
     };
     view! {
         <main class="split split-narrow">
             <div class="pane">
-                <div class="pane-head"><h1>"Settings"</h1><span class="muted">"The keys that belong to no listed queue. Changes go into the draft."</span></div>
+                <div class="pane-head"><h1>"Settings"</h1><span class="muted">"The keys that belong to no listed queue."{(!draft.is_frozen).then_some(" Changes go into the draft.")}</span></div>
                 <nav class="tabs" aria-label="Form">
                     <a href=place.url(Page::Settings, &[]) aria-current=move || (!shows_all.get()).then_some("page")>"Scheduler"</a>
                     <a href=place.url(Page::Settings, &[("tab", "all")]) aria-current=move || shows_all.get().then_some("page")>"All properties"</a>
@@ -64,7 +64,7 @@ fn resource_manager() -> AnyView {
     };
     let status = session.status.get_untracked();
     let admin_acl = Memo::new(move |_| session.status.read().admin_acl.clone());
-    let refreshes = (!status.refreshes.is_empty()).then(|| {
+    let refreshes = (!status.refreshes.is_empty() && status.team.role == Role::Admin).then(|| {
         view! {
             <section class="section stack">
                 <h2>"Refresh alone"</h2>

@@ -6,7 +6,7 @@ use leptos_router::path;
 
 use crate::protocol::Boot;
 use crate::state::{self, Place};
-use crate::{access, banners, history, placement, queues, review, settings, source, topbar};
+use crate::{access, banners, history, placement, proposals, queues, review, settings, source, topbar};
 
 /// The whole HTML document. `assets` is the URL of the directory that holds this build's assets.
 #[cfg(feature = "ssr")]
@@ -53,6 +53,7 @@ fn frame(boot: Boot) -> AnyView {
             <Route path=path!("/source") view=source::page />
             <Route path=path!("/history") view=history::page />
             <Route path=path!("/settings") view=settings::page />
+            <Route path=path!("/proposals") view=proposals::page />
             <Route path=path!("/review") view=review::page />
         </FlatRoutes>
     }

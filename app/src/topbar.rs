@@ -4,20 +4,28 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use queuewright_core::workbench::count;
 
-use crate::protocol::{Link, Status};
+use crate::protocol::{Link, SignIn, Status};
 use crate::state::{Draft, Page, Place, Session};
-use crate::widgets::{icon, icon_button};
-use crate::{browser, queues};
+use crate::widgets::{for_editors, icon, icon_button};
+use crate::{account, browser, queues};
 
 pub fn topbar() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     Effect::new(move || {
         _ = window_event_listener(leptos::ev::keydown, move |event| untrack(|| shortcut(&event, draft, place)))
     });
+    let waiting = Memo::new(move |_| session.status.read().team.open_proposals);
+    let works_alone = session.status.read_untracked().team.sign_in == SignIn::None;
     let tab = move |page: Page| {
-        view! { <a href=move || place.page_url(page) aria-current=move || (place.page() == page).then_some("page")>{page.title()}</a> }
+        let is_proposals = page == Page::Proposals;
+        let is_idle = move || is_proposals && works_alone && waiting.get() == 0 && place.page() != page;
+        let badge = move || {
+            (is_proposals && waiting.get() > 0).then(|| view! { <span class="badge badge-changed">{waiting}</span> })
+        };
+        view! { <a href=move || place.page_url(page) hidden=is_idle aria-current=move || (place.page() == page).then_some("page")>{page.title()}{badge}</a> }
     };
     let link = Memo::new(move |_| match session.outage.read().is_some() {
+        true if account::is_signed_out(session) => ("lock warn", "Signed out".into(), String::new()),
         true => ("error danger", "No answer from the server".into(), String::new()),
         false => link_in_words(&session.status.read()),
     });
@@ -32,11 +40,12 @@ pub fn topbar() -> AnyView {
             </span>
             <nav class="tabs" aria-label="Main">{Page::TABS.map(tab).into_iter().collect_view()}</nav>
             {search(place)}
-            <div>
+            <div hidden=draft.is_frozen>
                 {icon_button("undo", "Undo", move || !draft.can_undo(), move || draft.undo())}
                 {icon_button("redo", "Redo", move || !draft.can_redo(), move || draft.redo())}
             </div>
-            {review_button(draft, place)}
+            {for_editors(review_button(draft, place))}
+            {account::account()}
         </div>
     }
     .into_any()

@@ -87,3 +87,12 @@ export async function startRetiring(page: Page): Promise<void> {
   await button(page, "Stop, wait, then apply").click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Retirement");
 }
+
+/** Proposes the draft that is under review, and gives the proposal's link. */
+export async function propose(page: Page, note: string): Promise<string> {
+  await expect(applyButton(page)).toHaveCount(0);
+  await field(page, "Note").fill(note);
+  await page.getByRole("button", { name: /^Propose / }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(/^Proposal \d+$/);
+  return page.url();
+}

@@ -6,10 +6,10 @@ use queuewright_core::workbench::{Acl, LockDown, QueueGrant, SiteChange};
 
 use super::diff_list;
 use crate::state::{Draft, Page, Place, Scratch};
-use crate::widgets::{acl_chips, acl_controls, icon, notice, paged, value_chip, when_readable};
+use crate::widgets::{acl_chips, acl_controls, editable, icon, notice, paged, value_chip, when_readable};
 
 pub fn page() -> AnyView {
-    view! { <main class="lock-down">{when_readable(content)}</main> }.into_any()
+    view! { <main class="lock-down">{when_readable(|| editable(content()))}</main> }.into_any()
 }
 
 fn content() -> AnyView {

@@ -8,7 +8,7 @@ use queuewright_core::workbench::{
 
 use super::Asking;
 use crate::browser;
-use crate::state::{Page, Place};
+use crate::state::{Draft, Page, Place};
 use crate::widgets::{button, icon, icon_button, suggesting_field};
 
 const ROWS: usize = 50;
@@ -108,7 +108,7 @@ pub fn matrix(asking: Asking) -> AnyView {
                     <li>"– None"</li>
                 </ul>
                 {button("small", "Export CSV", export)}
-                <a class="button button-small" href=place.url(Page::LockDown, &[])>{icon("lock")}"Lock down"</a>
+                <a class="button button-small" hidden={expect_context::<Draft>().is_frozen} href=place.url(Page::LockDown, &[])>{icon("lock")}"Lock down"</a>
             </div>
             {caveat}
             <div class="matrix-filters">

@@ -17,6 +17,8 @@ pub trait TeamBackend {
     fn proposal(&self, actor: &Actor, id: i64) -> Result<ProposalReview, Refusal>;
     /// Starts the apply of a proposal and returns at once.
     fn approve(&self, actor: &Actor, approval: Approval) -> Result<Run, Refusal>;
+    /// Starts the retirement that a proposal needs if it removes running queues.
+    fn approve_in_stages(&self, actor: &Actor, approval: Approval) -> Result<(), Refusal>;
     fn decline(&self, actor: &Actor, id: i64, reason: &str) -> Result<Proposal, Refusal>;
     fn withdraw(&self, actor: &Actor, id: i64) -> Result<Proposal, Refusal>;
     /// A page of events, newest first, that are older than the event `before`.
@@ -41,6 +43,11 @@ pub async fn proposal(id: i64) -> Result<ProposalReview, Refusal> {
 #[server(prefix = "/fn", endpoint = "approve", input = Json)]
 pub async fn approve(approval: Approval) -> Result<Run, Refusal> {
     call(|backend, actor| backend.approve(actor, approval)).await
+}
+
+#[server(prefix = "/fn", endpoint = "approve-in-stages", input = Json)]
+pub async fn approve_in_stages(approval: Approval) -> Result<(), Refusal> {
+    call(|backend, actor| backend.approve_in_stages(actor, approval)).await
 }
 
 #[server(prefix = "/fn", endpoint = "decline", input = Json)]

@@ -8,7 +8,7 @@ use crate::access::diff_list;
 use crate::protocol::{OUTSIDE, Refusal, Revision, RevisionDetail};
 use crate::review::{change_list, diff_card, steps};
 use crate::state::{Draft, Page, Place, Reading, Session};
-use crate::widgets::{button, card, notice};
+use crate::widgets::{button, card, for_editors, notice};
 use crate::{api, browser};
 
 #[derive(Clone)]
@@ -113,7 +113,7 @@ fn shown(Compared { from, to: RevisionDetail { revision, run }, texts }: Compare
         <div class="pane-scroll" tabindex="0" role="region" aria-label="What changed">
             <div class="page page-flush">{story} <div>{facts.collect_view()}</div> {difference} {output}</div>
         </div>
-        <div class="pane-foot"><span class="muted small">"Restoring opens a plan to review. Your draft is kept."</span><span class="push"></span>{actions}</div>
+        <div class="pane-foot"><span class="muted small" hidden=!session.status.read_untracked().team.may_edit()>"Restoring opens a plan to review. Your draft is kept."</span><span class="push"></span>{actions}</div>
     }
     .into_any()
 }
@@ -147,7 +147,7 @@ fn download(revision: &Revision) -> AnyView {
 /// Opens an ordinary draft, which starts the queues that the old bytes alone would leave stopped.
 fn restore(label: String, old: Reading) -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
-    button("", label.clone(), move || {
+    for_editors(button("", label.clone(), move || {
         let Some(current) = session.on_disk() else { return };
         let restored = old.config().zip(current.reading.config()).map(|(old, current)| restoring(old, current));
         let text = restored.map_or(Ok(old.text.clone()), |restored| restored.map(|config| config.text()));
@@ -155,5 +155,5 @@ fn restore(label: String, old: Reading) -> AnyView {
             Ok(()) => place.go(&place.url(Page::Review, &[])),
             Err(why) => draft.refusal.set(Some(why)),
         }
-    })
+    }))
 }

@@ -82,6 +82,7 @@ pub fn list(ticked: Memo<Vec<i64>>, shown: Memo<Vec<i64>>, newest: RwSignal<Opti
                 <span class="push"></span>
                 {segmented("Outcome".into(), &["All", "Applied", "Refused", "Changed outside"], filter.into(), choose)}
             </div>
+            {super::tabs(false)}
             <div class="pane-scroll">
                 <table class="table revisions">
                     <thead>

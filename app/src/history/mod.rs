@@ -1,15 +1,33 @@
 //! The History page: every revision, and any two of them compared.
 
+mod audit;
 mod comparison;
 mod list;
 
 use leptos::prelude::*;
 
 use crate::protocol::{OUTSIDE, Revision};
-use crate::state::Place;
+use crate::state::{Page, Place};
 use crate::widgets::icon;
 
 pub fn page() -> AnyView {
+    let place: Place = expect_context();
+    let is_audit = Memo::new(move |_| place.param("tab").as_deref() == Some("audit"));
+    (move || if is_audit.get() { untrack(audit::audit) } else { untrack(revisions) }).into_any()
+}
+
+fn tabs(is_audit: bool) -> AnyView {
+    let place: Place = expect_context();
+    view! {
+        <nav class="tabs" aria-label="Record">
+            <a href=place.url(Page::History, &[]) aria-current=(!is_audit).then_some("page")>"Revisions"</a>
+            <a href=place.url(Page::History, &[("tab", "audit")]) aria-current=is_audit.then_some("page")>"Audit"</a>
+        </nav>
+    }
+    .into_any()
+}
+
+fn revisions() -> AnyView {
     let place: Place = expect_context();
     // At most two, the older first.
     let ticked = Memo::new(move |_| {

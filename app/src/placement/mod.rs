@@ -10,13 +10,13 @@ use queuewright_core::workbench::{
 
 use crate::browser;
 use crate::state::{Draft, Place};
-use crate::widgets::{button, icon, icon_button, notice, paged, severity_icon, when_readable};
+use crate::widgets::{button, editable, icon, icon_button, notice, paged, severity_icon, when_readable};
 
 /// The rule in the dialog: its place in the list, unless it is new.
 type Editing = RwSignal<Option<(Option<usize>, PlacementRule)>>;
 
 pub fn page() -> AnyView {
-    view! { <main class="page"><h1 class="visually-hidden">"Placement"</h1>{when_readable(|| (tester::tester(), rules()).into_any())}</main> }.into_any()
+    view! { <main class="page"><h1 class="visually-hidden">"Placement"</h1>{when_readable(|| (tester::tester(), editable(rules())).into_any())}</main> }.into_any()
 }
 
 fn change_rules(draft: Draft, edit: &RuleEdit) -> Result<(), String> {

@@ -8,6 +8,8 @@ use super::Step;
 pub struct Retirement {
     pub queues: Vec<String>,
     pub author: String,
+    /// The proposal that it applies.
+    pub proposal: Option<i64>,
     pub progress: Progress,
     pub headline: String,
     pub detail: String,

@@ -45,7 +45,7 @@ fn own_share(path: StoredValue<String>) -> AnyView {
         None => view! { <span class="field field-number is-locked">"100 %"</span> }.into_any(),
     };
     let siblings = parent.as_ref().map(|parent| {
-        view! { <a class="small push" href=place.url(Page::Queues, &[("queue", parent), ("tab", "capacity")])>"Edit with its siblings"</a> }
+        view! { <a class="small push" href=place.url(Page::Queues, &[("queue", parent), ("tab", "capacity")])>{if draft.is_frozen { "See" } else { "Edit" }}" with its siblings"</a> }
     });
     let keys = ["capacity", "maximum-capacity", "state"].map(|field| Config::key(&queue, field));
     let keys = keys.into_iter().chain(parent.map(|parent| Config::key(&parent, "queues"))).collect();

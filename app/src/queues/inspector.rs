@@ -8,7 +8,9 @@ use super::dialogs::{Dialogs, Task, is_in_use};
 use super::{TREE_ID, acl, capacity, live};
 use crate::browser;
 use crate::state::{Draft, Page, Place, Session};
-use crate::widgets::{button, catalogue_form, focus_named_field, has_field, icon, property_list};
+use crate::widgets::{
+    button, catalogue_form, editable, focus_named_field, for_editors, has_field, icon, property_list,
+};
 
 pub const CURRENT_TAB_ID: &str = "inspector-tab";
 const ACTIONS_ID: &str = "queue-actions";
@@ -75,12 +77,12 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
     };
     let content = move || {
         let (tab, path) = (current.get(), path.get_value());
-        untrack(|| match tab {
+        editable(untrack(|| match tab {
             Pane::Access => AclKind::BOTH.map(|kind| acl::editor(&path, kind)).into_iter().collect_view().into_any(),
             Pane::Catalogue(tabs) => catalogue_form(Some(path), tabs),
             Pane::All => property_list(Some(path)),
             Pane::Capacity => (capacity::tab(path.clone(), dialogs), live::live_section(path)).into_any(),
-        })
+        }))
     };
     let on_key = |event: KeyboardEvent| {
         if event.key() == "Escape" {
@@ -92,7 +94,7 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
             <div class="pane-head">
                 <h2 class="cut" title=path.get_value()><span class="muted">{above}</span>{name}</h2>
                 <span class="muted small push nowrap">{move || draft.with_queue(&path.read_value(), |config, id| summary(config, id, session))}</span>
-                {actions(path, dialogs)}
+                {for_editors(actions(path, dialogs))}
             </div>
             <nav class="tabs" aria-label="Inspector">{TABS.map(tab).into_iter().collect_view()}</nav>
             <div class="pane-scroll">{content}</div>

@@ -56,7 +56,7 @@ pub fn page() -> AnyView {
                         <li><span class="bar-maximum"></span>"Maximum"</li>
                         <li hidden=move || session.status.read().live.is_none()><span class="bar-use"></span>"In use now"</li>
                     </ul>
-                    <button class="button" disabled=move || !is_loaded() on:click=move |_| dialogs.open(Task::Add, untrack(|| default_parent(draft, selected.get())))>
+                    <button class="button" hidden=draft.is_frozen disabled=move || !is_loaded() on:click=move |_| dialogs.open(Task::Add, untrack(|| default_parent(draft, selected.get())))>
                         {icon("plus")}"Add queue"
                     </button>
                 </div>

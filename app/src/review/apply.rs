@@ -17,9 +17,19 @@ struct Choices {
     force_reason: RwSignal<String>,
 }
 
+/// In the context, it makes the panel apply a proposal instead of the reader's own draft.
+#[derive(Clone, Copy)]
+pub struct Approving {
+    /// Takes the admin's choices, and whether queues must drain first.
+    pub approve: Callback<(ApplyRequest, bool)>,
+    /// What stands beside the Apply button.
+    pub other_choice: Callback<(), AnyView>,
+}
+
 pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     let owner = StoredValue::new(session.status.read_untracked().managed_by.clone());
+    let approving = use_context::<Approving>();
     let is_export = owner.read_value().is_some();
     let draining = Memo::new(move |_| if is_export { Vec::new() } else { draft.must_drain() });
     let choices = Choices {
@@ -85,10 +95,12 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
             refreshes: choices.refreshes.get_untracked(),
             force: has_errors.get_untracked().then(|| choices.force_reason.get_untracked()),
         };
-        match draining.read_untracked().is_empty() {
+        let must_drain = !draining.read_untracked().is_empty();
+        match approving {
             _ if is_export => crate::source::download_draft(draft, place, session),
-            true => session.apply(request),
-            false => session.retire(request),
+            Some(approving) => approving.approve.run((request, must_drain)),
+            None if must_drain => session.retire(request),
+            None => session.apply(request),
         }
     };
     let force = move || {
@@ -119,40 +131,64 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
     view! {
         <aside class="pane pane-subtle" aria-label="Apply">
             <div class="pane-scroll">
-                <section class="section" hidden=move || !draft.is_dirty.get()>
-                    <div class="section-head"><h2>"Checks"</h2></div>
-                    <ul class="list list-plain">{move || checks(draft, &session.status.read())}</ul>
-                    {force}
-                </section>
+                {checks_section(force.into_any())}
                 {owner.get_value().map(export_section)}
                 <section class="section stack" hidden=is_export>
                     <div class="section-head"><h2>"Steps"</h2><span class="muted small push">{promise}</span></div>
                     {step_list}
                     {switches(session, choices)}
                 </section>
-                <section class="section stack" hidden=is_export>
-                    <div class="section-head"><h2>"Note"</h2><span class="muted small push">"Kept with the revision"</span></div>
-                    <textarea
-                        class="field"
-                        data-own-undo=""
-                        rows="2"
-                        aria-label="Note"
-                        placeholder="Why this change?"
-                        prop:value=session.note
-                        on:input=move |event| session.note.set(event_target_value(&event))
-                    ></textarea>
-                </section>
+                {(!is_export && approving.is_none()).then(|| note_section("Kept with the revision"))}
             </div>
             {move || confirmations(needed.get(), agreed)}
             <div class="pane-foot">
-                <button class="button button-quiet button-large" disabled=move || !draft.is_dirty.get() || session.is_applying() on:click=move |_| draft.discard()>
-                    "Discard draft"
-                </button>
+                {approving.map_or_else(discard_button, |approving| approving.other_choice.run(()))}
                 <button class="button button-primary button-large push" disabled=move || obstacle.read().is_some() title=obstacle on:click=apply>
                     <span class="cut">{label}</span>
                 </button>
             </div>
         </aside>
+    }
+    .into_any()
+}
+
+pub fn checks_section(more: AnyView) -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    view! {
+        <section class="section" hidden=move || !draft.is_dirty.get()>
+            <div class="section-head"><h2>"Checks"</h2></div>
+            <ul class="list list-plain">{move || checks(draft, &session.status.read())}</ul>
+            {more}
+        </section>
+    }
+    .into_any()
+}
+
+pub fn note_section(remark: &'static str) -> AnyView {
+    let session: Session = expect_context();
+    view! {
+        <section class="section stack">
+            <div class="section-head"><h2>"Note"</h2><span class="muted small push">{remark}</span></div>
+            <textarea
+                class="field"
+                data-own-undo=""
+                rows="2"
+                aria-label="Note"
+                placeholder="Why this change?"
+                prop:value=session.note
+                on:input=move |event| session.note.set(event_target_value(&event))
+            ></textarea>
+        </section>
+    }
+    .into_any()
+}
+
+pub fn discard_button() -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    view! {
+        <button class="button button-quiet button-large" disabled=move || !draft.is_dirty.get() || session.is_applying() on:click=move |_| draft.discard()>
+            "Discard draft"
+        </button>
     }
     .into_any()
 }

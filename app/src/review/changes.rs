@@ -15,7 +15,7 @@ pub fn draft_changes() -> AnyView {
         };
         draft.changes.read().is_empty().then(|| view! { <p class="section muted">{sentence}</p> })
     };
-    view! { <section class="card changes"><div class="card-head"><h2>"What changes"</h2></div>{nothing} {change_list(draft.changes.into(), true)}</section> }.into_any()
+    view! { <section class="card changes"><div class="card-head"><h2>"What changes"</h2></div>{nothing} {change_list(draft.changes.into(), !draft.is_frozen)}</section> }.into_any()
 }
 
 pub fn change_list(changes: Signal<Vec<Change>>, revertible: bool) -> AnyView {

@@ -6,12 +6,15 @@ mod diff;
 mod export;
 mod outcome;
 mod outside_edit;
+mod propose;
 mod replay;
 mod steps;
 mod unrefreshed;
 
+pub use apply::Approving;
 pub use changes::change_list;
 pub use diff::diff_card;
+pub use outcome::outcome;
 pub use steps::{refresh_title, steps};
 
 use leptos::prelude::*;
@@ -25,13 +28,7 @@ use crate::widgets::{button, finding_list};
 pub fn page() -> AnyView {
     let (draft, session): (Draft, Session) = (expect_context(), expect_context());
     let ending = Memo::new(move |_| session.run.read().as_ref()?.ending.clone());
-    let texts = Memo::new(move |_| {
-        Some((draft.base.get()?.reading.text, draft.current.get()?.text)).filter(|(old, new)| old != new)
-    });
-    let has_findings = Memo::new(move |_| draft.is_dirty.get() && !draft.findings.read().is_empty());
-    let access =
-        Memo::new(move |_| draft.with_base(|base| draft.with_config(|config| access_diff(base, config))).flatten());
-    let unrefreshed = unrefreshed::Unrefreshed::new();
+    let review = Review::new();
     let retirement = Memo::new(move |_| session.status.read().retirement.clone().filter(|_| !draft.is_dirty.get()));
     let heading = move || {
         let (title, remark) = match (draft.is_dirty.get(), draft.changes.read().len()) {
@@ -65,41 +62,80 @@ pub fn page() -> AnyView {
             view! { <p class="muted small lines">{format!("The last run on this server: {} {}", ending.headline, ending.detail)}</p> },
         )
     };
-    let exact = move || {
-        let (old, new) = texts.get()?;
-        let card = diff::diff_card(session.file_name(), &old, &new, {
-            let (old, new, name) = (old.clone(), new.clone(), session.file_name());
-            button("small", "Download patch", move || {
-                browser::download(&format!("{name}.patch"), &browser::text_blob(&unified_patch(&name, &old, &new)))
-            })
-        });
-        Some(card)
+    let status = session.status.get_untracked();
+    let panel = match () {
+        () if draft.is_frozen => None,
+        () if status.team.may_apply_alone() || status.managed_by.is_some() => Some(review.apply_panel()),
+        () => Some(propose::panel()),
     };
     view! {
-        <main class="split split-narrow">
+        <main class=if draft.is_frozen { "pane" } else { "split split-narrow" }>
             <div class="page" tabindex="0" role="region" aria-label="The change">
                 {move || ending.get().map_or_else(|| heading.into_any(), outcome::outcome)}
                 {last_run}
                 {outside_edit::outside_edit()}
-                {move || draft.is_dirty.get().then(|| view! { <div class="columns">{untrack(changes::draft_changes)} {access_card(access)}</div> })}
-                {unrefreshed.view()}
-                {replay::replay()}
-                {move || has_findings.get().then(|| view! { <section class="card problems"><div class="card-head"><h2>"Problems"</h2></div>{finding_list()}</section> })}
-                {exact}
+                {review.cards(true.into())}
             </div>
-            {apply::panel(access, unrefreshed)}
+            {panel}
         </main>
     }
     .into_any()
 }
 
+/// What the draft in the context would do, be it the reader's own or a proposal.
+#[derive(Clone, Copy)]
+pub struct Review {
+    access: Memo<Option<AccessDiff>>,
+    unrefreshed: unrefreshed::Unrefreshed,
+}
+
+impl Review {
+    pub fn new() -> Self {
+        let draft: Draft = expect_context();
+        let access =
+            Memo::new(move |_| draft.with_base(|base| draft.with_config(|config| access_diff(base, config))).flatten());
+        Self { access, unrefreshed: unrefreshed::Unrefreshed::new() }
+    }
+
+    pub fn apply_panel(self) -> AnyView {
+        apply::panel(self.access, self.unrefreshed)
+    }
+
+    /// What depends on how things stand now is shown only while the draft `can_be_applied`.
+    pub fn cards(self, can_be_applied: Signal<bool>) -> AnyView {
+        let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+        let texts = Memo::new(move |_| {
+            Some((draft.base.get()?.reading.text, draft.current.get()?.text)).filter(|(old, new)| old != new)
+        });
+        let has_findings =
+            Memo::new(move |_| can_be_applied.get() && draft.is_dirty.get() && !draft.findings.read().is_empty());
+        let exact = move || {
+            let (old, new) = texts.get()?;
+            let card = diff::diff_card(session.file_name(), &old, &new, {
+                let (old, new, name) = (old.clone(), new.clone(), session.file_name());
+                button("small", "Download patch", move || {
+                    browser::download(&format!("{name}.patch"), &browser::text_blob(&unified_patch(&name, &old, &new)))
+                })
+            });
+            Some(card)
+        };
+        view! {
+            {move || draft.is_dirty.get().then(|| view! { <div class="columns">{untrack(changes::draft_changes)} {access_card(self.access)}</div> })}
+            {move || can_be_applied.get().then(|| untrack(|| (self.unrefreshed.view(), replay::replay())))}
+            {move || has_findings.get().then(|| view! { <section class="card problems"><div class="card-head"><h2>"Problems"</h2></div>{finding_list()}</section> })}
+            {exact}
+        }
+        .into_any()
+    }
+}
+
 fn access_card(access: Memo<Option<AccessDiff>>) -> AnyView {
-    let place: Place = expect_context();
+    let (draft, place): (Draft, Place) = (expect_context(), expect_context());
     let unknown =
         || view! { <p class="section muted">"Not known, since one of the two files cannot be read."</p> }.into_any();
     view! {
         <section class="card" aria-label="Who gains and loses access">
-            <div class="card-head"><h2>"Who gains and loses access"</h2><a class="small push" href=place.url(Page::Access, &[])>"See by queue"</a></div>
+            <div class="card-head"><h2>"Who gains and loses access"</h2><a class="small push" hidden=draft.is_frozen href=place.url(Page::Access, &[])>"See by queue"</a></div>
             {move || access.get().map_or_else(unknown, diff_list)}
         </section>
     }

@@ -40,7 +40,7 @@ pub fn panels() -> AnyView {
     };
     view! {
         <div class="pane-scroll columns section key-values">
-            <section>
+            <section hidden=draft.is_frozen>
                 <div class="section-head"><h2>"Paste"</h2><span class="muted small">"Split at the first =. A value is never trimmed, so a trailing space counts."</span></div>
                 <textarea
                     class="field mono"

@@ -11,7 +11,7 @@ use queuewright_core::workbench::{Include, MAX_FILE_BYTES, too_large};
 use crate::browser;
 use crate::queues::problems;
 use crate::state::{Draft, Page, Place, Session};
-use crate::widgets::{button, when_readable};
+use crate::widgets::{button, for_editors, when_readable};
 
 pub fn page() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
@@ -24,8 +24,8 @@ pub fn page() -> AnyView {
                 <h1>"Source"</h1>
                 <span class="muted">{move || session.status.read().destination()}</span>
                 <span class="push"></span>
-                {upload(draft, place)}
-                {button("", "Download draft", move || download_draft(draft, place, session))}
+                {for_editors(upload(draft, place))}
+                {button("", if draft.is_frozen { "Download" } else { "Download draft" }, move || download_draft(draft, place, session))}
             </div>
             <nav class="tabs" aria-label="Form">
                 <a href=place.url(Page::Source, &[]) aria-current=move || (!as_lines.get()).then_some("page")>"XML"</a>

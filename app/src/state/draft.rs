@@ -43,6 +43,8 @@ pub struct Draft {
     pub is_readable: Memo<bool>,
     /// Whether any byte differs from the base.
     pub is_dirty: Memo<bool>,
+    /// Whether it takes no edits: a viewer's, or a proposal.
+    pub is_frozen: bool,
     /// Counts the admin's edits, undos and redos.
     pub edit_count: RwSignal<u64>,
     undo: RwSignal<Vec<Patch>>,
@@ -52,7 +54,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(first_rows: Vec<Row>) -> Self {
+    pub fn new(first_rows: Vec<Row>, is_frozen: bool) -> Self {
         let (base, current) = (RwSignal::new(None::<Base>), RwSignal::new(None::<Reading>));
         let both = move || Some((base.read().as_ref()?.reading.clone(), current.get()?));
         let findings = Memo::new(move |_| match both() {
@@ -83,6 +85,7 @@ impl Draft {
             }),
             is_readable: Memo::new(move |_| current.read().as_ref().is_some_and(|current| current.config().is_some())),
             is_dirty: Memo::new(move |_| both().is_some_and(|(base, current)| base.text != current.text)),
+            is_frozen,
             edit_count: RwSignal::new(0),
             undo: RwSignal::default(),
             redo: RwSignal::default(),
@@ -246,7 +249,8 @@ impl Draft {
     }
 
     fn commit(self, field: Option<String>, next: Reading) {
-        let Some(current) = self.current.get_untracked().filter(|current| current.text != next.text) else { return };
+        let is_edit = |current: &Reading| !self.is_frozen && current.text != next.text;
+        let Some(current) = self.current.get_untracked().filter(is_edit) else { return };
         let continued = self.typing.write_value().take().filter(|typing| Some(&typing.field) == field.as_ref());
         if continued.is_some() {
             self.undo.write().pop();

@@ -7,7 +7,7 @@ mod session;
 mod shelf;
 mod stored;
 
-pub use draft::Draft;
+pub use draft::{Base, Draft};
 pub use place::{Page, Place};
 pub use reading::Reading;
 pub use session::Session;
@@ -29,7 +29,7 @@ pub struct Scratch {
 
 pub fn provide(boot: Boot) {
     provide_context(Scratch::default());
-    let draft = Draft::new(boot.first_rows.clone());
+    let draft = Draft::new(boot.first_rows.clone(), !boot.status.team.may_edit());
     provide_context(draft);
     provide_context(Place::new(boot.prefix.clone()));
     provide_context(Session::start(boot, draft));

@@ -14,13 +14,14 @@ pub enum Page {
     Placement,
     Source,
     History,
+    Proposals,
     Settings,
     Review,
 }
 
 impl Page {
-    pub const TABS: [Self; 6] =
-        [Self::Queues, Self::Access, Self::Placement, Self::Source, Self::History, Self::Settings];
+    pub const TABS: [Self; 7] =
+        [Self::Queues, Self::Access, Self::Placement, Self::Source, Self::Proposals, Self::History, Self::Settings];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -30,6 +31,7 @@ impl Page {
             Self::Placement => "Placement",
             Self::Source => "Source",
             Self::History => "History",
+            Self::Proposals => "Proposals",
             Self::Settings => "Settings",
             Self::Review => "Review",
         }

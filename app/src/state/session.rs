@@ -79,6 +79,11 @@ impl Session {
         self.status.read_untracked().scheduler
     }
 
+    /// For reviewing a proposal's draft, with a run of its own. Only the page's own session polls and saves.
+    pub fn beside(self, draft: Draft) -> Self {
+        Self { draft, run: RwSignal::new(None), outside_edit: RwSignal::new(None), ..self }
+    }
+
     pub fn file_name(self) -> String {
         self.status.read_untracked().path.rsplit('/').next().unwrap_or_default().into()
     }

@@ -132,7 +132,18 @@ pub fn paged(total: Signal<usize>) -> (Signal<usize>, AnyView) {
     let shown = RwSignal::new(PAGE);
     let more = move || {
         let hidden = total.get().saturating_sub(shown.get());
-        (hidden > 0).then(|| button("small more", format!("Show more ({hidden} left)"), move || *shown.write() += PAGE))
+        let on_key = move |event: leptos::ev::KeyboardEvent| {
+            if matches!(event.key().as_str(), "Enter" | " ") {
+                event.prevent_default();
+                *shown.write() += PAGE;
+            }
+        };
+        // No <button>, which a viewer's frozen form would switch off.
+        (hidden > 0).then(|| view! {
+            <span class="button button-small button-more" role="button" tabindex="0" on:click=move |_| *shown.write() += PAGE on:keydown=on_key>
+                {format!("Show more ({hidden} left)")}
+            </span>
+        })
     };
     (shown.into(), more.into_any())
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use queuewright_core::workbench::{Edit, Finding, Fix, PREFIX, Severity, is_placement_key, silencers};
 
-use super::{button, field_id, notice, paged};
+use super::{button, field_id, for_editors, notice, paged};
 use crate::browser;
 use crate::state::{Draft, Page, Place};
 
@@ -32,7 +32,7 @@ pub fn finding_list() -> AnyView {
                     <p class="muted small">
                         {finding.line.map(|line| view! { <a href=place.line_url(line)>{format!("Line {line}")}</a>" · " })}
                         {finding.rule}
-                        {silencers(finding).into_iter().map(|fix| (" · ", fix_button("link", fix, draft))).collect_view()}
+                        {silencers(finding).into_iter().filter(|_| !draft.is_frozen).map(|fix| (" · ", fix_button("link", fix, draft))).collect_view()}
                     </p>
                 </div>
                 {finding.fix.clone().map(|fix| fix_button("small", fix, draft))}
@@ -55,7 +55,7 @@ fn target(finding: &Finding, place: Place) -> (String, String) {
 }
 
 fn fix_button(looks: &str, fix: Fix, draft: Draft) -> AnyView {
-    button(looks, fix.label, move || draft.edit(&fix.edits))
+    for_editors(button(looks, fix.label, move || draft.edit(&fix.edits)))
 }
 
 /// The findings about these properties.

@@ -7,8 +7,10 @@ mod dialog;
 mod exact;
 mod findings;
 mod form;
+mod moment;
 mod property;
 mod property_list;
+mod roles;
 
 pub use acl::{acl_chips, acl_controls};
 pub use chips::chips;
@@ -19,8 +21,10 @@ pub use dialog::dialog;
 pub use exact::{exact_input, spaced, value_chip};
 pub use findings::{finding_list, findings_at, findings_but, severity_icon};
 pub use form::{catalogue_form, has_field};
+pub use moment::moment;
 pub use property::{Stored, change_marks, field_id, focus_named_field, line_link, short_input, value_input};
 pub use property_list::property_list;
+pub use roles::{editable, for_editors};
 
 use leptos::prelude::*;
 

@@ -11,7 +11,7 @@ use super::target_flags::{TargetFlags, login_name};
 use super::team_flags::{TeamFlags, offer_set_up};
 use super::transport_flags::{LimitFlags, TlsFlags};
 use super::{Answer, tell};
-use crate::http::{Hosts, Listener, Web, router};
+use crate::http::{Hosts, Listener, Web, paths, router};
 
 /// Serve the editor for a file
 #[derive(clap::Args)]
@@ -43,6 +43,9 @@ pub struct WebFlags {
     /// What the pages call the cluster [default: its cluster id, else the file's name]
     #[arg(long, env = "QUEUEWRIGHT_NAME")]
     pub name: Option<String>,
+    /// Print every path that is served
+    #[arg(long, hide = true)]
+    list_routes: bool,
     #[command(flatten)]
     tls: TlsFlags,
     #[command(flatten)]
@@ -84,11 +87,15 @@ pub fn serve(file: &Path, flags: WebFlags, target: TargetFlags) -> Result<Answer
         service.watch()?;
         let prefix = flags.path_prefix.unwrap_or_default();
         offer_set_up(&gate, &format!("{}{prefix}", listener.origin))?;
-        tell(format!("Serving {} at {}{prefix}/", file.display(), listener.origin));
         let hosts = Hosts { listening_on: address.ip(), names: flags.allow_host };
         let limits = flags.limits.limits();
+        let router = router(Web { service: service.clone(), prefix: prefix.clone(), hosts, limits, gate });
+        if flags.list_routes {
+            paths(&router, &prefix).iter().for_each(|path| tell(format!("Route: {path}")));
+        }
+        tell(format!("Serving {} at {}{prefix}/", file.display(), listener.origin));
         // It goes on answering while a last apply finishes, so that its caller sees the steps.
-        let serving = listener.serve(router(Web { service: service.clone(), prefix, hosts, limits, gate }));
+        let serving = listener.serve(router);
         stop.await;
         anyhow::Ok(serving)
     })?;

@@ -10,6 +10,7 @@ mod listener;
 mod metrics;
 mod pages;
 mod probes;
+mod routes;
 mod tls;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ use queuewright_app::PAGES;
 pub use guard::Hosts;
 pub use limits::RequestLimits;
 pub use listener::Listener;
+pub use routes::paths;
 pub use tls::{Tls, crypto};
 
 use crate::auth::Gate;

@@ -73,7 +73,7 @@ impl Service {
 
     pub(super) fn team(&self, actor: &Actor) -> Result<Team> {
         let Policy { sign_in, is_read_only, needs_second_person, .. } = self.policy();
-        let (name, open_proposals) = (actor.name.clone(), self.store.open_proposals()?);
+        let (name, open_proposals) = (actor.name.clone(), self.store.open_proposals(self.proposal_in_stages())?);
         Ok(Team { name, role: actor.role, sign_in, is_read_only, needs_second_person, open_proposals })
     }
 }

@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use queuewright_app::api::TeamBackend;
 use queuewright_app::protocol::{
-    Actor, ApplyRequest, Approval, AuditEvent, NewProposal, Proposal, ProposalReview, ProposalState, Refusal, Role,
-    Run, is_same_person,
+    Actor, ApplyRequest, Approval, AuditEvent, NewProposal, Progress, Proposal, ProposalReview, ProposalState, Refusal,
+    Role, Run, is_same_person,
 };
 
 use super::{MAX_NOTE_BYTES, Service, refusal};
@@ -18,10 +18,16 @@ fn check_remark(remark: &str) -> Result<()> {
 }
 
 impl Service {
+    /// The proposal that an unfinished retirement is applying.
+    pub(super) fn proposal_in_stages(&self) -> Option<i64> {
+        self.retirement().filter(|job| matches!(job.progress, Progress::Working | Progress::Halted))?.proposal
+    }
+
     /// Adds what the store cannot know: how the file and the latest run stand.
     fn as_of_now(&self, mut proposal: Proposal) -> Proposal {
         let running = locked(&self.latest).as_ref().filter(|journal| !journal.is_over()).map(|journal| journal.run());
-        if proposal.state == ProposalState::Open && running.is_some_and(|run| Some(run.id) == proposal.run) {
+        let is_running = running.is_some_and(|run| Some(run.id) == proposal.run);
+        if proposal.state == ProposalState::Open && (is_running || self.proposal_in_stages() == Some(proposal.id)) {
             proposal.state = ProposalState::Applying;
         }
         let has_moved_on = self.source.version().is_ok_and(|version| version != proposal.base);
@@ -45,6 +51,7 @@ impl Service {
     fn add_proposal(&self, actor: &Actor, NewProposal { base, text, note }: NewProposal) -> Result<Proposal> {
         ensure!(!note.trim().is_empty(), "A proposal needs a note that says why");
         check_remark(&note)?;
+        self.ensure_ours_to_write()?;
         let current = self.source.read()?;
         ensure!(current.version == base, "The file changed since this draft began. Review the draft against it first");
         let new = current.edited(&text)?;
@@ -69,7 +76,14 @@ impl Service {
         Ok(ProposalReview { proposal, base: base.text_to_mend(), text })
     }
 
-    fn start_approved(&self, actor: &Actor, approval: Approval) -> Result<Run> {
+    /// Hands the proposal's own bytes to `start`, if `actor` may approve them.
+    fn approved<T>(
+        &self,
+        actor: &Actor,
+        approval: Approval,
+        start: impl FnOnce(ApplyRequest, &Proposal) -> Result<T>,
+    ) -> Result<T> {
+        self.may_change(actor, Role::Admin)?;
         let Approval { id, version, refreshes, force, confirmed } = approval;
         let _one_at_a_time = locked(&self.deciding);
         let proposal = self.open_proposal(id)?;
@@ -82,7 +96,7 @@ impl Service {
         ensure!(version == written.version, "This approval is for other bytes than those of proposal {id}");
         let request =
             ApplyRequest { base: base.version, text, note: proposal.note.clone(), refreshes, force, confirmed };
-        Ok(self.start_for(actor, self.job_for(request)?, Some(&proposal))?.run())
+        start(request, &proposal)
     }
 
     /// Declines with a reason, and withdraws with none.
@@ -116,8 +130,13 @@ impl TeamBackend for Service {
     }
 
     fn approve(&self, actor: &Actor, approval: Approval) -> Result<Run, Refusal> {
-        self.may_change(actor, Role::Admin)?;
-        self.start_approved(actor, approval).map_err(refusal)
+        let start = |request, proposal: &Proposal| self.start_for(actor, self.job_for(request)?, Some(proposal));
+        self.approved(actor, approval, start).map(|journal| journal.run()).map_err(refusal)
+    }
+
+    fn approve_in_stages(&self, actor: &Actor, approval: Approval) -> Result<(), Refusal> {
+        let start = |request, proposal: &Proposal| self.begin_retirement(actor, request, Some(proposal.id));
+        self.approved(actor, approval, start).map_err(refusal)
     }
 
     fn decline(&self, actor: &Actor, id: i64, reason: &str) -> Result<Proposal, Refusal> {

@@ -12,7 +12,7 @@ use queuewright_app::protocol::{Actor, Ending, Outcome, Proposal, Run, StepState
 use super::{Service, UNWRITABLE_STORE};
 use crate::files::Busy;
 use crate::locked;
-use crate::pipeline::{Intent, Job, Journal, Pipeline, Target, ending, taken_over};
+use crate::pipeline::{Body, Intent, Job, Journal, Pipeline, Target, ending, taken_over};
 
 const TICK: Duration = Duration::from_millis(20);
 
@@ -42,7 +42,8 @@ impl Service {
         let begun = self.store.begin(&id, &author, note, force).and_then(|()| self.store.save_report(&journal.run()));
         begun.context(UNWRITABLE_STORE)?;
         if let Some(proposal) = approved {
-            self.store.attach_run(proposal, &id, &author).context(UNWRITABLE_STORE)?;
+            let text = draft.and_then(|draft| if let Body::Text(text) = &draft.body { Some(&**text) } else { None });
+            self.store.attach_run(proposal, &id, &author, text).context(UNWRITABLE_STORE)?;
         }
         self.audit_start(actor, &id, &job, approved);
         let journal = self.spawn(journal, move |service, journal| service.lock_and_run(&author, &job, journal))?;

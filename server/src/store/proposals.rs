@@ -14,7 +14,7 @@ const PROPOSALS: &str = "WITH known AS (
     SELECT p.*, strftime('%Y-%m-%dT%H:%M:%SZ', p.created_at, 'unixepoch') AS time, CASE
         WHEN p.closed_as IS NOT NULL THEN p.closed_as
         WHEN r.intent IS NOT NULL THEN 'applying'
-        WHEN r.outcome IN ('applied', 'written', 'unchanged') THEN 'applied'
+        WHEN r.outcome IN ('applied', 'written', 'unchanged', 'refreshed') THEN 'applied'
         ELSE 'open' END AS state
     FROM proposals p LEFT JOIN revisions r ON r.run = p.run WHERE p.target = ?1)";
 
@@ -77,9 +77,9 @@ impl Store {
         Ok(query.query_map(params![self.target, CLOSED_LISTED], proposal)?.collect::<Result<_, _>>()?)
     }
 
-    pub fn open_proposals(&self) -> Result<u32> {
-        let sql = format!("{PROPOSALS} SELECT count(*) FROM known WHERE state = 'open'");
-        Ok(self.connection().query_row(&sql, [&self.target], |row| row.get(0))?)
+    pub fn open_proposals(&self, except: Option<i64>) -> Result<u32> {
+        let sql = format!("{PROPOSALS} SELECT count(*) FROM known WHERE state = 'open' AND id IS NOT ?2");
+        Ok(self.connection().query_row(&sql, params![self.target, except], |row| row.get(0))?)
     }
 
     /// `closed_as` is `declined` or `withdrawn`.
@@ -88,9 +88,13 @@ impl Store {
         self.execute(sql, params![id, closed_as, by, reason])
     }
 
-    /// Ties a proposal to the revision that applies it.
-    pub fn attach_run(&self, proposal: &Proposal, run: &str, admin: &str) -> Result<()> {
+    /// Names the proposer in a revision. If its `text` is the proposal's own, and no stage before that, it decides it.
+    pub fn attach_run(&self, proposal: &Proposal, run: &str, admin: &str, text: Option<&str>) -> Result<()> {
         self.execute("UPDATE revisions SET proposer = ?2 WHERE run = ?1", [run, &proposal.proposer])?;
-        self.execute("UPDATE proposals SET run = ?2, decided_by = ?3 WHERE id = ?1", params![proposal.id, run, admin])
+        self.execute(
+            "UPDATE proposals SET run = ?2, decided_by = ?3
+                WHERE id = ?1 AND ?4 = (SELECT text FROM proposal_texts WHERE id = ?1)",
+            params![proposal.id, run, admin, text],
+        )
     }
 }

@@ -11,6 +11,7 @@ mod operating;
 mod plain_text;
 mod proposing;
 mod real;
+mod roles;
 mod signing_in;
 mod support;
 mod web;

@@ -134,6 +134,7 @@ impl Plan {
         Retirement {
             queues: self.queues.clone(),
             author: self.author.clone(),
+            proposal: self.proposal,
             progress,
             headline,
             detail,

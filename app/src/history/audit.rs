@@ -1,0 +1,82 @@
+//! The Audit tab: who did what, and from where.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::api;
+use crate::protocol::{AuditEvent, Role};
+use crate::state::{Draft, Session};
+use crate::widgets::{button, moment};
+
+pub fn audit() -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    let is_admin = session.status.read_untracked().team.role == Role::Admin;
+    let (events, has_older) = (RwSignal::new(None::<Vec<AuditEvent>>), RwSignal::new(false));
+    let fetch = move |before: Option<i64>| {
+        spawn_local(async move {
+            match api::audit_events(before).await {
+                Ok(page) => {
+                    has_older.try_set(page.len() == AuditEvent::PAGE as usize);
+                    events.try_update(|events| {
+                        let events = events.get_or_insert_default();
+                        events.retain(|event| before.is_some_and(|before| event.id >= before));
+                        events.extend(page);
+                    });
+                }
+                Err(refusal) => draft.refusal.set(Some(refusal.0)),
+            }
+        });
+    };
+    Effect::new(move || fetch(None));
+    let older = move || fetch(events.read().iter().flatten().last().map(|oldest| oldest.id));
+    let remark = match is_admin {
+        true => "Sign-ins, refusals, proposals, applies and refreshes, newest first",
+        false => "Proposals, applies and refreshes. Sign-ins, refusals and addresses are for admins",
+    };
+    let is_empty = move || events.read().as_ref().is_some_and(Vec::is_empty);
+    view! {
+        <main class="pane">
+            <div class="pane-head">
+                <h1>"History"</h1>
+                <span class="muted">{remark}</span>
+                <span class="push"></span>
+                {button("", "Show newest", move || fetch(None))}
+            </div>
+            {super::tabs(true)}
+            <div class="pane-scroll" tabindex="0" role="region" aria-label="Audit trail">
+                <table class="table audit">
+                    <thead>
+                        <tr><th>"Time"</th><th>"Who"</th>{is_admin.then(|| view! { <th>"From"</th> })}<th>"Action"</th><th>"Outcome"</th><th>"Detail"</th></tr>
+                    </thead>
+                    <tbody>{move || events.read().iter().flatten().map(|event| row(event.clone(), is_admin)).collect_view()}</tbody>
+                </table>
+                {move || is_empty().then(|| view! { <p class="section muted">"Nothing has happened yet."</p> })}
+                {move || has_older.get().then(|| button("small more", "Show older", older))}
+            </div>
+        </main>
+    }
+    .into_any()
+}
+
+fn row(AuditEvent { time, user, address, action, outcome, detail, .. }: AuditEvent, with_address: bool) -> AnyView {
+    let tone = match outcome.as_str() {
+        "ok" | "applied" | "written" | "refreshed" => "ok",
+        "refused" | "throttled" | "failed" | "blocked" | "unreachable" | "contradicted" => "danger",
+        "conflict" | "unknown" => "warn",
+        _ => "note",
+    };
+    let or = |text: Option<String>, absent: &'static str| {
+        text.map_or_else(|| view! { <span class="muted">{absent}</span> }.into_any(), IntoAny::into_any)
+    };
+    view! {
+        <tr>
+            <td>{moment(&time)}</td>
+            <td>{or(user, "Not known")}</td>
+            {with_address.then(|| view! { <td>{or(address, "The server's host")}</td> })}
+            <td>{action}</td>
+            <td><span class=format!("badge badge-{tone}")>{outcome}</span></td>
+            <td>{detail}</td>
+        </tr>
+    }
+    .into_any()
+}

@@ -1,0 +1,137 @@
+//! The side panel of a proposal: an admin applies or declines it, and its proposer withdraws or revises it.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::protocol::{ApplyRequest, Approval, Outcome, Proposal, ProposalState, Refusal, Role, Run, is_same_person};
+use crate::review::{Approving, Review, steps};
+use crate::state::{Draft, Page, Place, Session};
+use crate::widgets::{button, dialog, labelled, text_field};
+use crate::{api, browser};
+
+/// The reader's own draft and session, beside which the context holds the proposal's.
+#[derive(Clone, Copy)]
+struct Reader {
+    draft: Draft,
+    session: Session,
+}
+
+impl Reader {
+    /// The poll that follows makes the page ask for the proposal again.
+    fn ask<T>(self, call: impl Future<Output = Result<T, Refusal>> + 'static) {
+        spawn_local(async move {
+            self.draft.refusal.set(call.await.err().map(|refusal| refusal.0));
+            self.session.poll().await;
+        });
+    }
+}
+
+pub fn panel(proposal: Memo<Proposal>, review: Review, own: Draft, own_session: Session) -> AnyView {
+    let (session, reader): (Session, _) = (expect_context(), Reader { draft: own, session: own_session });
+    let (team, Proposal { id, proposer, .. }) = (session.status.get_untracked().team, proposal.get_untracked());
+    let is_own = is_same_person(&proposer, &team.name);
+    let may_approve = team.role == Role::Admin && !(is_own && team.needs_second_person);
+    let is_open = Memo::new(move |_| proposal.read().state == ProposalState::Open);
+    let awaits_reader = Memo::new(move |_| may_approve && is_open.get() && !proposal.read().is_stale);
+    let is_declining = RwSignal::new(false);
+    let (may_withdraw, may_decline) = (is_own && team.may_edit(), team.role == Role::Admin);
+    let turn_down = move || {
+        let choice = move || match () {
+            () if !is_open.get() || session.is_applying() => None,
+            () if may_withdraw => Some(button("large", "Withdraw", move || reader.ask(api::withdraw(id)))),
+            () => may_decline.then(|| button("large", "Decline…", move || is_declining.set(true))),
+        };
+        choice.into_any()
+    };
+    let approve = Callback::new(move |(request, must_drain): (ApplyRequest, bool)| {
+        let ApplyRequest { refreshes, force, confirmed, .. } = request;
+        let approval = Approval { id, version: proposal.get_untracked().version, refreshes, force, confirmed };
+        match must_drain {
+            true => reader.ask(api::approve_in_stages(approval)),
+            false => reader.ask(async move { follow(api::approve(approval).await?, session.run).await }),
+        }
+    });
+    provide_context(Approving { approve, other_choice: Callback::new(move |()| turn_down()) });
+    let side = move || {
+        let awaits_reader = awaits_reader.get();
+        untrack(|| match awaits_reader {
+            true => review.apply_panel(),
+            false => onlooker(proposal, reader, is_own, turn_down()),
+        })
+    };
+    let declining = move || is_declining.get().then(|| untrack(|| decline_dialog(id, reader, is_declining)));
+    (declining, side).into_any()
+}
+
+/// Until the run has settled, or the page is left.
+async fn follow(mut run: Run, shown: RwSignal<Option<Run>>) -> Result<(), Refusal> {
+    let is_settled = |run: &Run| run.ending.as_ref().is_some_and(|ending| ending.outcome != Outcome::Unknown);
+    while shown.try_set(Some(run.clone())).is_none() && !is_settled(&run) {
+        browser::sleep(if run.ending.is_some() { 2000 } else { 200 }).await;
+        run = api::run(run.id.clone()).await.unwrap_or(run);
+    }
+    Ok(())
+}
+
+fn decline_dialog(id: i64, reader: Reader, is_open: RwSignal<bool>) -> AnyView {
+    let reason = RwSignal::new(String::new());
+    let submit = Callback::new(move |()| {
+        reader.ask(api::decline(id, reason.get()));
+        Ok(())
+    });
+    let body = labelled("Reason, which its proposer will see", text_field(reason));
+    let closed = Callback::new(move |()| is_open.set(false));
+    dialog(format!("Decline proposal {id}"), body, "Decline", submit, closed)
+}
+
+/// For a proposal that this reader cannot apply.
+fn onlooker(proposal: Memo<Proposal>, reader: Reader, is_own: bool, turn_down: AnyView) -> AnyView {
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
+    let standing = move || match (proposal.read().state, proposal.read().is_stale) {
+        (_, true) => "It was made for an earlier version of the file.",
+        (ProposalState::Open, _) if is_own && session.status.read().team.role == Role::Admin => {
+            "Every change needs a second person here. Send this page's link to another admin."
+        }
+        (ProposalState::Open, _) if is_own => "It waits for an admin. Send them this page's link.",
+        (ProposalState::Open, _) => "It waits for an admin.",
+        (ProposalState::Applying, _) => "It is being applied.",
+        (ProposalState::Applied, _) => "It has been applied. History has its revision.",
+        (ProposalState::Declined | ProposalState::Withdrawn, _) => "It is closed, and was not applied.",
+    };
+    let revise = move |_| {
+        let (Some(base), Some(current)) = (draft.base.get_untracked(), draft.current.get_untracked()) else { return };
+        if let Err(why) = reader.session.open_instead(current.text.clone(), proposal.get_untracked().note) {
+            return reader.draft.refusal.set(Some(why));
+        }
+        // From its own base, so that what has changed since is carried over and not undone.
+        reader.session.rebase(base, Some(current.text));
+        place.go(&place.url(Page::Review, &[]));
+        spawn_local(reader.session.poll());
+    };
+    let revise = move || {
+        let is_over = matches!(proposal.read().state, ProposalState::Applied | ProposalState::Applying);
+        (!is_over && !reader.draft.is_frozen).then(|| {
+            view! { <button class="button button-large push" on:click=revise>"Open as my draft"</button> }
+        })
+    };
+    let run = move || {
+        session
+            .run
+            .get()
+            .map(|run| view! { <section class="section stack"><h2>"Steps"</h2>{steps(&run.steps)}</section> })
+    };
+    view! {
+        <aside class="pane pane-subtle" aria-label="Status">
+            <div class="pane-scroll" tabindex="0">
+                <section class="section stack">
+                    <h2>"Status"</h2>
+                    <p>{standing}</p>
+                    <p class="muted small wrap">"SHA-256 of the proposed file: "<code>{proposal.get_untracked().version}</code></p>
+                </section>
+                {run}
+            </div>
+            <div class="pane-foot proposal-actions">{turn_down}{revise}</div>
+        </aside>
+    }
+    .into_any()
+}

@@ -1,0 +1,114 @@
+//! The Proposals page: the list, or with `?id=`, the review of one.
+
+mod decision;
+mod review;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::api;
+use crate::protocol::{Proposal, ProposalState, Refusal};
+use crate::state::{Page, Place, Session};
+use crate::widgets::{moment, notice};
+
+pub fn page() -> AnyView {
+    let place: Place = expect_context();
+    let id = Memo::new(move |_| place.param("id"));
+    (move || id.with(|id| untrack(|| id.as_deref().map_or_else(list, review::review)))).into_any()
+}
+
+/// Asks the server, and asks again whenever its status says that a proposal may have changed.
+fn followed<T, F>(ask: impl Fn() -> F + 'static) -> RwSignal<Option<Result<T, Refusal>>>
+where
+    T: PartialEq + Send + Sync + 'static,
+    F: Future<Output = Result<T, Refusal>> + 'static,
+{
+    let session: Session = expect_context();
+    let signs = Memo::new(move |_| {
+        let status = session.status.read();
+        let run = status.run.as_ref().map(|run| (run.id.clone(), run.ending.as_ref().map(|ending| ending.outcome)));
+        (status.version.clone(), status.team.open_proposals, run, session.outage.read().is_some())
+    });
+    let (answer, asked) = (RwSignal::new(None::<Result<T, Refusal>>), StoredValue::new(0_u32));
+    Effect::new(move || {
+        // Reading, since a memo that is only tracked is never computed.
+        signs.with(|_| ());
+        *asked.write_value() += 1;
+        let (turn, asking) = (asked.get_value(), ask());
+        spawn_local(async move {
+            let new = asking.await;
+            // What is shown stays through an outage, which has its own banner.
+            let is_news = |old: &Option<Result<T, Refusal>>| old.as_ref().is_none_or(|old| new.is_ok() && *old != new);
+            if asked.try_get_value() == Some(turn) && answer.with_untracked(is_news) {
+                answer.set(Some(new));
+            }
+        });
+    });
+    answer
+}
+
+/// Stands in for what has not come, or was refused.
+fn missing(refusal: Option<&Refusal>) -> AnyView {
+    match refusal {
+        Some(refusal) => notice("danger", view! { <p role="alert">{refusal.to_string()}</p> }.into_any()),
+        None => view! { <p class="muted">"Loading…"</p> }.into_any(),
+    }
+}
+
+fn state_badge(proposal: &Proposal) -> AnyView {
+    let (tone, word) = match proposal.state {
+        ProposalState::Open if proposal.is_stale => ("warn", "Out of date"),
+        ProposalState::Open => ("changed", "Open"),
+        ProposalState::Applying => ("changed", "Applying"),
+        ProposalState::Applied => ("ok", "Applied"),
+        ProposalState::Declined => ("danger", "Declined"),
+        ProposalState::Withdrawn => ("note", "Withdrawn"),
+    };
+    view! { <span class=format!("badge badge-{tone}")>{word}</span> }.into_any()
+}
+
+fn byline(proposal: &Proposal) -> AnyView {
+    let decision = match proposal.state {
+        ProposalState::Applied => Some("Applied"),
+        ProposalState::Declined => Some("Declined"),
+        _ => None,
+    };
+    let decided = decision.zip(proposal.decided_by.clone()).map(|(what, who)| view! { " · "{what}" by "<b>{who}</b> });
+    view! { "Proposed by "<b>{proposal.proposer.clone()}</b>" · "{moment(&proposal.time)}{decided} }.into_any()
+}
+
+fn list() -> AnyView {
+    let place: Place = expect_context();
+    let proposals = followed(api::proposals);
+    let item = move |proposal: &Proposal| {
+        let (id, subject) = (proposal.id.to_string(), proposal.note.trim().lines().next().unwrap_or_default());
+        view! {
+            <li>
+                <div class="list-body">
+                    <p class="cut"><a class="queue" href=place.url(Page::Proposals, &[("id", &id)])>{format!("Proposal {id}")}</a>" "{subject.to_owned()}</p>
+                    <p class="muted small">{byline(proposal)}</p>
+                </div>
+                {state_badge(proposal)}
+            </li>
+        }
+    };
+    let card = move |title: &'static str, none: &'static str, proposals: Vec<&Proposal>| {
+        view! {
+            <section class="card" aria-label=title>
+                <div class="card-head"><h2>{title}</h2></div>
+                {proposals.is_empty().then(|| view! { <p class="section muted">{none}</p> })}
+                <ul class="list">{proposals.into_iter().map(item).collect_view()}</ul>
+            </section>
+        }
+    };
+    let cards = move || match &*proposals.read() {
+        Some(Ok(all)) => {
+            let waits = |proposal: &&Proposal| matches!(proposal.state, ProposalState::Open | ProposalState::Applying);
+            let (open, closed) = all.iter().partition(waits);
+            let none = "Nothing waits. A draft is proposed from its review.";
+            (card("Waiting for an admin", none, open), card("Decided lately", "None yet.", closed)).into_any()
+        }
+        other => missing(other.as_ref().and_then(|answer| answer.as_ref().err())),
+    };
+    view! { <main class="page proposals" tabindex="0"><h1>"Proposals"</h1>{cards}</main> }.into_any()
+}

@@ -1,0 +1,117 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Directory, SUFFIX } from "../harness/directory";
+import { expect, type Server, test } from "../harness/fixtures";
+import { run } from "../harness/processes";
+import { addUser, passwordOf } from "../harness/team";
+import { SMALL } from "../tests/files";
+
+const dn = (name: string): string => `uid=${name},ou=people,${SUFFIX}`;
+const password = (text: string): string => `userPassword:: ${Buffer.from(text).toString("base64")}`;
+const person = (name: string): string =>
+  `dn: ${dn(name)}\nobjectClass: inetOrgPerson\ncn: ${name}\nsn: ${name}\n${password(passwordOf(name))}`;
+const ENTRIES = [
+  ...["people", "groups"].map((name) => `dn: ou=${name},${SUFFIX}\nobjectClass: organizationalUnit`),
+  ...["searcher", "ann", "ed", "vi (ext)", "stranger"].map(person),
+  `dn: cn=Ops,ou=groups,${SUFFIX}\nobjectClass: groupOfNames\nmember: ${dn("ann")}`,
+  `dn: cn=leads,ou=groups,${SUFFIX}\nobjectClass: posixGroup\ngidNumber: 7\nmemberUid: ed\nmemberUid: ann`,
+  `dn: cn=guests,ou=groups,${SUFFIX}\nobjectClass: groupOfUniqueNames\nuniqueMember: ${dn("vi (ext)")}`,
+].join("\n\n");
+
+let directory: Directory;
+
+test.beforeEach(async () => {
+  directory = new Directory(mkdtempSync(join(tmpdir(), "queuewright-ldap-")));
+  await directory.start(ENTRIES);
+  writeFileSync(directory.path("secret"), `${passwordOf("searcher")}\r\n`);
+});
+
+test.afterEach(async () => {
+  await directory.stop();
+  rmSync(directory.path(""), { recursive: true });
+});
+
+const serving = (...connection: string[]): { xml: string; args: string[] } => ({
+  xml: SMALL,
+  args: [
+    ...["--auth", "ldap,local", "--ldap-recheck", "0", ...connection],
+    ...["--ldap-bind-dn", dn("searcher"), "--ldap-bind-password-file", directory.path("secret")],
+    ...["--ldap-user-base", `ou=people,${SUFFIX}`, "--ldap-group-base", `ou=groups,${SUFFIX}`],
+    ...["--admin-group", "ops", "--editor-group", "leads", "--viewer-group", "guests"],
+  ],
+});
+
+/** Gives a way to ask who the session is: `name role`, or else the status of the refusal. */
+async function signIn(server: Server, name: string, password = passwordOf(name)): Promise<() => Promise<string>> {
+  const body = new URLSearchParams({ name, password });
+  const reply = await fetch(`${server.url}/sign-in`, { method: "POST", body, redirect: "manual" });
+  const headers = { Cookie: reply.headers.get("set-cookie")?.split(";")[0] ?? "", "Content-Type": "application/json" };
+  return async () => {
+    if (!headers.Cookie) return `${reply.status}`;
+    const status = await fetch(`${server.url}/fn/status`, { method: "POST", headers, body: "{}" });
+    if (!status.ok) return `${status.status}`;
+    const { team } = (await status.json()) as { team: { name: string; role: string } };
+    return `${team.name} ${team.role}`;
+  };
+}
+
+const identity = async (...args: Parameters<typeof signIn>): Promise<string> => (await signIn(...args))();
+
+test("groups give roles, and an empty password fails although the directory takes it", async ({ start }) => {
+  const server = await start(serving("--ldap-url", directory.url));
+  expect((await run("ldapwhoami", ["-x", "-H", directory.url, "-D", dn("ann"), "-w", ""])).status).toBe(0);
+  for (const [name, password, expected] of [
+    ["ann", passwordOf("ann"), "ann admin"],
+    [" ED ", passwordOf("ed"), "ed editor"],
+    ["vi (ext)", passwordOf("vi (ext)"), "vi (ext) viewer"],
+    ["stranger", passwordOf("stranger"), "403"],
+    ["ann", "", "401"],
+    ["ann", " ", "401"],
+    ["ann", passwordOf("ed"), "401"],
+    ["an*", passwordOf("ann"), "401"],
+    ["ann)(uid=ann", passwordOf("ann"), "401"],
+  ]) {
+    expect(await identity(server, name, password), `${name} with "${password}"`).toBe(expected);
+  }
+  expect(server.log()).not.toContain("pass &");
+});
+
+test("ldaps and StartTLS trust only the given authority", async ({ start }) => {
+  for (const connection of [
+    ["--ldap-url", `ldaps://127.0.0.1:1,${directory.secureUrl}`],
+    ["--ldap-url", directory.url, "--ldap-starttls"],
+  ]) {
+    const trusting = await start(serving(...connection, "--ldap-ca", directory.path("ca.pem")));
+    expect(await identity(trusting, "ann"), trusting.log()).toBe("ann admin");
+    for (const authority of [["--ldap-ca", directory.path("other-ca.pem")], []]) {
+      const doubting = await start(serving(...connection, ...authority));
+      expect(await identity(doubting, "ann")).toBe("503");
+      await expect.poll(doubting.log).toContain("certificate");
+    }
+  }
+});
+
+test("a session ends with its user, password or role, and outlasts an outage", async ({ start }) => {
+  const server = await start(serving("--ldap-url", directory.url));
+  const modify = (entry: string, change: string): string => `dn: ${entry}\nchangetype: modify\n${change}`;
+  const ann = await signIn(server, "ann");
+  // The directory's record of a password's change counts in seconds.
+  const old = await signIn(server, "vi (ext)");
+  await expect
+    .poll(async () => {
+      await directory.change(modify(dn("vi (ext)"), `replace: userPassword\n${password("another one")}`));
+      return old();
+    })
+    .toBe("401");
+  const [vi, ed] = [await signIn(server, "vi (ext)", "another one"), await signIn(server, "ed")];
+  expect([await vi(), await ed()]).toEqual(["vi (ext) viewer", "ed editor"]);
+  await directory.change(`dn: ${dn("vi (ext)")}\nchangetype: delete`);
+  await directory.change(modify(`cn=leads,ou=groups,${SUFFIX}`, "delete: memberUid\nmemberUid: ed"));
+  expect([await vi(), await ed(), await ann()]).toEqual(["401", "401", "ann admin"]);
+
+  await addUser(server.cluster, "rescue", "admin");
+  await directory.stop();
+  expect([await ann(), await identity(server, "ann")]).toEqual(["ann admin", "503"]);
+  expect(await identity(server, "rescue")).toBe("rescue admin");
+});

@@ -1,0 +1,194 @@
+//! Every route and server function, called as each role and as nobody.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use crate::support::*;
+use Least::*;
+
+/// Who must be let through. All below must be turned away.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+enum Least {
+    Nobody,
+    Viewer,
+    Editor,
+    Admin,
+    /// An admin, unless every change needs a second person.
+    AdminAlone,
+}
+
+const APPLY: &str = r#"{"request": {"base": "0", "text": "", "note": "", "refreshes": []}}"#;
+const APPROVAL: &str = r#"{"approval": {"id": 9, "version": "0", "refreshes": []}}"#;
+
+/// Each with a body that reaches the service, and changes nothing. Paths are under the prefix, unless they begin with `^`.
+const TABLE: &[(&str, Least, &str)] = &[
+    ("GET ^/", Nobody, ""),
+    ("GET ", Nobody, ""),
+    ("GET ^/healthz", Nobody, ""),
+    ("GET /healthz", Nobody, ""),
+    ("GET ^/readyz", Nobody, ""),
+    ("GET /readyz", Nobody, ""),
+    ("GET /assets/{build}/{name}", Nobody, ""),
+    ("GET /sign-in", Nobody, ""),
+    ("POST /sign-in", Nobody, ""),
+    ("POST /sign-out", Nobody, ""),
+    ("GET /set-up", Nobody, ""),
+    ("POST /set-up", Nobody, ""),
+    ("GET ^/metrics", Viewer, ""),
+    ("GET /metrics", Viewer, ""),
+    ("GET /", Viewer, ""),
+    ("GET /access", Viewer, ""),
+    ("GET /history", Viewer, ""),
+    ("GET /lock-down", Viewer, ""),
+    ("GET /placement", Viewer, ""),
+    ("GET /proposals", Viewer, ""),
+    ("GET /review", Viewer, ""),
+    ("GET /settings", Viewer, ""),
+    ("GET /source", Viewer, ""),
+    ("GET /file/kept/{version}", Viewer, ""),
+    ("POST /file/encode", Viewer, ""),
+    ("POST /file/decode", Editor, ""),
+    ("POST /fn/{name}", Viewer, "{}"),
+    ("POST /fn/audit", Viewer, "{}"),
+    ("POST /fn/doctor", Viewer, "{}"),
+    ("POST /fn/groups", Viewer, r#"{"user": "ann"}"#),
+    ("POST /fn/history", Viewer, r#"{"query": {}}"#),
+    ("POST /fn/proposal", Viewer, r#"{"id": 9}"#),
+    ("POST /fn/proposals", Viewer, "{}"),
+    ("POST /fn/replay", Viewer, r#"{"text": ""}"#),
+    ("POST /fn/revision", Viewer, r#"{"id": 9}"#),
+    ("POST /fn/run", Viewer, r#"{"id": "9"}"#),
+    ("POST /fn/snapshot", Viewer, "{}"),
+    ("POST /fn/status", Viewer, "{}"),
+    ("POST /fn/propose", Editor, r#"{"proposal": {"base": "0", "text": "", "note": ""}}"#),
+    ("POST /fn/retirement-draft", Editor, "{}"),
+    ("POST /fn/withdraw", Editor, r#"{"id": 9}"#),
+    ("POST /fn/approve", Admin, APPROVAL),
+    ("POST /fn/approve-in-stages", Admin, APPROVAL),
+    ("POST /fn/decline", Admin, r#"{"id": 9, "reason": ""}"#),
+    ("POST /fn/dismiss-trouble", Admin, "{}"),
+    ("POST /fn/refresh", Admin, r#"{"refreshes": []}"#),
+    ("POST /fn/steer-retirement", Admin, r#"{"order": "cancel"}"#),
+    ("POST /fn/apply", AdminAlone, APPLY),
+    ("POST /fn/retire", AdminAlone, APPLY),
+    ("GET /api/v1/can", Viewer, ""),
+    ("GET /api/v1/file", Viewer, ""),
+    ("GET /api/v1/history", Viewer, ""),
+    ("GET /api/v1/history/{id}", Viewer, ""),
+    ("GET /api/v1/openapi.json", Viewer, ""),
+    ("GET /api/v1/place", Viewer, ""),
+    ("GET /api/v1/proposals", Viewer, ""),
+    ("GET /api/v1/proposals/{id}", Viewer, ""),
+    ("GET /api/v1/runs/{id}", Viewer, ""),
+    ("GET /api/v1/status", Viewer, ""),
+    ("GET /api/v1/tree", Viewer, ""),
+    ("POST /api/v1/plan", Viewer, ""),
+    ("POST /api/v1/proposals", Editor, ""),
+    ("POST /api/v1/proposals/{id}/withdraw", Editor, ""),
+    ("POST /api/v1/proposals/{id}/apply", Admin, ""),
+    ("POST /api/v1/proposals/{id}/decline", Admin, ""),
+    ("POST /api/v1/refresh", Admin, "{}"),
+    ("POST /api/v1/apply", AdminAlone, "<configuration>"),
+];
+
+fn rows() -> impl Iterator<Item = (&'static str, String, Least, &'static str)> {
+    TABLE.iter().map(|&(line, least, body)| {
+        let (method, path) = line.split_once(' ').unwrap();
+        (method, path.strip_prefix('^').map_or_else(|| format!("/q{path}"), String::from), least, body)
+    })
+}
+
+fn start(scratch: &Scratch, flags: &[&str]) -> Server {
+    Server::start(scratch, &[&["--auth", "local", "--path-prefix", "/q", "--list-routes"], flags].concat())
+}
+
+fn filled(path: &str) -> String {
+    path.split('/').map(|part| if part.starts_with('{') { "9" } else { part }).collect::<Vec<_>>().join("/")
+}
+
+#[test]
+fn the_table_has_every_route_and_method() {
+    let scratch = Scratch::with(split(50));
+    let server = start(&scratch, &[]);
+    let admin = server.bearing(&scratch.add_token("root --role admin"));
+    let mut served = BTreeSet::new();
+    for path in server.log().iter().filter_map(|line| line.strip_prefix("Route: ")) {
+        let refused = admin.request(&format!("TRACE {}", filled(path)), &[], b"");
+        assert_eq!(refused.status, 405, "{path} takes any method");
+        let methods = refused.header("allow").split(',').filter(|method| *method != "HEAD");
+        served.extend(methods.map(|method| format!("{method} {path}")));
+    }
+    let listed: BTreeSet<String> = rows().map(|(method, path, ..)| format!("{method} {path}")).collect();
+    let (missing, gone) = (served.difference(&listed), listed.difference(&served));
+    assert!(served == listed, "Add to the table: {missing:?}. Remove from it: {gone:?}.");
+}
+
+#[test]
+fn each_route_lets_through_its_role_and_no_lower_one() {
+    let scratch = Scratch::with(split(50));
+    let roles = [(Viewer, "viewer"), (Editor, "editor"), (AdminAlone, "admin")];
+    let tokens = roles.map(|(_, role)| scratch.add_token(&format!("{role} --role {role}")));
+    roles.iter().for_each(|(_, role)| scratch.add_user(role, role));
+    let mut faults = Vec::new();
+    for (flags, highest) in [(&[][..], AdminAlone), (&["--second-person"], Admin), (&["--read-only"], Viewer)] {
+        let server = start(&scratch, flags);
+        let mut callers = vec![(Nobody, server.visitor(&[])), (Nobody, server.bearing("qw_revoked"))];
+        for ((rank, role), token) in roles.into_iter().zip(&tokens) {
+            let signed_in =
+                server.visitor(&[]).submit("/q/sign-in", &[("name", role), ("password", &password_of(role))]);
+            callers.extend([(rank, server.bearing(token)), (rank, server.with_cookie_of(&signed_in))]);
+        }
+        // Signing out comes last, since it ends the sessions.
+        let (last, first): (Vec<_>, Vec<_>) = rows().partition(|(_, path, ..)| path.ends_with("/sign-out"));
+        for (method, path, least, body) in first.into_iter().chain(last) {
+            for (rank, caller) in &callers {
+                let reply =
+                    caller.request(&format!("{method} {}", filled(&path)), &[("If-Match", "*")], body.as_bytes());
+                let seen = match reply.status {
+                    303 if reply.header("location").contains("/sign-in?next=") => 401,
+                    // That page is open to all, and itself refuses a wrong link.
+                    403 if path.ends_with("/set-up") && reply.text().contains("Nothing to set up") => 200,
+                    401 | 403 | 429 => reply.status,
+                    _ if reply.text().contains("deserializ") => panic!("{path} does not take {body}: {}", reply.text()),
+                    _ => 200,
+                };
+                let expected = match *rank {
+                    _ if *rank >= least && highest >= least => 200,
+                    Nobody => 401,
+                    _ => 403,
+                };
+                faults.extend(
+                    (seen != expected).then(|| format!("{method} {path} as {rank:?} {flags:?}: {}", reply.status)),
+                );
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+    assert_eq!(scratch.text(), split(50));
+}
+
+#[test]
+fn no_role_can_make_the_server_quote_a_site_key_that_the_file_does_not_use() {
+    let scratch = Scratch::with(split(50));
+    scratch.write("conf/yarn-site.xml", configuration([("ssl.password", "hunter2"), ("unused", "hunter3")]));
+    let server = Server::start(&scratch, &["--refresh", "none"]);
+    let prying = queues(&[
+        ("root.queues", "a"),
+        ("root.a.capacity", "${unused}"),
+        ("root.acl_submit_applications", "${ssl.password}"),
+    ]);
+    let base = server.snapshot()["version"].clone();
+    let proposal = server.call("propose", json!({"proposal": {"base": base, "text": prying, "note": "why"}}));
+    let approval = json!({"id": proposal["id"], "version": proposal["version"], "refreshes": []});
+    let answers = [
+        server.request("POST /api/v1/plan", &[], prying.as_bytes()).json(),
+        server.call("proposal", json!({"id": proposal["id"]})),
+        server.await_outcome(&server.call("approve", json!({"approval": approval})), "blocked"),
+        server.call("history", json!({"query": {}})),
+        server.snapshot(),
+        server.status(),
+    ];
+    assert!(answers.iter().all(|answer| answer.is_object() && !answer.to_string().contains("hunter")), "{answers:#?}");
+    assert!(!server.log().concat().contains("hunter"));
+}

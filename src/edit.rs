@@ -18,6 +18,11 @@ pub enum Edit {
         key: String,
         to: String,
     },
+    /// Moves the list item that `key` names, so that it gets the index `to`.
+    MoveItem {
+        key: String,
+        to: usize,
+    },
     /// Removes the definitions of a repeated key that do not count.
     DropRepeats {
         key: String,

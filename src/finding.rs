@@ -1,5 +1,7 @@
 //! What a check has to say about a file.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::edit::Edit;
@@ -60,6 +62,14 @@ impl Rule {
 /// Whether the scheduler takes a file with these findings.
 pub fn is_accepted(findings: &[Finding]) -> bool {
     findings.iter().all(|finding| finding.severity != Severity::Error || finding.latent)
+}
+
+pub(crate) fn worst_by_queue(findings: &[Finding]) -> HashMap<&str, Severity> {
+    let mut worst: HashMap<&str, Severity> = HashMap::new();
+    for (queue, severity) in findings.iter().filter_map(|finding| Some((finding.queue.as_deref()?, finding.severity))) {
+        worst.entry(queue).and_modify(|seen| *seen = severity.min(*seen)).or_insert(severity);
+    }
+    worst
 }
 
 impl Finding {

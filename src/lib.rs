@@ -18,11 +18,14 @@ mod edit;
 mod facade;
 mod finding;
 mod lines;
+mod silence;
 mod splice;
 mod tree;
 mod words;
 mod xml;
+mod yaml;
 mod yarn;
+mod yunikorn;
 
 pub use edit::EditError;
 pub use xml::{Document, ReadError};
@@ -49,5 +52,10 @@ pub mod workbench {
     /// YARN's own `Config`, and the functions that take it.
     pub mod yarn {
         pub use crate::yarn::*;
+    }
+
+    /// YuniKorn's own `Config`, and the functions that take it.
+    pub mod yunikorn {
+        pub use crate::yunikorn::*;
     }
 }

@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use queuewright_core::workbench::{Hadoop, Inheritance, Input, Rule, Scope, Severity, Spec, groups, rules};
+use queuewright_core::workbench::{Hadoop, Inheritance, Input, Rule, Scope, Severity, Spec, groups, rules, yunikorn};
 
 const GENERATED: &str =
     "<!-- Made by `make docs` from the rules and the catalogue in src/. Edit those, not this page. -->";
@@ -12,7 +12,7 @@ const GENERATED: &str =
 const RULES_INTRODUCTION: &str = "\
 # Rules
 
-What `queuewright check` and the editor report.
+What `queuewright check` and the editor report. YARN's rules come first, then [YuniKorn's](#yunikorns-rules).
 
 | Severity | Meaning | Blocks an apply |
 |---|---|---|
@@ -49,7 +49,23 @@ A parent that creates queues gives them any queue property through a template:
 In a flexible template, the last parts of `QUEUE` may be `*`, as in `root.teams.*`; the path with fewer stars wins.
 ";
 
+const YUNIKORN_INTRODUCTION: &str = "
+# YuniKorn's rules
+
+They follow release 1.9 through its four stages: decoding, validating, building the queues and placing an application.
+YuniKorn's own validator stops after the second. While a file cannot be decoded, nothing else is reported. A silencing
+comment may stand in the queue text or in the manifest around it:
+
+```yaml
+# queuewright: allow shared-application because every pod carries an application id
+```
+";
+
 fn rules_page() -> String {
+    [RULES_INTRODUCTION, &sections(rules), YUNIKORN_INTRODUCTION, &sections(yunikorn::rules)].concat()
+}
+
+fn sections<Rules: Iterator<Item = &'static Rule>>(rules: fn() -> Rules) -> String {
     let entry = |rule: &Rule| {
         let upstream = if rule.upstream.is_empty() { String::new() } else { format!("\nMirrors {}.\n", rule.upstream) };
         format!("\n### {}\n\n{}\n{upstream}", rule.name, rule.explanation)
@@ -59,9 +75,7 @@ fn rules_page() -> String {
         chosen.sort_by_key(|rule| rule.name);
         format!("\n## {title}\n{}", chosen.into_iter().map(entry).collect::<String>())
     };
-    let sections =
-        [(Severity::Error, "Errors"), (Severity::Warning, "Warnings"), (Severity::Note, "Notes")].map(section);
-    RULES_INTRODUCTION.to_owned() + &sections.concat()
+    [(Severity::Error, "Errors"), (Severity::Warning, "Warnings"), (Severity::Note, "Notes")].map(section).concat()
 }
 
 fn properties_page() -> String {
@@ -153,4 +167,6 @@ fn the_generated_pages_are_current() {
 fn no_two_rules_share_a_name() {
     let mut seen = std::collections::HashSet::new();
     assert_eq!(rules().map(|rule| rule.name).find(|name| !seen.insert(*name)), None);
+    seen.clear();
+    assert_eq!(yunikorn::rules().map(|rule| rule.name).find(|name| !seen.insert(*name)), None);
 }

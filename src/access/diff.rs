@@ -98,13 +98,18 @@ impl AccessDiff {
             change.detail = "compared with where it was before the move".into();
         }
         for confirmation in openings(&changes, new).into_iter().chain(closings([old, new], &pairs)) {
-            match self.confirmations.iter_mut().find(|known| known.id == confirmation.id) {
-                Some(known) => known.sentence += &format!(" {}", confirmation.sentence),
-                None => self.confirmations.push(confirmation),
-            }
+            self.confirm(confirmation);
         }
         self.changes.extend(changes);
         self.changes.sort_by_key(|change| change.gains);
+    }
+
+    /// Adds a confirmation, or its sentence to one of the same kind.
+    pub(crate) fn confirm(&mut self, confirmation: Confirmation) {
+        match self.confirmations.iter_mut().find(|known| known.id == confirmation.id) {
+            Some(known) => known.sentence += &format!(" {}", confirmation.sentence),
+            None => self.confirmations.push(confirmation),
+        }
     }
 
     /// The whole diff as lines of text. None if nothing changes.

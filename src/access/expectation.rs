@@ -1,6 +1,6 @@
 //! Statements about access and placement that a file must keep true.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,9 @@ pub(crate) struct Landing {
     pub groups: Vec<String>,
     pub asks_for: Option<String>,
     pub name: Option<String>,
+    /// YuniKorn's, such as `namespace`.
+    #[serde(default)]
+    pub tags: BTreeMap<String, String>,
     pub queue: String,
 }
 

@@ -6,6 +6,7 @@ mod list;
 mod matrix;
 mod summary;
 mod tree;
+mod voided;
 mod walk;
 
 pub use diff::{AccessChange, AccessDiff, Confirmation};
@@ -18,3 +19,4 @@ pub use walk::{AccessStep, Answer, Question, Remark, Tone};
 
 pub(crate) use expectation::{Counterexample, Demand, Landing};
 pub(crate) use tree::{AccessTree, List, Node};
+pub(crate) use voided::{Closing, voided_lists};

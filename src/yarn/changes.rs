@@ -239,7 +239,7 @@ fn of_value(new: &Config, key: &str, was: Option<&str>, revert: Vec<Edit>) -> Ch
     let field = owner.map_or(key.strip_prefix(PREFIX).unwrap_or(key), |(_, field)| field);
     let from_to = format!("From {} to {}", in_words(field, was), in_words(field, now));
     let (summary, detail) = match (owner, acl_kind(field), now) {
-        (Some((queue, _)), Some(kind), _) => of_acl(kind, was, now, queue == 0),
+        (Some((queue, _)), Some(kind), _) => acl_change(kind, was, now, |value| Acl::of_queue(value, queue == 0)),
         (Some(_), _, Some(state)) if field == "state" && state.eq_ignore_ascii_case("STOPPED") => {
             ("is stopped".into(), "It takes no new applications; running ones finish".into())
         }
@@ -258,8 +258,13 @@ fn of_value(new: &Config, key: &str, was: Option<&str>, revert: Vec<Edit>) -> Ch
 }
 
 /// A summary and its detail.
-fn of_acl(kind: AclKind, was: Option<&str>, now: Option<&str>, is_root: bool) -> (String, String) {
-    let (old, new, verb) = (Acl::of_queue(was, is_root), Acl::of_queue(now, is_root), kind.verb());
+pub(crate) fn acl_change(
+    kind: AclKind,
+    was: Option<&str>,
+    now: Option<&str>,
+    read: impl Fn(Option<&str>) -> Acl,
+) -> (String, String) {
+    let (old, new, verb) = (read(was), read(now), kind.verb());
     let is_list = |acl: &Acl| !acl.everyone && !acl.is_nobody();
     if is_list(&old) && is_list(&new) && old != new {
         let only_in = |acl: &Acl, other: &Acl| {
@@ -294,12 +299,16 @@ fn of_rules(old: &Config, new: &Config, key: &str) -> Option<String> {
             .map(|row| row.sentence)
             .collect::<Vec<_>>()
     };
-    let (before, after) = (sentences(old), sentences(new));
+    rule_changes(&sentences(old), &sentences(new))
+}
+
+/// How one list of sentences differs from another, if it does.
+pub(crate) fn rule_changes(before: &[String], after: &[String]) -> Option<String> {
     let only_in = |word: &str, own: &[String], other: &[String]| {
         let other: BTreeSet<&String> = other.iter().collect();
         own.iter().filter(|rule| !other.contains(rule)).map(|rule| format!("{word}: {rule}")).collect::<Vec<_>>()
     };
-    let lines = [only_in("Added", &after, &before), only_in("Removed", &before, &after)].concat();
+    let lines = [only_in("Added", after, before), only_in("Removed", before, after)].concat();
     (before != after)
         .then(|| if lines.is_empty() { "The rules are tried in another order".into() } else { lines.join("\n") })
 }

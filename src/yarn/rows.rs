@@ -1,6 +1,6 @@
 //! The queue tree as the rows of a table.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use super::java;
 use super::live::State;
 use super::tree::QueueId;
 use crate::access::Submitters;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Severity, worst_by_queue};
 
 /// Rows are indexed by [`QueueId`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,10 +35,7 @@ pub struct Row {
 }
 
 pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec<Row> {
-    let mut worst: HashMap<&str, Severity> = HashMap::new();
-    for (queue, severity) in findings.iter().filter_map(|finding| Some((finding.queue.as_deref()?, finding.severity))) {
-        worst.entry(queue).and_modify(|seen| *seen = severity.min(*seen)).or_insert(severity);
-    }
+    let worst = worst_by_queue(findings);
     let changed_keys = base.into_iter().flat_map(|base| super::changes::changed_keys(base, config));
     let changed: HashSet<QueueId> = changed_keys.filter_map(|key| Some(config.tree.owner(key)?.0)).collect();
     let amounts = amounts(config);

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use super::enforcement::{ADMINS, AUTHORIZER, Enforcement, SWITCH};
 use super::{access_diff, access_tree};
-use crate::access::{AccessDiff, Acl, AclKind, List, Stored};
+use crate::access::{AccessDiff, AccessTree, Acl, AclKind, List, Node, Stored};
 use crate::edit::{Edit, EditError, refuse};
 use crate::words::listed;
 use crate::yarn::{Config, PREFIX};
+
+type ChosenList<'l> = (&'l str, AclKind, Option<&'l String>);
 
 /// The admin's choices. Lists are stored values, as [`Acl::add`] and [`Acl::remove`] make them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,45 +53,62 @@ pub struct SiteChange {
 impl LockDown {
     /// A starting point that keeps the names in the file, and drops every `*` but that of a leaf's submit list.
     pub fn proposed(config: &Config) -> Self {
-        let tree = access_tree(config);
+        let depths = config.tree.ids().map(|id| config.tree[id].depth);
+        Self::keeping_names(&access_tree(config), depths, config.named_cluster_admins(), Acl::NOBODY)
+    }
+
+    /// `depths` are those of the file's queues. `admins` administer root if it names nobody.
+    pub(crate) fn keeping_names(
+        tree: &AccessTree,
+        depths: impl Iterator<Item = usize>,
+        admins: Option<String>,
+        nobody: &str,
+    ) -> Self {
         let kept = |list: &List, may_be_open: bool| match &list.stored {
             Stored::Value(value) if may_be_open || !list.acl.everyone => Some(value.clone()),
             _ => None,
         };
-        let grant = |id: usize| {
-            let (node, depth) = (&tree.nodes[id], config.tree[id].depth);
+        let grant = |(node, depth): (&Node, usize)| {
             let (submit, administer) = (kept(&node.lists[0], node.is_leaf), kept(&node.lists[1], false));
             QueueGrant { queue: node.path.to_string(), depth, is_leaf: node.is_leaf, submit, administer }
         };
-        let root = grant(0);
-        Self {
-            administrators: root.administer.or(config.named_cluster_admins()).unwrap_or(Acl::NOBODY.into()),
-            submitters: root.submit.unwrap_or(Acl::NOBODY.into()),
-            grants: config.tree.ids().skip(1).map(grant).collect(),
-        }
+        let mut grants: Vec<QueueGrant> = tree.nodes.iter().zip(depths).map(grant).collect();
+        let root = grants.remove(0);
+        let administrators = root.administer.or(admins).unwrap_or(nobody.into());
+        Self { administrators, submitters: root.submit.unwrap_or(nobody.into()), grants }
     }
 
-    pub fn plan(&self, config: &Config) -> Result<LockDownPlan, EditError> {
+    /// Every list that the choices decide, as its queue, its kind and its value.
+    pub(crate) fn lists(
+        &self,
+        is_open: impl Fn(&str) -> bool,
+        exists: impl Fn(&str) -> bool,
+    ) -> Result<Vec<ChosenList<'_>>, EditError> {
         let root = [
             ("root", AclKind::Submit, Some(&self.submitters)),
             ("root", AclKind::Administer, Some(&self.administrators)),
         ];
-        if root.iter().any(|(.., value)| value.is_some_and(|value| Acl::parse(value).everyone)) {
+        if root.iter().any(|(.., value)| value.is_some_and(|value| is_open(value))) {
             refuse!("Root's lists reach every queue, so nothing is locked down while one of them admits everyone.");
         }
-        if let Some(grant) = self.grants.iter().find(|grant| config.tree.find(&grant.queue).is_none()) {
+        if let Some(grant) = self.grants.iter().find(|grant| !exists(&grant.queue)) {
             refuse!("There is no queue {}.", grant.queue);
         }
         let others = self.grants.iter().flat_map(|QueueGrant { queue, submit, administer, .. }| {
             [(queue.as_str(), AclKind::Submit, submit.as_ref()), (queue, AclKind::Administer, administer.as_ref())]
         });
-        let edit = |(queue, kind, value): (&str, AclKind, Option<&String>)| {
+        Ok(root.into_iter().chain(others).collect())
+    }
+
+    pub fn plan(&self, config: &Config) -> Result<LockDownPlan, EditError> {
+        let lists = self.lists(|value| Acl::parse(value).everyone, |path| config.tree.find(path).is_some())?;
+        let edit = |(queue, kind, value): ChosenList| {
             let key = Config::key(queue, kind.field());
             // An empty value would be read as not set, which on root is everyone.
             let value = value.map(|value| if value.is_empty() { Acl::NOBODY } else { value });
             (config.raw(&key) != value).then(|| value.map_or(Edit::unset(&key), |value| Edit::set(&key, value)))
         };
-        let edits: Vec<Edit> = root.into_iter().chain(others).filter_map(edit).collect();
+        let edits: Vec<Edit> = lists.into_iter().filter_map(edit).collect();
         let locked = config.edit(&edits, None)?;
         let mut access = access_diff(config, &locked);
         let templates =

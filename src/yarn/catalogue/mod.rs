@@ -19,7 +19,8 @@ pub use form::{Adder, Field, Section, field_of, form};
 pub(super) use keys::{Parts, Template, is_parent};
 pub use keys::{describe, field_names};
 pub use spec::{Group, Inheritance, Input, Scope, Spec, Tab};
-pub(super) use spelling::{is_near, respell_field, respell_key};
+pub(crate) use spelling::is_near;
+pub(super) use spelling::{respell_field, respell_key};
 
 pub fn groups() -> impl Iterator<Item = &'static Group> {
     [queue::GROUPS, creation::GROUPS, global::GROUPS, site::GROUPS].into_iter().flatten()

@@ -1,14 +1,11 @@
 //! Hides a rule's warnings and notes where a comment in the file allows them:
 //! `<!-- queuewright: allow RULE[, RULE]... [for QUEUE] [because REASON] -->`.
 
-use std::collections::HashSet;
-
 use super::rules;
-use crate::edit::{Edit, EditError, refuse};
+use crate::edit::EditError;
 use crate::finding::{Finding, Fix, Rule, Severity};
-use crate::words::quoted;
+use crate::silence::Silencing;
 use crate::yarn::Config;
-use crate::yarn::catalogue::is_near;
 
 pub const RULE: Rule = Rule {
     name: "ineffective-silence",
@@ -18,88 +15,30 @@ pub const RULE: Rule = Rule {
     upstream: "",
 };
 
-struct Allowance<'a> {
-    rules: Vec<&'a str>,
-    queue: Option<&'a str>,
-}
-
-impl<'a> Allowance<'a> {
-    fn parse(directive: &'a str) -> Option<Self> {
-        let mut words = directive.split_whitespace().take_while(|&word| word != "because");
-        words.next().filter(|&word| word == "allow")?;
-        let names = words.by_ref().take_while(|&word| word != "for").flat_map(|word| word.split(','));
-        let rules: Vec<&str> = names.filter(|name| !name.is_empty()).collect();
-        let queue = words.next();
-        let lacks_queue = queue.is_none() && directive.split_whitespace().next_back() == Some("for");
-        (!rules.is_empty() && !lacks_queue && words.next().is_none()).then_some(Self { rules, queue })
-    }
-}
-
-/// Why a rule of this name cannot be silenced.
-fn objection(name: &str) -> Option<String> {
-    match rules().find(|rule| rule.name == name) {
-        Some(rule) if rule.severity == Severity::Error => {
-            Some(format!("{name} is an error, which cannot be silenced."))
-        }
-        Some(_) => None,
-        None => Some(match rules().find(|rule| is_near(name, rule.name)) {
-            Some(meant) => format!("There is no rule {}. Did you mean {}?", quoted(name), meant.name),
-            None => format!("There is no rule {}.", quoted(name)),
-        }),
-    }
-}
+/// An XML comment cannot hold two hyphens.
+const SILENCING: Silencing = Silencing { rules: || rules().collect(), ineffective: RULE, forbidden: &["--"] };
 
 /// Drops what the file's comments allow, and adds a warning for each comment that cannot work.
 pub fn apply(config: &Config, findings: &mut Vec<Finding>) {
-    let mut allowed = HashSet::new();
-    for (directive, span) in config.document.directives() {
-        let line = Some(config.document.line_at(span.start));
-        let mut warn = |message: String| findings.push(Finding { line, ..RULE.finding(message) });
-        let Some(Allowance { rules, queue }) = Allowance::parse(directive) else {
-            warn("This comment should read: queuewright: allow RULE [for QUEUE] [because REASON].".into());
-            continue;
-        };
-        rules.iter().filter_map(|name| objection(name)).for_each(&mut warn);
-        if let Some(path) = queue.filter(|path| config.tree.find(path).is_none()) {
-            warn(format!("This comment is for {path}, but there is no such queue."));
-        }
-        allowed.extend(rules.into_iter().map(|rule| (rule, queue)));
-    }
-    findings.retain(|finding| {
-        let is_allowed = |queue| allowed.contains(&(finding.rule, queue));
-        finding.severity == Severity::Error || !(is_allowed(None) || is_allowed(finding.queue.as_deref()))
-    });
+    let directives = config.document.directives().into_iter();
+    let located = directives.map(|(words, span)| (words, Some(config.document.line_at(span.start))));
+    SILENCING.apply(located, |path| config.tree.find(path).is_some(), findings);
 }
 
-/// The words of the comment for [`Edit::Silence`].
+/// The words of the comment for [`Edit::Silence`](crate::edit::Edit::Silence).
 pub fn allowance(rule: &str, queue: Option<&str>) -> Result<String, EditError> {
-    if let Some(objection) = objection(rule) {
-        refuse!("{objection}");
-    }
-    match queue {
-        Some(path) if path.contains("--") || path.contains(char::is_whitespace) => {
-            refuse!("A comment cannot name the queue {}. Silence the rule for the whole file.", quoted(path))
-        }
-        Some(path) => Ok(format!("allow {rule} for {path}")),
-        None => Ok(format!("allow {rule}")),
-    }
+    SILENCING.allowance(rule, queue)
 }
 
 /// The ways to silence a finding: for its queue, if it has one, and for the file. An error has none.
 pub fn silencers(finding: &Finding) -> Vec<Fix> {
-    let scopes = finding.queue.as_deref().map(Some).into_iter().chain([None]);
-    let possible =
-        scopes.filter(|&queue| finding.severity != Severity::Error && allowance(finding.rule, queue).is_ok());
-    let fix = |queue: Option<&str>| Fix {
-        label: format!("Silence for {}", queue.unwrap_or("this file")),
-        edits: vec![Edit::Silence { rule: finding.rule.into(), queue: queue.map(String::from) }],
-    };
-    possible.map(fix).collect()
+    SILENCING.silencers(finding)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::edit::Edit;
     use crate::yarn::check;
     use crate::yarn::fixtures::xml;
 

@@ -46,6 +46,7 @@ impl Config {
                 let ops = [Op::Unset { key: to.clone() }, Op::Rename { key: key.clone(), to: to.clone() }];
                 self.with(self.document.rewrite(if key == to { &[] } else { &ops })?)
             }
+            Edit::MoveItem { key, .. } => refuse!("{key} is not an item of a list."),
             Edit::DropRepeats { key } => self.with(self.document.drop_repeats(key)?),
             Edit::Silence { rule, queue } => {
                 self.with(self.document.add_directive(&allowance(rule, queue.as_deref())?)?)

@@ -38,7 +38,7 @@ pub fn check(config: &Config, tree: &AccessTree, enforcement: &Enforcement) -> V
 }
 
 fn of_landing(config: &Config, landing: &Landing) -> Option<Finding> {
-    let Landing { user, groups, asks_for, name, queue } = landing.clone();
+    let Landing { user, groups, asks_for, name, queue, .. } = landing.clone();
     let expected = format!("{user} lands in {queue}");
     let asker = Asker { user, groups, real_user: None };
     let placement = place(config, &Submission { asker, queue: asks_for, name, ..Submission::default() });

@@ -1,0 +1,45 @@
+//! A list that keeps nobody out, because another list on its path admits everyone.
+
+use crate::access::{AccessTree, AclKind, Closing, voided_lists};
+use crate::edit::Edit;
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::listed;
+use crate::yunikorn::config::Config;
+
+pub const RULE: Rule = Rule {
+    name: "voided-acl",
+    severity: Severity::Warning,
+    explanation: "Access adds up from root, and `adminacl` lets people submit too. So a list keeps nobody out while \
+                  a list above it admits everyone, as root's does in YuniKorn's default file (YUNIKORN-2940). The \
+                  fix closes the open lists, and gives `*` to the queues where no list tried to restrict submission, \
+                  which keeps the dynamic queues beneath them open too. A queue that a rule creates directly under a \
+                  closed queue can have no list of its own, and the finding then says so: to keep those open, give \
+                  the rule a `fixed` parent rule that names an open parent.",
+    upstream: "`Queue.CheckSubmitAccess`; 1.9",
+};
+
+pub fn check(config: &Config, tree: &AccessTree, running: Option<&Config>) -> Vec<Finding> {
+    let is_edited = |key: &str| running.is_some_and(|running| running.get(key) != config.get(key));
+    voided_lists(
+        tree,
+        &RULE,
+        is_edited,
+        |finding, key| finding.on(config, key),
+        |finding, closing| with_fix(finding, tree, closing),
+    )
+}
+
+fn with_fix(mut finding: Finding, tree: &AccessTree, closing: &Closing) -> Finding {
+    let mut label = closing.label(tree, "");
+    let parents = listed(closing.lost.iter().filter_map(|&node| Some(&tree.nodes[tree.nodes[node].parent?].path)));
+    if !parents.is_empty() {
+        label += &format!("; everyone not listed loses the queues created directly under {parents}");
+        finding.message += &format!(
+            " Closing it also takes away, from everyone whom no list above names, the queues that rules create directly \
+             under {parents}: those can have no ACL. To keep them open, give the rule an open parent queue."
+        );
+    }
+    let close = closing.closed.iter().map(|&(node, kind)| Edit::set(&tree.nodes[node].list(kind).key, ""));
+    let open = closing.reopened.iter().map(|&node| Edit::set(&tree.nodes[node].list(AclKind::Submit).key, "*"));
+    finding.with_fix(label, close.chain(open).collect())
+}

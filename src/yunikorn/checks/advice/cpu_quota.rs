@@ -1,0 +1,51 @@
+//! A quota on `cpu`, which no pod asks for.
+
+use crate::edit::Edit;
+use crate::finding::{Finding, Rule, Severity};
+use crate::yunikorn::config::Config;
+use crate::yunikorn::model::Partition;
+use crate::yunikorn::tree::QueueId;
+
+pub const RULE: Rule = Rule {
+    name: "cpu-quota",
+    severity: Severity::Warning,
+    explanation: "YuniKorn counts a pod's CPU as `vcore`. An amount of `cpu`, `vcores` or `Memory` validates, and \
+                  limits or guarantees nothing. The fix renames it.",
+    upstream: "the shim's `GetPodResource`; 1.9",
+};
+
+pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
+    let tree = &partition.tree;
+    let of_queue = |id: QueueId| {
+        let own = tree[id].settings.resources().map(|(field, written)| (partition.key(id, field), written));
+        let template = tree[id]
+            .template
+            .resources()
+            .map(|(field, written)| (partition.key(id, &format!("childtemplate.{field}")), written));
+        own.into_iter()
+            .chain(template)
+            .chain(partition.limits_of(id).map(|(key, limit)| (key + ".maxresources", limit.resources())))
+    };
+    let mut findings = Vec::new();
+    for (map, written) in tree.ids().flat_map(of_queue) {
+        for (resource, _) in written {
+            let meant = match resource.to_lowercase().as_str() {
+                "cpu" | "cpus" | "vcore" | "vcores" => "vcore",
+                "memory" | "mem" => "memory",
+                _ => continue,
+            };
+            if resource == meant {
+                continue;
+            }
+            let (key, to) = (Config::key(&map, resource), Config::key(&map, meant));
+            let finding = RULE
+                .finding(format!("This amount of {resource} limits nothing: YuniKorn counts that as {meant}."))
+                .on(config, key.clone());
+            findings.push(match config.entry(&to) {
+                Some(_) => finding.with_fix("Remove it", vec![Edit::Unset { key }]),
+                None => finding.with_fix(format!("Write {meant}"), vec![Edit::RenameKey { key, to }]),
+            });
+        }
+    }
+    findings
+}

@@ -1,0 +1,22 @@
+//! One key twice in a mapping.
+
+use crate::finding::{Finding, Rule, Severity};
+use crate::words::quoted;
+use crate::yunikorn::config::Config;
+use crate::yunikorn::index::{Fault, Problem};
+
+pub const RULE: Rule = Rule {
+    name: "repeated-field",
+    severity: Severity::Error,
+    explanation: "A mapping has one key twice. YuniKorn refuses that, rather than take the last. Remove one of them.",
+    upstream: "`configs.ParseAndValidateConfig`; 1.9",
+};
+
+pub fn check(config: &Config) -> Vec<Finding> {
+    let finding = |fault: &Fault| {
+        let Problem::Repeated { name, first } = &fault.problem else { return None };
+        let line = config.line_at(*first).unwrap_or(1);
+        Some(fault.finding(config, &RULE, format!("The key {} is written already on line {line}.", quoted(name))))
+    };
+    config.index.faults.iter().filter_map(finding).collect()
+}

@@ -1,0 +1,55 @@
+//! A limit above the one that an ancestor gives the same name.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::finding::{Finding, Rule, Severity};
+use crate::yunikorn::config::Config;
+use crate::yunikorn::model::Partition;
+use crate::yunikorn::names::PRINCIPALS;
+use crate::yunikorn::quantity::{Quantities, excesses, least, quantities};
+
+pub const RULE: Rule = Rule {
+    name: "limit-exceeds-ancestor",
+    severity: Severity::Error,
+    explanation: "A user's or group's limit must fit the one that an ancestor queue gives that name, or else gives \
+                  `*`. Where that has `maxapplications`, so must this one. The fix takes the ancestor's amount.",
+    upstream: "`configs.checkLimitResource` and `checkLimitMaxApplications`; 1.9",
+};
+
+/// Resources and applications, by kind of name and name.
+type Bounds<'p> = HashMap<(usize, &'p str), (Quantities, u64)>;
+
+pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
+    let (mut findings, mut bounds) = (Vec::new(), Vec::<Rc<Bounds>>::new());
+    for queue in partition.tree.ids() {
+        let above = partition.tree[queue].parent.map(|parent| bounds[parent].clone()).unwrap_or_default();
+        let mut own = above.clone();
+        for (key, limit) in partition.limits_of(queue) {
+            let (amounts, applications) = (quantities(limit.resources()), limit.max_applications);
+            for (kind, name) in (0..2).flat_map(|kind| limit.names(kind).iter().map(move |name| (kind, name.as_str())))
+            {
+                let named = above.get(&(kind, name));
+                let kept = named.map_or(amounts.clone(), |named| least(amounts.clone(), &named.0));
+                Rc::make_mut(&mut own).insert((kind, name), (kept, applications));
+                let Some((bound, most)) = named.or(above.get(&(kind, "*"))) else { continue };
+                let mut report = |field: String, asked: String, most: String| {
+                    let (noun, whom) = (PRINCIPALS[kind].1, if named.is_some() { name } else { "*" });
+                    let message = format!(
+                        "This limit gives the {noun} {name} {asked}, but a queue above gives {whom} only {most}."
+                    );
+                    findings.push(RULE.finding(message).on(config, Config::key(&key, &field)).fixed_by(Some(most)));
+                };
+                for (resource, asked, most) in excesses(&amounts, bound) {
+                    report(format!("maxresources.{resource}"), format!("{asked} {resource}"), most);
+                }
+                if *most != 0 && !(1..=*most).contains(&applications) {
+                    let asked = if applications == 0 { "any number of".into() } else { applications.to_string() };
+                    report("maxapplications".into(), asked + " applications", most.to_string());
+                }
+            }
+        }
+        bounds.push(own);
+    }
+    findings
+}

@@ -1,0 +1,165 @@
+//! Walks the text by the schema: every key with its value and line, and whatever YuniKorn cannot decode.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::model::Partition;
+use super::schema::{FILE, Object, PARTITION, QUEUE, Shape};
+use crate::yaml::{Document, Kind, Member, NodeId, Typed};
+
+pub(super) const SETTINGS: &str = "settings.";
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub key: Arc<str>,
+    /// `None` for null, a mapping, or a list of anything but names.
+    pub value: Option<String>,
+    pub node: NodeId,
+    /// In the queue text, or for a setting in the wrapping file.
+    pub offset: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Fault {
+    pub key: String,
+    pub offset: usize,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Problem {
+    Unknown { name: String, within: &'static Object },
+    Repeated { name: String, first: usize },
+    WrongType { node: NodeId, wanted: Shape },
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Index {
+    pub entries: Vec<Entry>,
+    by_key: HashMap<Arc<str>, usize>,
+    pub faults: Vec<Fault>,
+}
+
+impl Index {
+    pub fn of(document: &Document, partitions: &[Partition]) -> Self {
+        let mut walk = Walk { document, index: Self::default() };
+        if let Some(&root) = document.roots.first() {
+            walk.check(root, document.nodes[root].span.start, Shape::Object(&FILE), "file");
+        }
+        for partition in partitions {
+            let own = partition.item.map(|item| (item, &PARTITION, format!("{}partition", partition.prefix)));
+            let queues =
+                partition.tree.ids().filter_map(|id| Some((partition.tree[id].item?, &QUEUE, partition.path(id))));
+            for (item, object, key) in own.into_iter().chain(queues) {
+                walk.check(item.value, item.lead, Shape::Object(object), &key);
+            }
+        }
+        walk.index
+    }
+
+    pub fn add_settings(&mut self, outer: &Document, settings: impl Iterator<Item = Member>) {
+        for entry in settings {
+            self.add([SETTINGS, outer.name(&entry)].concat(), outer.string(entry.value).map(String::from), &entry);
+        }
+    }
+
+    /// Of two with one key, the first counts.
+    fn add(&mut self, key: String, value: Option<String>, member: &Member) {
+        let key: Arc<str> = key.into();
+        if !self.by_key.contains_key(&key) {
+            self.by_key.insert(key.clone(), self.entries.len());
+            self.entries.push(Entry { key, value, node: member.value, offset: member.lead });
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Entry> {
+        self.by_key.get(key).map(|&index| &self.entries[index])
+    }
+}
+
+struct Walk<'d> {
+    document: &'d Document,
+    index: Index,
+}
+
+impl Walk<'_> {
+    fn fault(&mut self, key: &str, offset: usize, problem: Problem) {
+        self.index.faults.push(Fault { key: key.into(), offset, problem });
+    }
+
+    fn visit(&mut self, member: &Member, shape: Shape, key: String) {
+        let document = self.document;
+        let value = match (shape, document.kind(member.value)) {
+            (Shape::Names, Kind::List) => {
+                let items = document.items(member.value);
+                Some(items.iter().filter_map(|item| document.string(item.value)).collect::<Vec<_>>().join(","))
+            }
+            _ => document.string(member.value).map(String::from),
+        };
+        self.index.add(key.clone(), value, member);
+        self.check(member.value, member.lead, shape, &key);
+    }
+
+    fn check(&mut self, node: NodeId, offset: usize, shape: Shape, key: &str) {
+        let document = self.document;
+        match (shape, document.kind(node)) {
+            (_, Kind::Scalar(scalar)) if scalar.typed == Typed::Null => {}
+            (Shape::Text | Shape::Loose, Kind::Scalar(_)) | (Shape::Named, Kind::List) => {}
+            (Shape::Flag, Kind::Scalar(scalar)) if scalar.typed.flag(&scalar.text).is_some() => {}
+            (Shape::Count, Kind::Scalar(scalar)) if scalar.typed.count().is_some() => {}
+            (Shape::Weight, Kind::Scalar(scalar)) if scalar.typed.number().is_some() => {}
+            (Shape::Names, Kind::List) => {
+                document.items(node).iter().for_each(|item| self.check(item.value, item.lead, Shape::Text, key))
+            }
+            (Shape::List(object), Kind::List) => {
+                for (index, item) in document.items(node).iter().enumerate() {
+                    self.visit(item, Shape::Object(object), format!("{key}[{index}]"));
+                }
+            }
+            (Shape::Map(_) | Shape::Object(_), Kind::Map) => self.mapping(node, shape, key),
+            _ => self.fault(key, offset, Problem::WrongType { node, wanted: shape }),
+        }
+    }
+
+    fn mapping(&mut self, node: NodeId, shape: Shape, key: &str) {
+        let document = self.document;
+        self.check_keys(node, key);
+        for entry in document.entries(node) {
+            let name = document.name(&entry);
+            let own = format!("{key}.{name}");
+            match shape {
+                Shape::Map(values) => self.visit(&entry, *values, own),
+                Shape::Object(within) => match within.field(name) {
+                    Some(shape) => self.visit(&entry, shape, own),
+                    None => {
+                        self.fault(&own, entry.lead, Problem::Unknown { name: name.into(), within });
+                        self.index.add(own, document.string(entry.value).map(String::from), &entry);
+                    }
+                },
+                _ => {}
+            }
+        }
+    }
+
+    /// The keys of a mapping and of those that it merges.
+    fn check_keys(&mut self, node: NodeId, key: &str) {
+        let (document, mut seen) = (self.document, HashMap::new());
+        for member in &document.nodes[document.target(node)].members {
+            let name = document.name(member);
+            if let Some(node) = member.key.filter(|&node| document.typed(node).is_none()) {
+                self.fault(key, member.lead, Problem::WrongType { node, wanted: Shape::Text });
+            } else if let Some(first) = seen.insert(name, member.lead) {
+                self.fault(&format!("{key}.{name}"), member.lead, Problem::Repeated { name: name.into(), first });
+            }
+            for source in document.is_merge(member).then(|| document.merged(member)).into_iter().flatten() {
+                match document.kind(source) {
+                    Kind::Map => self.check_keys(source, key),
+                    _ => {
+                        let problem = Problem::WrongType { node: source, wanted: Shape::Map(&Shape::Text) };
+                        self.fault(&format!("{key}.<<"), member.lead, problem)
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Apache YuniKorn 1.9: what queues.yaml means, and how it is edited.
+
+mod access;
+mod acl;
+mod amounts;
+mod carry;
+mod changes;
+mod checks;
+mod checksum;
+mod config;
+mod edit;
+mod holder;
+mod index;
+mod keys;
+mod lock_down;
+mod model;
+mod names;
+mod placement;
+mod properties;
+mod quantity;
+mod rows;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use access::{access_diff, access_matrix, ask, in_effect};
+pub use acl::{acl_field, add_to_acl, parse_acl, remove_from_acl};
+pub use amounts::{Amounts, amounts};
+pub use carry::carry_over;
+pub use changes::changes;
+pub use checks::{check, rules, silencers, unreadable};
+pub use checksum::checksummed;
+pub use config::{Config, Context, DEFAULT_QUEUES};
+pub use holder::{Holder, UNIQUE_IDS};
+pub use lock_down::{plan_lock_down, proposed_lock_down};
+pub use placement::{Submission, place};
+pub use properties::{PROPERTIES, Property};
+pub use quantity::{Quantities, parse_quantity, show_quantity};
+pub use rows::rows;
+pub use tree::{Queue, QueueId, Tree};

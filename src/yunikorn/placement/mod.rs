@@ -1,0 +1,17 @@
+//! Placement rules: what they say, which queues they can give, and where one submission lands.
+
+mod evaluation;
+mod pattern;
+mod reach;
+mod rule;
+mod submission;
+
+pub use submission::{Submission, place};
+
+pub(super) use pattern::{compile, is_pattern};
+pub(super) use reach::creating_parents;
+pub(super) use rule::Kind;
+pub(super) use submission::has_unique_ids;
+
+/// Where applications whose pods already run are put after a restart, if no rule takes them.
+pub(super) const RECOVERY_QUEUE: &str = "root.@recovery@";

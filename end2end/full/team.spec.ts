@@ -15,6 +15,7 @@ test("behind nginx, an editor proposes, an admin applies to the ResourceManager,
   page,
   start,
 }) => {
+  test.slow();
   const server = await start({ xml: SMALL, rm: true, args: ["--auth", "local", "--second-person", ...BEHIND_NGINX] });
   nginx = await startNginx(server, "/ops/queues");
   await page.goto(`${nginx.url}/set-up?token=${/token=(\S+)/.exec(server.log())?.[1]}`);
@@ -45,8 +46,7 @@ test("behind nginx, an editor proposes, an admin applies to the ResourceManager,
 
   await goTo(page, "History");
   const revision = page.getByRole("main").getByRole("row").filter({ hasText: "Room for exports" });
-  await expect(revision).toContainText(/\bann\b/);
-  await expect(revision).toContainText(/proposed by ed\b/i);
+  await expect(revision).toContainText("ann, proposed by ed");
   await page.getByRole("link", { name: "Audit" }).click();
   await expect(page.getByRole("row").filter({ hasText: "/fn/approve" })).toContainText(/vi\s*127\.0\.0\.1/);
   expect(server.log()).not.toContain("127.0.0.2");

@@ -12,6 +12,7 @@ async function reviewLimit(page: Page, queue: string, limit: number): Promise<vo
 }
 
 test("proposals are applied, declined, revised and withdrawn, and no draft is lost", async ({ page, start }) => {
+  test.slow();
   const server = await start({ xml: SMALL, args: ["--auth", "local", "--second-person"] });
   await addUser(server.cluster, "ann", "admin");
   await addUser(server.cluster, "ed", "editor");

@@ -9,7 +9,7 @@ IGNORED_TEST := $(WITH_RUST) cargo test --release --locked -p queuewright-core -
 IN_END2END := bin=$$(scripts/node-toolchain) && cd end2end && PATH="$$bin:$$PATH"
 PLAYWRIGHT := $(IN_END2END) TEST_BINARY="$(abspath $(BINARY))" npx playwright test
 
-.PHONY: build run docs setup lint test test-full differential replay build-tools lint-tools
+.PHONY: build run docs setup lint test test-full kills differential replay build-tools lint-tools
 .NOTPARALLEL:
 
 build: build-tools
@@ -44,6 +44,10 @@ test-full: test
 	scripts/hadoop 3.5.0 fetch
 	scripts/kubernetes >/dev/null
 	$(PLAYWRIGHT) --project full
+
+# Kills applies to a real ResourceManager at random moments. SEED and KILLS are optional: see docs/apply.md.
+kills: setup build
+	$(PLAYWRIGHT) --project kills
 
 # Puts generated cases to real ResourceManagers. SEED, CASES and RELEASES are optional: see docs/checking.md.
 differential: build-tools

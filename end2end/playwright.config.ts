@@ -27,5 +27,6 @@ export default defineConfig({
   projects: [
     { name: "browser", testDir: "tests" },
     { name: "full", testDir: "full" },
+    { name: "kills", testDir: "kills" },
   ],
 });

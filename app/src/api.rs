@@ -42,6 +42,9 @@ pub trait Backend: TeamBackend + Send + Sync {
     fn doctor(&self, actor: &crate::protocol::Actor) -> Result<Vec<crate::protocol::Check>, Refusal>;
     /// The admin has dealt with the standing trouble by hand.
     fn dismiss_trouble(&self, actor: &crate::protocol::Actor) -> Result<(), Refusal>;
+    fn dismiss_notice(&self, actor: &crate::protocol::Actor, run: &str) -> Result<(), Refusal>;
+    /// Gives the file's bytes to a mirror that still holds `version`.
+    fn overwrite_mirror(&self, actor: &crate::protocol::Actor, location: &str, version: &str) -> Result<(), Refusal>;
 }
 
 /// What the server puts in the context of each server function.
@@ -141,4 +144,14 @@ pub async fn steer_retirement(order: RetirementOrder) -> Result<(), Refusal> {
 #[server(prefix = "/fn", endpoint = "retirement-draft", input = Json)]
 pub async fn retirement_draft() -> Result<String, Refusal> {
     call(|backend, actor| backend.retirement_draft(actor)).await
+}
+
+#[server(prefix = "/fn", endpoint = "dismiss-notice", input = Json)]
+pub async fn dismiss_notice(run: String) -> Result<(), Refusal> {
+    call(move |backend, actor| backend.dismiss_notice(actor, &run)).await
+}
+
+#[server(prefix = "/fn", endpoint = "overwrite-mirror", input = Json)]
+pub async fn overwrite_mirror(location: String, version: String) -> Result<(), Refusal> {
+    call(move |backend, actor| backend.overwrite_mirror(actor, &location, &version)).await
 }

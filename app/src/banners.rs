@@ -104,11 +104,11 @@ pub fn banners() -> AnyView {
     };
     let read_only = move || read_only.get().map(|reason| banner("warn", "Read-only.", reason, ().into_any()));
     let view_only = account::why_view_only(&team).map(|why| banner("info", "View only.", why, ().into_any()));
-    view! { <div class="banners">{trouble} {outage} {view_only} {read_only} {crate::retirement::banner()} {outside_edit} {carried} {aside} {orphan} {unsaved} {refusal}</div> }
+    view! { <div class="banners">{trouble} {crate::safety_banners::banners()} {outage} {view_only} {read_only} {crate::retirement::banner()} {outside_edit} {carried} {aside} {orphan} {unsaved} {refusal}</div> }
         .into_any()
 }
 
-fn banner(tone: &'static str, headline: impl Into<String>, detail: impl Into<String>, action: AnyView) -> AnyView {
+pub fn banner(tone: &'static str, headline: impl Into<String>, detail: impl Into<String>, action: AnyView) -> AnyView {
     let (mark, role) = match tone {
         "danger" => ("error danger", "alert"),
         "warn" => ("warn warn", "alert"),

@@ -17,6 +17,7 @@ pub mod protocol;
 mod queues;
 mod retirement;
 mod review;
+mod safety_banners;
 mod settings;
 mod shell;
 mod source;

@@ -36,7 +36,7 @@ export class Cluster {
     for (const [name, text] of Object.entries(options.files ?? {})) writeFileSync(join(this.dir, name), text);
     if (options.rm) {
       this.manager = await ResourceManager.configure(this.dir, options);
-      await this.manager.start();
+      await this.manager.start(options.site?.["yarn.resourcemanager.ha.enabled"] ? "STANDBY" : "ACTIVE");
     } else if (options.site) {
       writeFileSync(join(this.dir, "yarn-site.xml"), configuration(options.site));
     }

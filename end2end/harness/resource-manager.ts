@@ -16,6 +16,8 @@ const GROUPS = { [ADMIN]: [], member: ["group"], stranger: [], user: [] };
 export interface ResourceManagerOptions {
   /** The Hadoop version. */
   hadoop?: string;
+  /** The first of its five ports. */
+  port?: number;
   /** Added to yarn-site.xml. */
   site?: Record<string, string>;
   /** Added to core-site.xml. */
@@ -57,7 +59,7 @@ export class ResourceManager {
   /** Writes the site files beside `dir`'s capacity-scheduler.xml. */
   static async configure(dir: string, options: ResourceManagerOptions): Promise<ResourceManager> {
     const version = options.hadoop ?? defaultHadoop;
-    const port = await freePorts(5);
+    const port = options.port ?? (await freePorts(5));
     const site = Object.entries({ "yarn.admin.acl": ADMIN, ...options.site }).map(([key, value]) => `${key}=${value}`);
     await outputOf(hadoopScript, [version, "fetch"], { limitMs: 600_000 });
     await outputOf(hadoopScript, [version, "init", dir, `${port}`, ...site]);
@@ -69,12 +71,12 @@ export class ResourceManager {
   }
 
   /** Also starts it again after `stop`, on the same ports. */
-  async start(): Promise<void> {
+  async start(readyState = "ACTIVE"): Promise<void> {
     const program = new Program(hadoopScript, [this.version, "rm", this.dir], this.options.rmEnv);
     this.runs.push(program);
     await program.ready(async () => {
       const { clusterInfo } = await this.get<{ clusterInfo: { haState: string } }>("info");
-      return clusterInfo.haState === "ACTIVE";
+      return clusterInfo.haState === readyState;
     });
   }
 

@@ -5,6 +5,7 @@ mod cli;
 mod files;
 mod http;
 mod kerberos;
+mod mirror;
 mod pipeline;
 mod service;
 mod store;

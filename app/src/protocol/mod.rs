@@ -1,6 +1,7 @@
 //! What the browser and the server say to each other.
 
 mod actor;
+mod copies;
 mod doctor;
 mod history;
 mod retirement;
@@ -13,6 +14,7 @@ pub use actor::{Actor, Role, is_same_person};
 pub use doctor::{Check, CheckState, Probe};
 pub use team::{Approval, AuditEvent, NewProposal, Proposal, ProposalReview, ProposalState, SignIn, Team};
 
+pub use copies::{Copies, CopyReport, CopyState, Notice, OVERWRITE_MIRRORS, SKIP_UNREACHABLE_MIRRORS};
 pub use history::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Revision, RevisionDetail};
 pub use retirement::{Progress, Retirement, RetirementOrder};
 
@@ -66,6 +68,9 @@ pub struct Status {
     pub rm_user: String,
     pub team: Team,
     pub trouble: Option<Trouble>,
+    pub copies: Copies,
+    /// What became of runs that were left unfinished, each with its id.
+    pub notices: Vec<(String, Notice)>,
     /// The run in progress, or else the last one since the server started.
     pub run: Option<Run>,
 }

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use queuewright_core::workbench::{AccessDiff, Confirmation, Severity, count, listed};
 
 use super::export::export_section;
+use super::mirrors;
 use super::steps::{refresh_title, steps};
 use super::unrefreshed::Unrefreshed;
 use crate::protocol::{ApplyRequest, Link, Progress, Refresh, Status, Step, StepState};
@@ -39,9 +40,11 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
     let has_errors = Memo::new(move |_| draft.count(Severity::Error) > 0 && draft.is_dirty.get());
     let needed = Memo::new(move |_| {
         let of_access = access.read().as_ref().map(|access| access.confirmations.clone()).unwrap_or_default();
+        let is_pending = draft.is_dirty.get() && !session.is_applying() && !is_export;
         of_access
             .into_iter()
-            .chain(unrefreshed.confirmation().filter(|_| draft.is_dirty.get() && !session.is_applying() && !is_export))
+            .chain(mirrors::confirmations(&session.status.read().copies).into_iter().filter(|_| is_pending))
+            .chain(unrefreshed.confirmation().filter(|_| is_pending))
             .collect::<Vec<_>>()
     });
     // Agreement is to a sentence, so it lapses when the sentence changes.
@@ -245,6 +248,7 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
     checks.extend(status.store.as_ref().map(|store| {
         ("info muted", format!("This changes {store}, not the file. It keeps values, and neither comments nor order"))
     }));
+    checks.extend(mirrors::checks(&status.copies));
     checks
         .into_iter()
         .map(|(mark, text)| view! { <li>{icon(mark)}<p class="list-body">{text}</p></li> }.into_any())
@@ -276,6 +280,7 @@ fn planned(status: &Status, refreshes: &[Refresh], draining: &[String]) -> Vec<S
         step("Back up", &[], true),
         step("Write", &[&status.destination()], true),
     ]);
+    steps.extend(mirrors::planned_step(&status.copies));
     for refresh in &status.refreshes {
         steps.push(step(
             if *refresh == Refresh::Queues { "Refresh" } else { refresh_title(*refresh) },

@@ -4,6 +4,7 @@ mod apply;
 mod changes;
 mod diff;
 mod export;
+mod mirrors;
 mod outcome;
 mod outside_edit;
 mod propose;

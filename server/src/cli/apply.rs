@@ -1,5 +1,5 @@
 use std::io::stdin;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Duration;
@@ -9,6 +9,7 @@ use queuewright_app::protocol::{Actor, Outcome, Refresh, Run, Step, StepState};
 use queuewright_core::workbench::{Secrets, access_diff, changes, unified_patch};
 
 use super::diagnostics::printable;
+use super::mirror_flags::WaiverFlags;
 use super::options::Format;
 use super::signals::stop_requested;
 use super::target_flags::{TargetFlags, login_name, seconds};
@@ -42,13 +43,22 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_SETTLE_TIMEOUT", default_value = "60", value_parser = seconds)]
     settle_timeout: Duration,
     #[command(flatten)]
+    waivers: WaiverFlags,
+    #[command(flatten)]
     target: TargetFlags,
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let new = Content::read(&args.new)?;
+    let is_target =
+        |path: &Path| path.canonicalize().is_ok_and(|path| args.to.canonicalize().is_ok_and(|to| to == path));
+    let mut new = Content::read(&args.new)?;
     let mut base = args.base.as_deref().map(Content::read).transpose()?;
     let service = args.target.service(&args.to, Secrets::Given, None, Some(args.settle_timeout))?;
+    service.recover();
+    if is_target(&args.new) {
+        // What was read may be an unfinished apply's, and taken back by now.
+        new = Content::read(&args.new)?;
+    }
     let unrefreshed = unrefreshed_edits(&service);
     unrefreshed.iter().for_each(|line| tell(printable(line)));
     let mut confirmed = None;
@@ -68,6 +78,7 @@ pub fn run(args: Args) -> Result<Answer> {
         note: args.message.unwrap_or_default(),
         force: args.force,
         confirmed,
+        waivers: args.waivers.waivers(),
     };
 
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;

@@ -13,6 +13,7 @@ mod get;
 mod health;
 mod history;
 mod kerberos_flags;
+mod mirror_flags;
 mod options;
 mod place;
 mod plan;

@@ -11,11 +11,12 @@ use queuewright_app::protocol::Refresh;
 use queuewright_core::workbench::{Secrets, Site};
 
 use super::kerberos_flags::KerberosFlags;
+use super::mirror_flags::MirrorFlags;
 use super::options::SiteFlags;
 use super::tell;
 use crate::files::Content;
 use crate::kerberos::Kerberos;
-use crate::service::{Limits, Service, Settings};
+use crate::service::{Limits, Service, Settings, Source};
 use crate::store::Store;
 use crate::yarn::{Admin, AdminPorts, KnownStore, Rest, Web, YarnFile, http_client_trusting};
 
@@ -39,6 +40,8 @@ pub struct TargetFlags {
     rm_ca: Option<PathBuf>,
     #[command(flatten)]
     rpc: RpcFlags,
+    #[command(flatten)]
+    mirrors: MirrorFlags,
     /// What is refreshed after a write [default: queues,admin-acls,service-acls]
     #[arg(long, value_name = "LIST", env = "QUEUEWRIGHT_REFRESH", value_delimiter = ',')]
     refresh: Vec<RefreshFlag>,
@@ -100,7 +103,7 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("give seconds, from 0.001 to 1000000")
 }
 
-fn url(text: &str) -> Result<String, &'static str> {
+pub fn url(text: &str) -> Result<String, &'static str> {
     let is_plain = |uri: axum::http::Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none();
     let is_valid = text.parse().is_ok_and(is_plain) && !text.contains('@');
     is_valid.then(|| text.trim_end_matches('/').into()).ok_or("give an address such as http://rm1:8088")
@@ -132,6 +135,7 @@ impl TargetFlags {
             rm_url: Vec::new(),
             rm_ca: None,
             rpc: RpcFlags::default(),
+            mirrors: MirrorFlags::default(),
             refresh: vec![RefreshFlag::None],
             rmadmin: None,
             managed_by: None,
@@ -161,6 +165,8 @@ impl TargetFlags {
         let glance = self.rm_timeout.min(if secrets == Secrets::Given { COMMAND_GLANCE } else { SERVER_GLANCE });
         let user = self.rpc.user_with(&kerberos, glance);
         let web = Web::new(http_client_trusting(self.rm_ca.as_deref())?, user.clone(), kerberos.clone());
+        let members = site.resource_managers().max(self.rm_url.len()).max(self.rpc.rm_admin.len());
+        let pair = Arc::new(self.mirrors.pair(members, self.rm_timeout)?);
 
         let store =
             Store::open(&data_dir_or_default(self.data_dir.clone())?, path.canonicalize()?.display().to_string())?;
@@ -177,6 +183,7 @@ impl TargetFlags {
             admin,
             user,
             limits,
+            pair,
             active: Default::default(),
             version: Default::default(),
         };
@@ -196,6 +203,9 @@ impl TargetFlags {
             refreshes.retain(|refresh| has_store && *refresh == Refresh::Queues);
         }
         announce(&yarn, refreshes.is_empty());
+        if let Some(unseen) = yarn.pair().and_then(|pair| pair.unseen_copies()) {
+            tell(format!("Warning: {} {}", unseen.headline, unseen.detail));
+        }
         Ok(Service::new(Arc::new(yarn), store, Settings { name, refreshes, managed_by: self.managed_by, settle_limit }))
     }
 

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{XattrFlags, getxattr, removexattr, setxattr};
 use serde::{Deserialize, Serialize};
 
+use super::locked::temporary_beside;
+
 const ATTRIBUTE: &str = "user.queuewright.hold";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,9 +42,11 @@ impl Hold {
         let path = beside(file)?;
         let write_beside = || {
             let dir = path.parent().unwrap_or(&path);
-            let mut mark = tempfile::Builder::new().permissions(file.metadata()?.permissions()).tempfile_in(dir)?;
+            let mut mark = temporary_beside(&file.canonicalize()?)?;
+            mark.as_file().set_permissions(file.metadata()?.permissions())?;
             mark.write_all(&json)?;
-            mark.persist(&path)?.sync_all()?;
+            mark.as_file().sync_all()?;
+            mark.persist(&path)?;
             File::open(dir)?.sync_all()
         };
         write_beside().or_else(|_: io::Error| Ok(setxattr(file, ATTRIBUTE, &json, XattrFlags::empty())?))
@@ -57,7 +61,7 @@ impl Hold {
     pub fn explanation(&self) -> String {
         format!(
             "The outcome of an apply by {} is not known yet, so other changes wait. It is found out once the \
-             ResourceManager answers, by `serve` or `apply` with --data-dir {}. The file from before it is {}.",
+             scheduler answers, by `serve` or `apply` with --data-dir {}. The file from before it is {}.",
             self.author,
             self.data_dir.display(),
             self.backup.display()

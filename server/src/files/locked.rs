@@ -1,7 +1,8 @@
 //! The one way to change a file: under a lock that all processes respect, keeping all but its bytes.
 
-use std::fs::{File, Metadata, TryLockError};
+use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::thread::sleep;
@@ -11,6 +12,7 @@ use anyhow::{Context, Result};
 use rustix::fs::{Access, AtFlags, CWD, XattrFlags, accessat, fgetxattr, flistxattr, fremovexattr, fsetxattr};
 use rustix::io::Errno;
 use rustix::process::geteuid;
+use tempfile::NamedTempFile;
 
 use super::Content;
 use super::hold::Hold;
@@ -27,6 +29,14 @@ pub struct LockedFile {
 #[error("{0}")]
 pub struct Busy(String);
 
+/// What to do if the disk has no room for a second copy of the file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WhenFull {
+    Fail,
+    /// For going back, which must not wait for room.
+    WriteInPlace,
+}
+
 impl LockedFile {
     pub fn open(path: &Path, wait: Duration) -> Result<Self> {
         let deadline = Instant::now() + wait;
@@ -37,7 +47,10 @@ impl LockedFile {
             let opened = File::options().read(true).write(true).open(&path).or_else(|_| File::open(&path));
             let lock = opened.with_context(unreadable)?;
             match lock.try_lock() {
-                Ok(()) if is_same_file(&lock.metadata()?, &path.metadata()?) => return Ok(Self { path, lock }),
+                Ok(()) if is_same_file(&lock.metadata()?, &path.metadata()?) => {
+                    remove_leftovers(&path);
+                    return Ok(Self { path, lock });
+                }
                 // The last holder replaced the file.
                 Ok(()) => continue,
                 Err(TryLockError::WouldBlock) => {}
@@ -64,6 +77,16 @@ impl LockedFile {
         Hold::on(&self.path).filter(|hold| hold.versions.contains(&current.version))
     }
 
+    /// Gives how it was written. The caller has kept the old bytes.
+    pub fn write(&mut self, bytes: &[u8], when_full: WhenFull) -> io::Result<&'static str> {
+        let is_full = |error: &io::Error| matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded);
+        match self.replace(bytes) {
+            Ok(true) => Ok("replaced atomically"),
+            Err(error) if !(is_full(&error) && when_full == WhenFull::WriteInPlace) => Err(error),
+            _ => self.overwrite(bytes).map(|()| "rewritten in place"),
+        }
+    }
+
     /// Swaps in a finished copy. Gives `false`, having changed nothing, where only [`Self::overwrite`] keeps the
     /// file's identity: a mount point, a directory or an owner that is not ours, or more than one hard link.
     pub fn replace(&mut self, bytes: &[u8]) -> io::Result<bool> {
@@ -82,7 +105,7 @@ impl LockedFile {
             return Ok(false);
         }
         let dir = self.path.parent().unwrap_or(&self.path);
-        match swap(&old, dir, &self.path, bytes) {
+        match swap(&old, &self.path, bytes) {
             Ok(new) => self.lock = new,
             Err(error) if is_not_allowed(&error) => return Ok(false),
             Err(error) => return Err(error),
@@ -107,10 +130,30 @@ impl LockedFile {
     }
 }
 
+/// Names the temporary files of one file, which only the holder of its lock makes.
+fn temporary_prefix(path: &Path) -> String {
+    format!(".queuewright-{}-", &Content::new(path.file_name().unwrap_or_default().as_bytes()).version[..8])
+}
+
+/// `path` has its symlinks resolved, and is locked.
+pub(super) fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(&temporary_prefix(path)).tempfile_in(path.parent().unwrap_or(path))
+}
+
+/// Those of a process that was killed. One that cannot be removed does no harm.
+fn remove_leftovers(path: &Path) {
+    let prefix = temporary_prefix(path);
+    for entry in fs::read_dir(path.parent().unwrap_or(path)).into_iter().flatten().flatten() {
+        if entry.file_name().as_bytes().starts_with(prefix.as_bytes()) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// Gives the new file, locked before anyone else could open it.
-fn swap(old: &File, dir: &Path, path: &Path, bytes: &[u8]) -> io::Result<File> {
+fn swap(old: &File, path: &Path, bytes: &[u8]) -> io::Result<File> {
     let metadata = old.metadata()?;
-    let mut copy = tempfile::Builder::new().prefix(".queuewright-").tempfile_in(dir)?;
+    let mut copy = temporary_beside(path)?;
     copy.write_all(bytes)?;
     let new = copy.as_file();
     fchown(new, Some(metadata.uid()), Some(metadata.gid()))?;

@@ -6,11 +6,13 @@ mod locked;
 mod rule_file;
 mod secret;
 mod surroundings;
+mod torn;
 mod version;
 
 pub use content::Content;
 pub use hold::Hold;
-pub use locked::{Busy, LockedFile, why_unwritable};
+pub use locked::{Busy, LockedFile, WhenFull, why_unwritable};
 pub use secret::read_secret;
 pub use surroundings::Surroundings;
+pub use torn::is_torn;
 pub use version::KnownVersion;

@@ -107,14 +107,7 @@ impl Journal {
     pub fn ended(&self, ending: Ending) -> Run {
         self.finish(StepState::Failed);
         self.drop_waiting();
-        self.if_ended(ending)
-    }
-
-    /// The run without the steps that still wait, which are left as they are.
-    pub fn if_ended(&self, ending: Ending) -> Run {
-        let mut run = Run { ending: Some(ending), ..self.run() };
-        run.steps.retain(|step| step.state != StepState::Waiting);
-        run
+        Run { ending: Some(ending), ..self.run() }
     }
 
     pub fn end(&self, run: Run) {

@@ -2,21 +2,28 @@
 //!
 //! It is synchronous and knows no scheduler: all that is particular lies behind [`Target`].
 
+mod closing;
+mod failover;
 mod follow_ups;
+mod interruptions;
 mod journal;
+mod mirrors;
 mod settle;
 mod start;
 mod target;
 mod undo;
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use anyhow::Result;
-use queuewright_app::protocol::{Ending, Outcome, Refresh, StepState, Trouble};
+use queuewright_app::protocol::{Ending, Outcome, Refresh, StepState};
 use queuewright_core::workbench::{Observation, Verdict, count};
 use serde::{Deserialize, Serialize};
 
+pub use interruptions::{close_interrupted, interrupted};
 pub use journal::Journal;
+pub use mirrors::Waivers;
 pub use settle::{Patience, taken_over};
 pub use target::{Reply, Target, Unread, WriteFault};
 
@@ -46,6 +53,7 @@ pub struct Draft {
     pub force: Option<String>,
     /// The ids of the confirmations that the admin has agreed to. `None` agrees to any.
     pub confirmed: Option<Vec<String>>,
+    pub waivers: Waivers,
 }
 
 pub enum Body {
@@ -53,6 +61,8 @@ pub enum Body {
     Text(String),
     /// From a user of this machine: written as it is.
     File(Content),
+    /// From the Queuewright that this file is a mirror of, which has checked it: written as it is, and not passed on.
+    Copy(Content),
 }
 
 /// All that is needed to settle an apply, stored before the target is touched.
@@ -73,6 +83,17 @@ pub struct Intent {
     is_unanswered: bool,
     /// Once the change is known to have failed: how to end when the old state is back.
     setback: Option<Ending>,
+    #[serde(default)]
+    mirrors: Vec<mirrors::Mirrored>,
+    /// Whether every mirror has been given the new content.
+    #[serde(default)]
+    is_spread: bool,
+    /// Whether the new content is a [`Body::Copy`].
+    #[serde(default)]
+    is_received: bool,
+    /// Since when no scheduler of a pair has been seen active.
+    #[serde(default)]
+    leaderless_since: Option<SystemTime>,
 }
 
 /// An apply from its backup on.
@@ -82,6 +103,16 @@ struct Change {
     new: Content,
     /// The version that we last saw in the target.
     current: String,
+    /// The mirrors that could not be put back, each with the reason.
+    stranded: Vec<(String, String)>,
+    /// The old content could not be written, so the intent stays and that is tried again.
+    is_stuck: bool,
+}
+
+impl Change {
+    fn new(intent: Intent, old: Content, new: Content) -> Self {
+        Self { intent, current: old.version.clone(), old, new, stranded: Vec::new(), is_stuck: false }
+    }
 }
 
 pub struct Pipeline<'a> {
@@ -101,6 +132,10 @@ fn append(detail: &mut String, sentence: &str) {
 }
 
 impl Job {
+    pub fn is_copy(&self) -> bool {
+        self.draft.as_ref().is_some_and(|draft| matches!(draft.body, Body::Copy(_)))
+    }
+
     pub fn expected_steps(&self) -> Vec<&'static str> {
         let mut steps = vec![START];
         if self.draft.is_some() {
@@ -123,7 +158,7 @@ impl Pipeline<'_> {
             Err(ending) => return ending,
         };
         self.journal.finish(StepState::Done);
-        if plan.new.version == plan.old.version {
+        if !start::lacks(&plan.new, &plan.old, &plan.mirrors) {
             return self.refresh_alone(job, &plan.old);
         }
 
@@ -132,6 +167,7 @@ impl Pipeline<'_> {
         let backup = match self.store.back_up(&run, &plan.old, &plan.new) {
             Ok(backup) => backup,
             Err(error) => {
+                self.store.drop_backup(&run);
                 return ending(
                     Outcome::Failed,
                     "The old file could not be kept. Nothing was written.",
@@ -153,8 +189,12 @@ impl Pipeline<'_> {
             written: Vec::new(),
             is_unanswered: false,
             setback: None,
+            mirrors: plan.mirrors,
+            is_spread: false,
+            is_received: job.is_copy(),
+            leaderless_since: None,
         };
-        let mut change = Change { intent, current: plan.old.version.clone(), old: plan.old, new: plan.new };
+        let mut change = Change::new(intent, plan.old, plan.new);
         match self.write_and_activate(&mut change) {
             Some(ending) => self.close(&change, ending),
             None => self.find_out(change),
@@ -168,13 +208,23 @@ impl Pipeline<'_> {
             return Some(self.after_failed_write(change, fault));
         }
         self.journal.finish(StepState::Done);
-        if !change.intent.refreshes.contains(&Refresh::Queues) {
-            return Some(self.only_written());
+        let refreshes_queues = change.intent.refreshes.contains(&Refresh::Queues);
+        // One that takes over reads its copy unasked, so on a pair the new file may be in force without any refresh.
+        let may_load_unasked = refreshes_queues && self.failover_limit().is_some();
+        match self.write_mirrors(change) {
+            Err(why) if may_load_unasked => {
+                change.intent.setback = Some(why);
+                return self.undo(change, 1);
+            }
+            Err(why) => return Some(self.after_no_refresh(change, why)),
+            Ok(()) if !refreshes_queues => return Some(self.only_written(change)),
+            Ok(()) => {}
         }
         self.journal.begin(REFRESH);
         match self.refresh_queues(1) {
             Reply::Accepted | Reply::Skipped(_) => Some(self.read_back(change)),
             Reply::Refused(message) => self.after_refusal(change, &message, 1),
+            Reply::NotTaken(ending) if may_load_unasked && ending.outcome == Outcome::Unreachable => None,
             Reply::NotTaken(ending) => Some(self.after_no_refresh(change, ending)),
             Reply::Lost(_) => None,
         }
@@ -192,7 +242,13 @@ impl Pipeline<'_> {
             Err(error) => self.journal.say(format!("This step could not be recorded: {error:#}")),
             Ok(()) => {}
         }
-        self.target.write_if_unchanged(&change.current, &content, self.journal)?;
+        match &content.version {
+            version if *version == change.current => self.journal.say("The file already has these bytes."),
+            version if *version == change.old.version => {
+                self.target.write_back(&change.current, &content, self.journal)?
+            }
+            _ => self.target.write_if_unchanged(&change.current, &content, self.journal)?,
+        }
         change.current = content.version;
         Ok(())
     }
@@ -221,12 +277,16 @@ impl Pipeline<'_> {
         reply
     }
 
-    fn only_written(&self) -> Ending {
+    fn only_written(&self, change: &Change) -> Ending {
+        let scheduler = self.target.scheduler().noun();
         let why = match self.target.has_scheduler() {
-            true => "The refresh of the queues is switched off, so the ResourceManager still runs the old ones.",
-            false => "No ResourceManager is configured, so nothing was refreshed.",
+            _ if change.intent.is_received => {
+                "It mirrors the file of another Queuewright, which does the refresh.".into()
+            }
+            true => format!("The refresh of the queues is switched off, so the {scheduler} still runs the old ones."),
+            false => format!("No {scheduler} is configured, so nothing was refreshed."),
         };
-        self.journal.skip(REFRESH, why);
+        self.journal.skip(REFRESH, &why);
         ending(Outcome::Written, "The file is written.", why)
     }
 
@@ -263,7 +323,7 @@ impl Pipeline<'_> {
     /// The whole step of reading back.
     fn observe(&mut self, old: Option<&Content>, new: &Content) -> Vec<Observation> {
         self.journal.begin(READ_BACK);
-        let could_look = self.target.look(self.journal);
+        let could_look = self.look_across_failover(self.journal);
         let observations = self.target.confirm(old, new);
         let with = |verdict| observations.iter().filter(move |seen| seen.verdict == verdict);
         let [confirmed, contradicted, unseen] =
@@ -276,56 +336,6 @@ impl Pipeline<'_> {
             (true, _) => StepState::Failed,
         });
         observations
-    }
-
-    /// Ends an apply whose outcome is known.
-    fn close(&mut self, change: &Change, mut ending: Ending) -> Ending {
-        self.journal.finish(StepState::Failed);
-        let refreshes = &change.intent.refreshes;
-        let follows_up = matches!(ending.outcome, Outcome::Applied | Outcome::Written) && !refreshes.is_empty();
-        // Nothing settles a run that has no intent, so its outcome is stored first, in case the process dies.
-        let mut so_far = ending.clone();
-        if follows_up && refreshes.iter().any(|refresh| *refresh != Refresh::Queues) {
-            append(&mut so_far.detail, "The refreshes of the ACLs are not known to have run.");
-        }
-        let saved = self.store.save_report(&self.journal.if_ended(so_far));
-        if let Err(error) = self.release(&change.intent.run).and(saved) {
-            append(&mut ending.detail, &format!("The end of this apply could not be recorded: {error:#}."));
-        }
-        if follows_up {
-            self.follow_up(refreshes, true, &mut ending);
-        }
-        ending
-    }
-
-    /// Lets other applies go ahead.
-    pub fn release(&self, run: &str) -> Result<()> {
-        self.target.set_hold(None)?;
-        self.store.set_intent(run, None::<&Intent>)?;
-        if self.store.trouble()?.is_some_and(|trouble| trouble.holds_applies) {
-            self.store.set_trouble(None)?;
-        }
-        Ok(())
-    }
-
-    /// Makes an ending a standing trouble.
-    fn raise(&self, change: &Change, mut ending: Ending, holds_applies: bool) -> Ending {
-        let backup = change.intent.backup.display().to_string();
-        let (headline, detail) = (ending.headline.clone(), ending.detail.clone());
-        append(&mut ending.detail, &format!("The old file is kept at {backup}."));
-        if let Err(error) =
-            self.store.set_trouble(Some(&Trouble { headline, detail, backup: Some(backup), holds_applies }))
-        {
-            append(&mut ending.detail, &format!("This could not be recorded: {error:#}."));
-        }
-        ending
-    }
-
-    /// File and scheduler are known to agree.
-    fn clear_trouble(&self) {
-        if let Err(error) = self.store.set_trouble(None) {
-            self.journal.say(format!("{error:#}"));
-        }
     }
 }
 

@@ -11,8 +11,10 @@ use anyhow::{Context, Result};
 use queuewright_app::protocol::{Ending, Outcome, Refresh, Run, StepState};
 use queuewright_core::workbench::Verdict;
 
+use super::interruptions::{announce, tell};
 use super::start::{blocked, failed};
 use super::{Change, Intent, Job, Journal, Pipeline, Reply, contradictions, ending};
+use crate::files::{Content, is_torn};
 use crate::store::Store;
 
 const FIND_OUT: &str = "Find out what happened";
@@ -30,8 +32,13 @@ pub struct Patience {
 }
 
 impl Patience {
+    /// For one attempt.
+    pub fn none() -> Self {
+        Self { limit: Some(Duration::ZERO), ..Self::default() }
+    }
+
     /// Waits before another attempt. `false` if there is to be none.
-    fn pause(&self, since: Instant) -> bool {
+    pub(super) fn pause(&self, since: Instant) -> bool {
         let goes_on = || {
             let is_called_off = self.is_stopping.load(Ordering::Relaxed) || self.is_dismissed.load(Ordering::Relaxed);
             !is_called_off && self.limit.is_none_or(|limit| since.elapsed() < limit)
@@ -55,12 +62,8 @@ impl Intent {
 
     fn into_change(self, store: &Store) -> Result<Change> {
         let content = |version: &str| store.content(version)?.context("the data directory has lost its bytes");
-        Ok(Change {
-            old: content(&self.old_version)?,
-            new: content(&self.new_version)?,
-            current: String::new(),
-            intent: self,
-        })
+        let (old, new) = (content(&self.old_version)?, content(&self.new_version)?);
+        Ok(Change::new(self, old, new))
     }
 }
 
@@ -74,10 +77,23 @@ impl Pipeline<'_> {
             }
         };
         self.journal.drop_waiting();
-        match self.attempt(&mut change, &mut 1) {
+        let (run, author) = (change.intent.run.clone(), change.intent.author.clone());
+        // A restore that fails is tried every few seconds, and told once.
+        let is_news = self.journal.run().ending.is_none_or(|earlier| earlier.outcome != Outcome::Failed);
+        if is_news {
+            tell(&format!("An apply by {author} was left unfinished. Finding out what became of it."));
+        }
+        let ending = match self.attempt(&mut change, &mut 1) {
             Some(ending) => self.close(&change, ending),
             None => self.find_out(change),
+        };
+        if matches!(self.store.intent::<Intent>(), Ok(None)) && ending != taken_over() {
+            // It is on stderr, whatever becomes of the banner.
+            let _ = announce(self.store, &run, &author, &ending);
+        } else if is_news {
+            tell(&format!("{} {}", ending.headline, ending.detail));
         }
+        ending
     }
 
     pub(super) fn find_out(&mut self, mut change: Change) -> Ending {
@@ -114,22 +130,41 @@ impl Pipeline<'_> {
         let current = self.target.read().inspect_err(|error| self.journal.say(format!("{error:#}"))).ok()?;
         self.journal.say(format!("the file has {}", current.summary()));
         change.current = current.version.clone();
-        let is_old = current.version == change.old.version;
-        let interrupted = ending(Outcome::Failed, "The apply was interrupted.", "");
-        if !is_old && !change.intent.written.contains(&current.version) {
-            // It may be a write in place that was cut short, or someone's edit. Only an admin can tell.
-            let detail =
-                "The file is neither the old one nor the new one, and is left as it is. Check it, then refresh.";
-            return Some(self.raise(change, Ending { detail: detail.into(), ..interrupted }, false));
+        let mut interrupted = ending(Outcome::Failed, "The apply was interrupted.", "");
+        if current.version != change.old.version && !change.intent.written.contains(&current.version) {
+            if !self.has_torn(change, &change.old, &current) {
+                let detail =
+                    "The file is neither the old one nor the new one, and is left as it is. Check it, then refresh.";
+                return Some(self.raise(change, Ending { detail: detail.into(), ..interrupted }, false));
+            }
+            interrupted.detail = "A write of the file in place was cut short.".into();
+            self.journal.say(&interrupted.detail);
+            if let Ok(path) = self.store.keep_aside(&current) {
+                self.journal.say(format!("what it left is kept at {}", path.display()));
+            }
+        }
+        if current.version != change.new.version {
+            change.intent.setback.get_or_insert(interrupted);
+        }
+        if change.intent.setback.is_none() {
+            change.intent.setback = self.spread_new(change).err();
         }
         if !change.intent.refreshes.contains(&Refresh::Queues) {
             self.journal.finish(StepState::Done);
-            return Some(if is_old { self.after_no_refresh(change, interrupted) } else { self.only_written() });
+            return Some(match change.intent.setback.clone() {
+                Some(setback) => self.after_no_refresh(change, setback),
+                None => self.only_written(change),
+            });
         }
-        if is_old {
-            change.intent.setback.get_or_insert(interrupted);
+        let is_reached = self.target.reach(self.journal).is_ok();
+        if !is_reached && change.intent.setback.is_none() {
+            change.intent.setback = Some(self.fruitless_failover(change)?);
         }
-        self.target.reach(self.journal).ok()?;
+        if let Some(setback) = change.intent.setback.clone().filter(|_| !is_reached) {
+            // The bytes do not wait for the scheduler, which may be unable to start without them.
+            self.journal.finish(StepState::Unknown);
+            return self.restore(change).err().map(|fault| self.not_restored(change, setback, fault));
+        }
         let limit = std::mem::replace(stretch, (*stretch * 2).min(MAX_STRETCH));
         if change.intent.setback.is_some() {
             self.journal.finish(StepState::Done);
@@ -141,6 +176,12 @@ impl Pipeline<'_> {
             Reply::Lost(_) if self.evidently_runs(change) => Some(self.read_back(change)),
             Reply::NotTaken(_) | Reply::Lost(_) => None,
         }
+    }
+
+    /// Whether `found` is a write of this apply that was cut short, to a file that held `own` before it.
+    pub(super) fn has_torn(&self, change: &Change, own: &Content, found: &Content) -> bool {
+        let others = change.intent.written.iter().filter_map(|version| self.store.content(version).ok()?);
+        others.chain([change.new.clone()]).any(|written| is_torn(&found.bytes, &own.bytes, &written.bytes))
     }
 
     /// Where every answer is lost: the scheduler is idle again and shows the changes, and the checks found none of
@@ -158,13 +199,17 @@ impl Pipeline<'_> {
         let held = |detail: String| blocked("The outcome of an earlier apply is still unknown.", detail);
         if let Some(intent) = self.store.intent::<Intent>().map_err(failed)? {
             let journal = intent.journal(self.store).map_err(failed)?;
-            let patience = Patience { limit: Some(Duration::ZERO), ..Patience::default() };
+            let patience = Patience::none();
             let earlier = Pipeline { target: self.target, store: self.store, journal: &journal, patience: &patience }
                 .resume(intent);
             self.store.save_report(&journal.ended(earlier.clone())).map_err(failed)?;
             self.journal.say(format!("an earlier apply was unsettled: {}", earlier.headline));
             if earlier.outcome == Outcome::Unknown {
                 return Err(held(earlier.detail));
+            }
+            if self.store.intent::<Intent>().map_err(failed)?.is_some() {
+                let detail = format!("{} {}", earlier.headline, earlier.detail);
+                return Err(blocked("An earlier apply is not settled yet.", detail));
             }
         }
         // Another data directory has the old bytes, so from here such an apply can only be found to have succeeded.

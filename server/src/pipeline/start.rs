@@ -3,6 +3,7 @@
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
 use queuewright_core::workbench::{Confirmation, count, unified_patch};
 
+use super::mirrors::Mirrored;
 use super::{Body, Draft, Job, Pipeline, Unread, ending, some_of};
 use crate::files::Content;
 
@@ -11,6 +12,12 @@ pub struct Plan {
     pub new: Content,
     /// The errors that were overridden.
     pub errors: Vec<String>,
+    pub mirrors: Vec<Mirrored>,
+}
+
+/// Whether the target or a mirror does.
+pub fn lacks(new: &Content, old: &Content, mirrors: &[Mirrored]) -> bool {
+    new.version != old.version || mirrors.iter().any(|mirror| !mirror.has(new))
 }
 
 pub fn blocked(what: &str, detail: impl Into<String>) -> Ending {
@@ -30,21 +37,26 @@ impl Pipeline<'_> {
             Some(draft) => self.content_of(job, draft, &old)?,
             None => old.clone(),
         };
-        let writes = new.version != old.version;
-        if let Some(why) = self.target.why_read_only().filter(|_| writes) {
+        if let Some(why) = self.target.why_read_only().filter(|_| new.version != old.version) {
             return Err(blocked("This file cannot be applied from here.", why));
         }
+        let mirrors = match job.draft.as_ref().filter(|_| !job.is_copy()) {
+            Some(draft) => self.inspect_mirrors(&old, &new, draft.waivers)?,
+            None => Vec::new(),
+        };
+        let writes = lacks(&new, &old, &mirrors);
         if !job.refreshes.is_empty() {
             self.target
                 .reach(self.journal)
                 .map_err(|ending| Ending { headline: format!("{} Nothing was written.", ending.headline), ..ending })?;
         }
         let errors = match writes || job.refreshes.contains(&Refresh::Queues) {
+            true if job.is_copy() => self.check_copy(&old, &new).map(|()| Vec::new())?,
             true => self.check(job.draft.as_ref(), &old, &new)?,
             false => Vec::new(),
         };
         let new = if writes { self.target.as_stored(new, job)? } else { new };
-        Ok(Plan { old, new, errors })
+        Ok(Plan { old, new, errors, mirrors })
     }
 
     fn content_of(&self, job: &Job, draft: &Draft, current: &Content) -> Result<Content, Ending> {
@@ -55,7 +67,7 @@ impl Pipeline<'_> {
         }
         self.journal.say(format!("the file has {}", current.summary()));
         match &draft.body {
-            Body::File(content) => Ok(content.clone()),
+            Body::File(content) | Body::Copy(content) => Ok(content.clone()),
             Body::Text(text) if current.text().is_ok_and(|current| current == *text) => Ok(current.clone()),
             Body::Text(text) => {
                 current.edited(text).map_err(|error| blocked("The draft cannot be saved.", error.to_string()))
@@ -73,6 +85,15 @@ impl Pipeline<'_> {
         });
         let detail = format!("{} Review the draft against the file as it is now.", how.unwrap_or_default());
         ending(Outcome::Conflict, "The file changed since this draft began. Nothing was written.", detail.trim())
+    }
+
+    /// The sender may have forced it, or be going back, so only what is no configuration and never was one here is refused.
+    fn check_copy(&self, old: &Content, new: &Content) -> Result<(), Ending> {
+        if self.store.was_replaced(&new.version).map_err(failed)? {
+            return Ok(());
+        }
+        let read = self.target.errors(old, new, false);
+        read.map(drop).map_err(|error| blocked("The file cannot be checked.", format!("{error:#}")))
     }
 
     fn check(&self, draft: Option<&Draft>, old: &Content, new: &Content) -> Result<Vec<String>, Ending> {

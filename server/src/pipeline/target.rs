@@ -1,5 +1,7 @@
 //! What the pipeline drives: a place that holds a configuration, and the scheduler that reads it.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
 use queuewright_core::workbench::{Confirmation, Observation, Scheduler};
@@ -7,6 +9,7 @@ use serde_json::Value;
 
 use super::{Job, Journal};
 use crate::files::{Content, Hold};
+use crate::mirror::Pair;
 
 /// What became of a request to load the configuration.
 pub enum Reply {
@@ -43,6 +46,18 @@ pub trait Target {
         Ok(new)
     }
     fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault>;
+    /// The same for the old content, for which a target may take risks that it would not for a change.
+    fn write_back(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
+        self.write_if_unchanged(version, content, journal)
+    }
+    /// The schedulers that stand by, and their copies.
+    fn pair(&self) -> Option<Arc<Pair>> {
+        None
+    }
+    /// Whether a scheduler answers that it stands by, and none that it is active.
+    fn is_leaderless(&self) -> bool {
+        false
+    }
 
     /// The mark of an unsettled apply that wrote `current`.
     fn hold(&self, current: &Content) -> Option<Hold>;

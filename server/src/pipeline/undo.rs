@@ -30,6 +30,7 @@ impl Pipeline<'_> {
     /// The scheduler never read the new file, so only the bytes need to go back.
     pub(super) fn after_no_refresh(&mut self, change: &mut Change, why: Ending) -> Ending {
         self.journal.drop_waiting();
+        change.intent.setback = Some(why.clone());
         match self.restore(change) {
             Ok(()) => with_old_file_back(why),
             Err(fault) => self.not_restored(change, why, fault),
@@ -39,6 +40,7 @@ impl Pipeline<'_> {
     pub(super) fn after_failed_write(&mut self, change: &mut Change, fault: WriteFault) -> Ending {
         let current = self.target.read();
         let WriteFault::Failed(error) = fault else {
+            change.intent.mirrors.clear();
             return self.conflict(Some(&change.old), current.as_ref().unwrap_or(&change.old));
         };
         let detail = format!("{error:#}.");
@@ -46,6 +48,7 @@ impl Pipeline<'_> {
         self.journal.finish(StepState::Failed);
         match current {
             Ok(current) if current.version == change.old.version => {
+                change.intent.mirrors.clear();
                 ending(Outcome::Failed, "The file could not be written, and is as it was.", detail)
             }
             current => {
@@ -95,15 +98,20 @@ impl Pipeline<'_> {
         let mut old_refusal = self.refusal_of_refresh(stretch)?;
         let silent = super::Journal::silent();
         for _ in 0..MAX_ROUNDS {
-            self.target.look(&silent);
+            self.look_across_failover(&silent);
             if self.target.has_lost_sight() {
                 return Err(Halt::Unanswered);
             }
             let Some(undoing) = self.target.undoing(&change.old, &change.intent.before) else { break };
             self.journal.begin(TAKE_BACK);
             self.target.changes_in_words(&change.old, &undoing).iter().for_each(|words| self.journal.say(words));
-            let answer =
-                self.write(change, undoing).map_err(Halt::Write).and_then(|()| self.refusal_of_refresh(stretch));
+            // So that a write of it that is cut short can be recognized.
+            let _ = self.store.keep_served(&undoing);
+            let answer = self.write(change, undoing.clone()).map_err(Halt::Write).and_then(|()| {
+                // If the scheduler reads a mirror that fails here, reading back shows what is left over.
+                let _ = self.spread(change, &undoing);
+                self.refusal_of_refresh(stretch)
+            });
             // Whatever the answer, only the old file may stay: the next start of the scheduler reads it.
             self.journal.finish(StepState::Failed);
             self.restore(change).map_err(Halt::Write)?;
@@ -125,24 +133,28 @@ impl Pipeline<'_> {
         }
     }
 
-    fn restore(&mut self, change: &mut Change) -> Result<(), WriteFault> {
-        if change.current == change.old.version {
-            return Ok(());
+    pub(super) fn restore(&mut self, change: &mut Change) -> Result<(), WriteFault> {
+        let mut written = Ok(());
+        if change.current != change.old.version {
+            self.journal.begin(RESTORE);
+            written = self.write(change, change.old.clone());
+            self.journal.finish_if(written.is_ok());
         }
-        self.journal.begin(RESTORE);
-        let written = self.write(change, change.old.clone());
-        self.journal.finish_if(written.is_ok());
+        self.restore_mirrors(change);
         written
     }
 
-    fn not_restored(&self, change: &Change, cause: Ending, fault: WriteFault) -> Ending {
+    pub(super) fn not_restored(&self, change: &mut Change, cause: Ending, fault: WriteFault) -> Ending {
+        change.is_stuck = matches!(fault, WriteFault::Failed(_));
         let why = match fault {
             WriteFault::Changed => "Someone else has changed the file meanwhile, and their edit is left alone.".into(),
-            WriteFault::Failed(error) => format!("{error:#}."),
+            WriteFault::Failed(error) => {
+                format!("{error:#}. Once that is mended, `serve` or the next `apply` puts it back.")
+            }
         };
         let risk = "The ResourceManager may not start on the file as it is.";
         let detail = format!("{} {} {why} {risk}", cause.headline, cause.detail);
-        self.raise(change, ending(Outcome::Failed, "The old file could not be put back.", detail), false)
+        self.raise(change, ending(Outcome::Failed, "The old file could not be put back.", detail), change.is_stuck)
     }
 }
 

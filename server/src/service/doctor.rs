@@ -4,19 +4,24 @@ use std::io::Write;
 use std::time::Duration;
 
 use anyhow::Result;
-use queuewright_app::protocol::{Actor, Check, Probe, Role};
+use queuewright_app::protocol::{Actor, Check, Copies, CopyState, Probe, Role};
 
 use super::Service;
 
 /// A browser has few connections, and must not spend them waiting for a stalled scheduler.
 pub const PAGE_LIMIT: Duration = Duration::from_secs(5);
 const DATA: Probe = Probe("data-dir", "Data directory");
+const COPIES: Probe = Probe("ha-copies", "HA copies");
 
 impl Service {
     /// `limit` is on each question to the scheduler.
     pub fn examine(&self, actor: &Actor, limit: Duration) -> Result<Vec<Check>> {
         actor.require(Role::Viewer)?;
         let mut checks = self.source.doctor(limit);
+        if self.source.pair().is_some_and(|pair| pair.members > 1 || !pair.mirrors.is_empty()) {
+            // A file that cannot be read is reported above.
+            checks.extend(self.copies(actor, limit).map(of_copies).unwrap_or_default());
+        }
         let dir = self.store.dir.display();
         let written = tempfile::tempfile_in(&self.store.dir).and_then(|mut file| {
             file.write_all(&[1; 4096])?;
@@ -31,4 +36,15 @@ impl Service {
         });
         Ok(checks)
     }
+}
+
+fn of_copies(Copies { unseen, mirrors }: Copies) -> Vec<Check> {
+    let mirrors = mirrors.into_iter().map(|report| match report.state {
+        CopyState::InStep => COPIES.ok(report.headline),
+        CopyState::Busy => COPIES.warning(report.headline, report.detail),
+        CopyState::Behind | CopyState::Differs | CopyState::Unreachable => {
+            COPIES.failed(report.headline, report.detail)
+        }
+    });
+    mirrors.chain(unseen.map(|unseen| COPIES.warning(unseen.headline, unseen.detail))).collect()
 }

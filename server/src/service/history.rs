@@ -125,7 +125,7 @@ impl Service {
         if let (Some(draft), Outcome::Conflict | Outcome::Blocked | Outcome::Unreachable) = (draft, outcome) {
             let old = draft.base_content.as_ref().unwrap_or(&current);
             let new = match &draft.body {
-                Body::File(content) => content.clone(),
+                Body::File(content) | Body::Copy(content) => content.clone(),
                 Body::Text(text) => old.edited(text)?,
             };
             return self.store.keep_attempt(&run.id, outcome, old, &new);

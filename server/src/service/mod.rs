@@ -2,12 +2,14 @@
 
 pub mod answers;
 mod audit;
+mod copies;
 mod doctor;
 mod health;
 mod history;
 mod policy;
 mod proposals;
 mod questions;
+mod receiving;
 mod replay;
 mod report;
 mod retirement;
@@ -33,7 +35,7 @@ pub use source::{Limits, Sight, Source};
 
 use crate::files::{Content, Hold};
 use crate::locked;
-use crate::pipeline::{Body, Draft, Job, Journal, Patience};
+use crate::pipeline::{Body, Draft, Job, Journal, Patience, Waivers};
 use crate::store::Store;
 
 const FIRST_ROWS: usize = 40;
@@ -61,6 +63,7 @@ pub struct Service {
     /// What a browser was given and the data directory could not take.
     unkept: Mutex<Option<Content>>,
     watch: watch::Watch,
+    seen_mirrors: copies::SeenMirrors,
     is_watching: AtomicBool,
     policy: OnceLock<Policy>,
     /// Held while a proposal is made or decided, so that none is both applied and withdrawn.
@@ -84,6 +87,7 @@ impl Service {
             latest: Mutex::default(),
             unkept: Mutex::default(),
             watch: watch::Watch::default(),
+            seen_mirrors: Mutex::default(),
             is_watching: AtomicBool::default(),
             policy: OnceLock::new(),
             deciding: Mutex::default(),
@@ -173,8 +177,8 @@ impl Service {
         let longest = note.len().max(force.as_ref().map_or(0, String::len));
         ensure!(longest <= MAX_NOTE_BYTES, "A note or a reason is limited to {MAX_NOTE_BYTES} bytes");
         let base_content = self.store.content(&base)?;
-        let draft =
-            Draft { body: Body::Text(text), base: Some(base), base_content, note, force, confirmed: Some(confirmed) };
+        let (waivers, confirmed) = (Waivers::among(&confirmed), Some(confirmed));
+        let draft = Draft { body: Body::Text(text), base: Some(base), base_content, note, force, confirmed, waivers };
         Ok(Job { draft: Some(draft), refreshes: self.offered(refreshes)? })
     }
 }
@@ -209,6 +213,8 @@ impl Backend for Service {
             link: sight.link.clone(),
             live: sight.live.clone(),
             refreshes: self.settings.refreshes.clone(),
+            copies: self.seen_copies(),
+            notices: self.store.notices().map_err(refusal)?,
             run,
             ..status
         })
@@ -277,5 +283,17 @@ impl Backend for Service {
     fn dismiss_trouble(&self, actor: &Actor) -> Result<(), Refusal> {
         self.may_change(actor, Role::Admin)?;
         self.dismiss().map_err(refusal).inspect(|()| self.audit(actor, "trouble", "dismissed", ""))
+    }
+
+    fn dismiss_notice(&self, actor: &Actor, run: &str) -> Result<(), Refusal> {
+        self.may_change(actor, Role::Admin)?;
+        self.store.drop_notice(run).map_err(refusal)
+    }
+
+    fn overwrite_mirror(&self, actor: &Actor, location: &str, version: &str) -> Result<(), Refusal> {
+        self.may_change(actor, Role::Admin)?;
+        self.overwrite(actor, location, version)
+            .map_err(refusal)
+            .inspect(|()| self.audit(actor, "mirror", "written", location))
     }
 }

@@ -46,7 +46,6 @@ impl Service {
     }
 
     /// A mirror's token may bring what two people have agreed to on the other server.
-    #[allow(dead_code)]
     pub fn may_mirror(&self, actor: &Actor) -> Result<(), Refusal> {
         self.may_change(actor, Role::Admin)?;
         match self.policy().needs_second_person && !actor.name.starts_with(MIRROR_TOKEN) {
@@ -57,6 +56,7 @@ impl Service {
 
     pub(super) fn may_start(&self, actor: &Actor, job: &Job, is_approved: bool) -> Result<(), Refusal> {
         match &job.draft {
+            Some(_) if job.is_copy() => self.may_mirror(actor),
             Some(_) if !is_approved => self.may_apply_alone(actor),
             _ => self.may_change(actor, Role::Admin),
         }

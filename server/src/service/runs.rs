@@ -1,5 +1,6 @@
 //! Runs the pipeline on a thread of its own, one run at a time, whatever becomes of the caller.
 
+use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -7,14 +8,21 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use queuewright_app::protocol::{Actor, Ending, Outcome, Proposal, Run, StepState};
+use queuewright_app::protocol::{Actor, Ending, Outcome, Proposal, Run};
 
 use super::{Service, UNWRITABLE_STORE};
 use crate::files::Busy;
 use crate::locked;
-use crate::pipeline::{Body, Intent, Job, Journal, Pipeline, Target, ending, taken_over};
+use crate::pipeline::{
+    Body, Intent, Job, Journal, Patience, Pipeline, Target, close_interrupted, ending, interrupted, taken_over,
+};
 
 const TICK: Duration = Duration::from_millis(20);
+
+/// Unique across processes, and in the order of time.
+pub(super) fn new_run_id() -> Result<String> {
+    Ok(format!("{:016x}-{:x}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros(), std::process::id()))
+}
 
 impl Service {
     pub fn start(&self, actor: &Actor, job: Job) -> Result<Arc<Journal>> {
@@ -36,7 +44,7 @@ impl Service {
         }
         // So that the edit's revision comes before this one's. Under the lock it is looked for again.
         let _ = self.notice_outside_edit();
-        let id = format!("{:016x}-{:x}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros(), std::process::id());
+        let (id, presence) = (new_run_id()?, self.store.presence().context(UNWRITABLE_STORE)?);
         let note = draft.map_or("Refresh only", |draft| &draft.note);
         let (journal, author) = (Journal::new(id.clone(), &job.expected_steps()), actor.name.clone());
         let begun = self.store.begin(&id, &author, note, force).and_then(|()| self.store.save_report(&journal.run()));
@@ -46,7 +54,8 @@ impl Service {
             self.store.attach_run(proposal, &id, &author, text).context(UNWRITABLE_STORE)?;
         }
         self.audit_start(actor, &id, &job, approved);
-        let journal = self.spawn(journal, move |service, journal| service.lock_and_run(&author, &job, journal))?;
+        let journal =
+            self.spawn(journal, presence, move |service, journal| service.lock_and_run(&author, &job, journal))?;
         Ok(latest.insert(journal).clone())
     }
 
@@ -66,20 +75,41 @@ impl Service {
         })
     }
 
-    /// Takes up an apply that a process with this data directory left unsettled, unless that process still runs.
+    /// For a command: one attempt at whatever earlier processes left. What stays unsettled holds up its own run.
+    pub fn recover(&self) {
+        let _ = self.take_up(Some(Patience::none()));
+        self.wait_for_run();
+    }
+
     pub(super) fn resume_unsettled(&self) -> Result<()> {
+        self.take_up(None)
+    }
+
+    /// Takes up what a process with this data directory left unfinished, unless that process still runs.
+    fn take_up(&self, patience: Option<Patience>) -> Result<()> {
+        let closed = close_interrupted(&self.store);
         let mut latest = locked(&self.latest);
         let is_busy = latest.as_ref().is_some_and(|journal| !journal.is_over());
         if is_busy || self.patience.is_stopping.load(Ordering::Relaxed) || self.store.intent::<Intent>()?.is_none() {
-            return Ok(());
+            return closed;
         }
         let mut target = self.source.clone().lock(Duration::ZERO)?;
         // Only under the lock is it certain that its owner has not just settled it.
         let Some(intent) = self.store.intent::<Intent>()? else { return Ok(()) };
+        // Our own run, and no hold: only the record is missing, so the scheduler is left alone until there is room.
+        if let Some(run) = latest.as_ref().map(|journal| journal.run()).filter(|run| run.id == intent.run)
+            && self.source.hold().is_none()
+        {
+            self.store.save_report(&run)?;
+        }
         let journal = intent.journal(&self.store)?;
-        *latest = Some(self.spawn(journal, move |service, journal| {
-            service.with_history(&mut *target, None, journal, |target| service.pipeline(target, journal).resume(intent))
-        })?);
+        let resume = move |service: &Self, journal: &Journal| {
+            let patience = patience.as_ref().unwrap_or(&service.patience);
+            service.with_history(&mut *target, None, journal, |target| {
+                Pipeline { target, store: &service.store, journal, patience }.resume(intent)
+            })
+        };
+        *latest = Some(self.spawn(journal, self.store.presence()?, resume)?);
         Ok(())
     }
 
@@ -93,13 +123,7 @@ impl Service {
         // The intent first: an outcome is stored before its intent is cleared.
         let is_unsettled = self.store.intent::<Intent>()?.is_some_and(|intent| intent.run == id);
         let run = self.store.report(id)?.context("No such run is known")?;
-        if is_unsettled || run.ending.as_ref().is_some_and(|ending| ending.outcome != Outcome::Unknown) {
-            return Ok(run);
-        }
-        let journal = Journal::resuming(run);
-        journal.finish(StepState::Unknown);
-        let detail = "Its outcome was not recorded. Check the file, then try again.";
-        Ok(journal.ended(ending(Outcome::Failed, "This run was interrupted.", detail)))
+        Ok(if is_unsettled { run } else { interrupted(run) })
     }
 
     fn pipeline<'a>(&'a self, target: &'a mut dyn Target, journal: &'a Journal) -> Pipeline<'a> {
@@ -109,6 +133,7 @@ impl Service {
     fn spawn(
         &self,
         journal: Journal,
+        presence: File,
         work: impl FnOnce(&Self, &Journal) -> Ending + Send + 'static,
     ) -> Result<Arc<Journal>> {
         let (service, journal) = (self.this.upgrade().context("The server is stopping")?, Arc::new(journal));
@@ -125,6 +150,7 @@ impl Service {
                 end.detail = format!("{} This outcome could not be recorded: {error:#}.", end.detail);
             }
             service.audit_ending(&run);
+            drop(presence);
             journal.end(run);
         })?;
         Ok(shared)

@@ -8,6 +8,7 @@ use queuewright_app::protocol::{Link, Status};
 use queuewright_core::workbench::{Config, Context, LiveTree, PastApplication, Scheduler};
 
 use crate::files::{Content, Hold};
+use crate::mirror::Pair;
 use crate::pipeline::Target;
 
 #[derive(Clone, Copy)]
@@ -39,6 +40,11 @@ pub trait Source: Send + Sync {
     fn hold(&self) -> Option<Hold>;
     /// Keeps other applies out for as long as the target lives.
     fn lock(self: Arc<Self>, wait: Duration) -> Result<Box<dyn Target + Send>>;
+
+    /// The schedulers that stand by, and their copies.
+    fn pair(&self) -> Option<Arc<Pair>> {
+        None
+    }
 
     /// All that can be read of what `stored_text` depends on, without the live queues. Never pass a browser's text.
     fn context(&self, stored_text: &str) -> Context;

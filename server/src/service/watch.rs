@@ -29,6 +29,7 @@ impl Service {
         self.is_watching.store(true, Ordering::Relaxed);
         // Another process may be at it, or the file may be gone for a moment: each round tries again.
         let _ = self.resume_unsettled();
+        self.watch_mirrors()?;
         let service = self.clone();
         thread::Builder::new().name("watch".into()).stack_size(8 << 20).spawn(move || {
             let mut examined = None;
@@ -80,7 +81,7 @@ impl Service {
     /// So that a run's ending and the queues that it left appear together.
     pub(super) fn look_after_run(&self, outcome: Outcome) {
         if self.is_watching.load(Ordering::Relaxed) {
-            let is_silent = matches!(outcome, Outcome::Unreachable | Outcome::Unknown);
+            let is_silent = matches!(outcome, Outcome::Unreachable | Outcome::Unknown | Outcome::Written);
             let limit = self.source.limits().question;
             self.look(if is_silent { limit.min(INTERVAL) } else { limit });
         }

@@ -5,6 +5,7 @@ mod archive;
 mod audit;
 mod history;
 mod proposals;
+mod recovery;
 mod tally;
 
 use std::fs::{self, DirBuilder, File};
@@ -29,8 +30,12 @@ pub use tally::Tally;
 use crate::files::Content;
 
 /// Entry N takes the schema from version N to N + 1. Only ever append.
-const MIGRATIONS: &[&str] =
-    &[include_str!("schema/1-revisions.sql"), include_str!("schema/2-history.sql"), include_str!("schema/3-team.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("schema/1-revisions.sql"),
+    include_str!("schema/2-history.sql"),
+    include_str!("schema/3-team.sql"),
+    include_str!("schema/4-recovery.sql"),
+];
 
 const SERVED_KEPT: u32 = 200;
 const BACKUPS_KEPT: u32 = 100;

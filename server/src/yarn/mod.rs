@@ -29,6 +29,7 @@ pub use web::{Web, http_client_trusting};
 use crate::files::{Content, KnownVersion, Surroundings, why_unwritable};
 use crate::kerberos::Kerberos;
 use crate::locked;
+use crate::mirror::Pair;
 use crate::service::Limits;
 
 pub struct YarnFile {
@@ -42,6 +43,7 @@ pub struct YarnFile {
     pub user: String,
     pub kerberos: Arc<Kerberos>,
     pub limits: Limits,
+    pub pair: Arc<Pair>,
     /// The ResourceManager that was in charge at the last look.
     pub active: Mutex<Option<Active>>,
     pub version: KnownVersion,
@@ -76,6 +78,7 @@ impl YarnFile {
             cluster: running.map(|running| running.tree.cluster.clone()).unwrap_or_default(),
             live: running.map(|running| running.tree.clone()),
             has_no_scheduler: !self.has_scheduler(),
+            has_standby: context.has_standby || self.pair.members > 1,
             ..context
         }
     }

@@ -10,6 +10,7 @@ use queuewright_core::workbench::{Config, Context, PastApplication, Scheduler, d
 use super::store::{StoreTarget, for_a_store};
 use super::{Admin, FileTarget, Silence, YarnFile};
 use crate::files::{Content, Hold};
+use crate::mirror::Pair;
 use crate::pipeline::{Journal, Target};
 use crate::service::{Limits, Sight, Source};
 
@@ -45,6 +46,11 @@ impl Source for YarnFile {
             Some(_) => Box::new(StoreTarget::lock(self, wait)?),
             None => Box::new(FileTarget::lock(self, wait)?),
         })
+    }
+
+    fn pair(&self) -> Option<Arc<Pair>> {
+        // With a mutable store, none of them reads its copy.
+        self.store_kind().is_none().then(|| self.pair.clone())
     }
 
     fn context(&self, stored_text: &str) -> Context {

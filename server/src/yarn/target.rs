@@ -14,8 +14,9 @@ use serde_json::Value;
 
 use super::admin::{Fault, Identity};
 use super::draft::Draft;
-use super::{Active, Silence, YarnFile};
-use crate::files::{Content, Hold, LockedFile};
+use super::{Active, Rest, Silence, YarnFile};
+use crate::files::{Content, Hold, LockedFile, WhenFull};
+use crate::mirror::Pair;
 use crate::pipeline::{Journal, Reply, Target, WriteFault, ending};
 
 pub struct FileTarget {
@@ -79,6 +80,22 @@ impl FileTarget {
     pub fn lock(yarn: Arc<YarnFile>, wait: Duration) -> Result<Self> {
         let (file, active) = (LockedFile::open(&yarn.path, wait)?, yarn.last_active());
         Ok(Self { file, yarn, active, identity: None, running: None, only_judges: false })
+    }
+
+    fn write(
+        &mut self,
+        version: &str,
+        content: &Content,
+        when_full: WhenFull,
+        journal: &Journal,
+    ) -> Result<(), WriteFault> {
+        if self.file.read().map_err(WriteFault::Failed)?.version != version {
+            return Err(WriteFault::Changed);
+        }
+        let (path, written) = (self.yarn.path.display(), self.file.write(&content.bytes, when_full));
+        let how = written.with_context(|| format!("{path} cannot be written")).map_err(WriteFault::Failed)?;
+        journal.say(format!("{path}\n{}, {how}", content.summary()));
+        Ok(())
     }
 
     fn config(&self, content: &Content) -> Option<Config> {
@@ -157,17 +174,20 @@ impl Target for FileTarget {
     }
 
     fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
-        if self.file.read().map_err(WriteFault::Failed)?.version != version {
-            return Err(WriteFault::Changed);
-        }
-        let path = self.yarn.path.display();
-        let written = self.file.replace(&content.bytes).and_then(|is_replaced| match is_replaced {
-            true => Ok("replaced atomically"),
-            false => self.file.overwrite(&content.bytes).map(|()| "rewritten in place"),
-        });
-        let how = written.with_context(|| format!("{path} cannot be written")).map_err(WriteFault::Failed)?;
-        journal.say(format!("{path}\n{}, {how}", content.summary()));
-        Ok(())
+        self.write(version, content, WhenFull::Fail, journal)
+    }
+
+    fn write_back(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
+        self.write(version, content, WhenFull::WriteInPlace, journal)
+    }
+
+    fn pair(&self) -> Option<Arc<Pair>> {
+        Some(self.yarn.pair.clone())
+    }
+
+    fn is_leaderless(&self) -> bool {
+        let find = |rest: &Rest| rest.active(self.active.as_ref(), self.yarn.limits.question, &Journal::silent());
+        matches!(self.yarn.rest.as_ref().map(find), Some(Err(Silence::Standby)))
     }
 
     fn hold(&self, current: &Content) -> Option<Hold> {

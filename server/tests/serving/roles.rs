@@ -67,6 +67,8 @@ const TABLE: &[(&str, Least, &str)] = &[
     ("POST /fn/approve", Admin, APPROVAL),
     ("POST /fn/approve-in-stages", Admin, APPROVAL),
     ("POST /fn/decline", Admin, r#"{"id": 9, "reason": ""}"#),
+    ("POST /fn/dismiss-notice", Admin, r#"{"run": "9"}"#),
+    ("POST /fn/overwrite-mirror", Admin, r#"{"location": "", "version": "0"}"#),
     ("POST /fn/dismiss-trouble", Admin, "{}"),
     ("POST /fn/refresh", Admin, r#"{"refreshes": []}"#),
     ("POST /fn/steer-retirement", Admin, r#"{"order": "cancel"}"#),
@@ -89,6 +91,8 @@ const TABLE: &[(&str, Least, &str)] = &[
     ("POST /api/v1/proposals/{id}/apply", Admin, ""),
     ("POST /api/v1/proposals/{id}/decline", Admin, ""),
     ("POST /api/v1/refresh", Admin, "{}"),
+    ("GET /api/v1/mirror", AdminAlone, ""),
+    ("PUT /api/v1/mirror", AdminAlone, "<configuration>"),
     ("POST /api/v1/apply", AdminAlone, "<configuration>"),
 ];
 

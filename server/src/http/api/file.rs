@@ -34,6 +34,7 @@ pub async fn status(call: Call) -> Result<Json<Value>, Problem> {
         "scheduler": scheduler,
         "refreshes": status.refreshes,
         "trouble": status.trouble,
+        "copies": status.copies,
         "run": status.run.map(RunReport::from),
         "caller": {"name": call.actor.name, "role": call.actor.role},
     })))
@@ -44,12 +45,16 @@ pub async fn current(call: Call, headers: HeaderMap, mut parameters: Parameters)
     parameters.finish()?;
     let content = call.ask(move |service, actor| service.file(actor, version.as_deref())).await?;
     let content = content.ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "No such version is kept."))?;
-    if tags(&headers, IF_NONE_MATCH).any(|tag| tag == "*" || tag == content.version) {
-        return Ok((StatusCode::NOT_MODIFIED, etag(&content.version)).into_response());
+    Ok(download(&content, &headers))
+}
+
+pub fn download(content: &Content, headers: &HeaderMap) -> Response {
+    if tags(headers, IF_NONE_MATCH).any(|tag| tag == "*" || tag == content.version) {
+        return (StatusCode::NOT_MODIFIED, etag(&content.version)).into_response();
     }
     // Never a type that a browser would render.
     let as_download = [(CONTENT_TYPE, "application/octet-stream"), (CONTENT_DISPOSITION, "attachment")];
-    Ok((etag(&content.version), as_download, content.bytes.to_vec()).into_response())
+    (etag(&content.version), as_download, content.bytes.to_vec()).into_response()
 }
 
 pub fn etag(version: &str) -> [(HeaderName, String); 1] {

@@ -4,6 +4,7 @@ mod call;
 mod description;
 mod file;
 mod history;
+mod mirror;
 mod problem;
 mod proposals;
 mod questions;
@@ -53,6 +54,8 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::GET, "/place", Role::Viewer, questions::place),
         Route::new(Method::POST, "/plan", Role::Viewer, questions::plan),
         Route::new(Method::POST, "/apply", Role::Admin, runs::apply),
+        Route::new(Method::GET, "/mirror", Role::Admin, mirror::show),
+        Route::new(Method::PUT, "/mirror", Role::Admin, mirror::replace),
         Route::new(Method::POST, "/refresh", Role::Admin, runs::refresh),
         Route::new(Method::GET, "/runs/{id}", Role::Viewer, runs::show),
         Route::new(Method::GET, "/history", Role::Viewer, history::list),

@@ -20,7 +20,7 @@ use crate::files::Content;
 use crate::service::RunReport;
 
 /// Less than the minute after which most proxies give up.
-const USUAL_WAIT_SECONDS: u16 = 50;
+pub const USUAL_WAIT_SECONDS: u16 = 50;
 const TICK: Duration = Duration::from_millis(20);
 
 /// The parameters of whatever starts a run.

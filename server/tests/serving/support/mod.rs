@@ -170,6 +170,16 @@ impl Scratch {
         self.run(&[&["apply", &new, "--to", "FILE", "--yes", "--format", "json"], flags].concat())
     }
 
+    /// Kills an apply, whose note is `killed`, when the stand-in stalls.
+    pub fn kill_at_stall(&self, rm: &StandIn, text: &str, flags: &[&str]) {
+        let new = self.write("new.xml", text);
+        let args = [&["apply", &new, "--to", "FILE", "--yes", "--message", "killed"], flags].concat();
+        let mut apply = self.command(&args).spawn().unwrap();
+        rm.await_stall();
+        apply.kill().unwrap();
+        apply.wait().unwrap();
+    }
+
     /// The one value that `sql` selects from the default data directory.
     pub fn recorded(&self, sql: &str) -> String {
         let database = rusqlite::Connection::open(self.path("state/queuewright/queuewright.db")).unwrap();

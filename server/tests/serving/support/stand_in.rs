@@ -22,6 +22,8 @@ pub enum Behaviour {
     RefuseAndHideQueues,
     AcceptWithoutReading,
     AcceptAndHangUp,
+    /// Stands by from this call on, until [`State::is_standby`] is cleared.
+    StepDown,
     /// Leaves this call and every later one waiting until [`StandIn::wake`].
     Stall,
 }
@@ -34,6 +36,7 @@ pub struct State {
     pub loaded: String,
     pub is_stalled: bool,
     pub hides_queues: bool,
+    pub is_standby: bool,
     /// Every admin call fails with this message.
     pub objection: Option<&'static str>,
     pub store: Option<&'static str>,
@@ -108,6 +111,7 @@ impl StandIn {
         let asks = |fragment: &str| head.first().is_some_and(|line| line.contains(fragment));
         let state = self.state();
         let body = match () {
+            _ if asks("/info") && state.is_standby => json!({"clusterInfo": {"haState": "STANDBY"}}),
             _ if asks("/info") => json!({"clusterInfo": {"haState": "ACTIVE", "resourceManagerVersion": "3.3.6"}}),
             _ if asks("/cluster/scheduler") && state.hides_queues => json!({}),
             _ if asks("/cluster/scheduler") => json!({"scheduler": {"schedulerInfo": queue(&state.loaded, "root")}}),
@@ -136,6 +140,7 @@ impl StandIn {
     fn answer(&self, method: &str) -> Option<Result<(), &'static str>> {
         let mut state = wait_for("the stand-in to be woken", || Some(self.state()).filter(|state| !state.is_stalled));
         match (state.objection, method) {
+            _ if state.is_standby => return Some(Err("ResourceManager rm1 is not Active!")),
             (Some(objection), _) => return Some(Err(objection)),
             (_, "refreshServiceAcls") => {
                 return Some(Err("Service Authorization (hadoop.security.authorization) not enabled."));
@@ -150,6 +155,11 @@ impl StandIn {
                 Some(Err("Failed to re-init queues : No such policy"))
             }
             Behaviour::AcceptWithoutReading => Some(Ok(())),
+            Behaviour::StepDown => {
+                state.is_standby = true;
+                drop(state);
+                self.answer(method)
+            }
             Behaviour::Stall => {
                 state.is_stalled = true;
                 drop(state);

@@ -1,0 +1,83 @@
+//! The flags that name the other ResourceManagers' copies of the file.
+
+use std::net::IpAddr;
+use std::path::{PathBuf, absolute};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use axum::http::Uri;
+
+use super::target_flags::url;
+use super::tell;
+use crate::mirror::{Mirror, Pair, Peer, Place};
+use crate::pipeline::Waivers;
+
+#[derive(clap::Args, Default)]
+pub struct MirrorFlags {
+    /// Another ResourceManager's copy of the file, or the URL of the Queuewright beside it; repeat for more
+    #[arg(long, value_name = "PATH|URL", env = "QUEUEWRIGHT_MIRROR", value_delimiter = ',')]
+    mirror: Vec<String>,
+    /// A file that holds an admin's token of that Queuewright; one for all URLs, or one for each
+    #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_MIRROR_TOKEN_FILE", value_delimiter = ',')]
+    mirror_token_file: Vec<PathBuf>,
+    /// The certificates, in PEM, that vouch for an https:// mirror [default: the public authorities]
+    #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_MIRROR_CA")]
+    mirror_ca: Option<PathBuf>,
+}
+
+/// They have no variables, since each is a decision about one apply.
+#[derive(clap::Args)]
+pub struct WaiverFlags {
+    /// In an emergency, go on without the mirrors that cannot be reached
+    #[arg(long)]
+    skip_unreachable_mirrors: bool,
+    /// Overwrite mirrors that hold changes of their own. Their bytes are kept
+    #[arg(long)]
+    overwrite_mirrors: bool,
+}
+
+impl WaiverFlags {
+    pub fn waivers(&self) -> Waivers {
+        Waivers { skips_unreachable: self.skip_unreachable_mirrors, overwrites_differing: self.overwrite_mirrors }
+    }
+}
+
+impl MirrorFlags {
+    pub fn pair(&self, members: usize, limit: Duration) -> Result<Pair> {
+        let is_url = |text: &str| text.contains("://");
+        let (urls, tokens) = (self.mirror.iter().filter(|text| is_url(text)).count(), &self.mirror_token_file);
+        ensure!(tokens.len() <= 1 || tokens.len() == urls, "Give --mirror-token-file once, or once for each URL.");
+        let mut tokens = tokens.iter().cycle();
+        let mut mirrors: Vec<Mirror> = Vec::new();
+        for text in self.mirror.iter().filter(|text| !text.is_empty()) {
+            let place = match is_url(text) {
+                true => Place::Peer(self.peer(text, tokens.next())?),
+                false => Place::Path(absolute(text)?),
+            };
+            let mirror = Mirror { place, limit };
+            let location = mirror.location();
+            ensure!(mirrors.iter().all(|other| other.location() != location), "--mirror names {location} twice.");
+            tell(format!("Mirror: {location}"));
+            mirrors.push(mirror);
+        }
+        Ok(Pair { members, mirrors, failover_limit: limit })
+    }
+
+    fn peer(&self, text: &str, token_file: Option<&PathBuf>) -> Result<Peer> {
+        // The text is not repeated, since it may hold a password.
+        let url = url(text).map_err(|_| anyhow!("--mirror takes a path, or an address such as https://rm2:8480."))?;
+        let token_file = token_file.with_context(|| format!("The mirror {url} needs --mirror-token-file FILE."))?;
+        let uri: Uri = url.parse()?;
+        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+        if uri.scheme_str() == Some("http") && !is_local {
+            tell(format!("Warning: the token for {url} crosses the network unencrypted. Use https."));
+        }
+        let peer = Peer {
+            url,
+            token_file: absolute(token_file)?,
+            ca_file: self.mirror_ca.as_ref().map(absolute).transpose()?,
+        };
+        peer.check().map(|()| peer)
+    }
+}

@@ -1,0 +1,109 @@
+//! The copies of the file that an HA pair's other ResourceManagers read: on a path, or behind another Queuewright.
+
+mod path;
+mod peer;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use queuewright_app::protocol::Notice;
+use queuewright_core::workbench::count;
+use serde::{Deserialize, Serialize};
+
+pub use peer::Peer;
+
+use crate::files::{Content, WhenFull};
+
+/// The ResourceManagers of a cluster, usually two.
+pub struct Pair {
+    pub members: usize,
+    pub mirrors: Vec<Mirror>,
+    /// How long a failover may leave none active.
+    pub failover_limit: Duration,
+}
+
+/// An intent holds it, so that an apply can be settled by a process that was not given the flag.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Mirror {
+    pub place: Place,
+    pub limit: Duration,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Place {
+    Path(PathBuf),
+    Peer(Peer),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("Another apply is changing it.")]
+    Busy,
+    #[error("Someone else has changed it.")]
+    Changed,
+    /// In sentences.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl From<anyhow::Error> for Fault {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Failed(format!("{}.", format!("{error:#}").trim_end_matches('.')))
+    }
+}
+
+impl Pair {
+    pub fn unseen_copies(&self) -> Option<Notice> {
+        let unseen = self.members.checked_sub(1 + self.mirrors.len()).filter(|unseen| *unseen > 0)?;
+        let headline = match unseen {
+            1 => "Another ResourceManager reads a copy of this file that Queuewright cannot see.".into(),
+            _ => format!(
+                "{} read copies of this file that Queuewright cannot see.",
+                count(unseen, "more ResourceManager")
+            ),
+        };
+        let detail = "A stale copy silently reverts your changes at the next failover, or makes it fail. Copy the file \
+                      after each apply, or name the copy with --mirror. If they share this file, name this file.";
+        Some(Notice { headline, detail: detail.into() })
+    }
+}
+
+impl Mirror {
+    pub fn location(&self) -> String {
+        match &self.place {
+            Place::Path(path) => path.display().to_string(),
+            Place::Peer(peer) => peer.url.clone(),
+        }
+    }
+
+    /// Bytes that equal `likely` are not fetched.
+    pub fn read(&self, likely: &Content) -> Result<Content, Fault> {
+        match &self.place {
+            Place::Path(path) => path::read(path, self.limit),
+            Place::Peer(peer) => peer.read(likely, self.limit),
+        }
+    }
+
+    /// The same, and fails if a write would. A peer says so whenever it is read.
+    pub fn inspect(&self, likely: &Content) -> Result<Content, Fault> {
+        let content = self.read(likely)?;
+        if let Place::Path(path) = &self.place {
+            path::check_writable(path, &content)?;
+        }
+        Ok(content)
+    }
+
+    /// Gives how it was written. A peer keeps `note` in its history.
+    pub fn write_if_unchanged(
+        &self,
+        version: &str,
+        content: &Content,
+        note: &str,
+        when_full: WhenFull,
+    ) -> Result<&'static str, Fault> {
+        match &self.place {
+            Place::Path(path) => path::write_if_unchanged(path, version, content, when_full),
+            Place::Peer(peer) => peer.write_if_unchanged(version, content, note, self.limit).map(|()| "sent"),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The end of an apply: its outcome is stored, and only then is its intent given up.
+
+use anyhow::Result;
+use queuewright_app::protocol::{Ending, Outcome, Refresh, Run, StepState, Trouble};
+
+use super::{Change, Intent, Pipeline, append};
+
+impl Pipeline<'_> {
+    /// Ends an apply whose outcome is known.
+    pub(super) fn close(&mut self, change: &Change, mut ending: Ending) -> Ending {
+        self.journal.finish(StepState::Failed);
+        let accounted = self.account_for_mirrors(change, &mut ending);
+        let refreshes = &change.intent.refreshes;
+        let follows_up = matches!(ending.outcome, Outcome::Applied | Outcome::Written) && !refreshes.is_empty();
+        // Nothing settles a run that has no intent, so its outcome is stored first, in case the process dies.
+        let mut so_far = ending.clone();
+        if follows_up && refreshes.iter().any(|refresh| *refresh != Refresh::Queues) {
+            append(&mut so_far.detail, "The refreshes of the ACLs are not known to have run.");
+        } else {
+            self.journal.drop_waiting();
+        }
+        // The steps that still wait tell the next start that it died here.
+        let saved = accounted.and(self.store.save_report(&Run { ending: Some(so_far), ..self.journal.run() }));
+        let released = match saved {
+            saved if change.is_stuck => saved,
+            Ok(()) => self.release(&change.intent.run),
+            // The intent stays, so that the history gets its outcome once there is room.
+            Err(error) => self.target.set_hold(None).and(Err(error)),
+        };
+        if let Err(error) = released {
+            append(&mut ending.detail, &format!("The end of this apply could not be recorded: {error:#}."));
+        }
+        if follows_up {
+            self.follow_up(refreshes, true, &mut ending);
+        }
+        ending
+    }
+
+    /// Lets other applies go ahead.
+    pub fn release(&self, run: &str) -> Result<()> {
+        self.target.set_hold(None)?;
+        self.store.set_intent(run, None::<&Intent>)?;
+        if self.store.trouble()?.is_some_and(|trouble| trouble.holds_applies) {
+            self.store.set_trouble(None)?;
+        }
+        Ok(())
+    }
+
+    /// Makes an ending a standing trouble.
+    pub(super) fn raise(&self, change: &Change, mut ending: Ending, holds_applies: bool) -> Ending {
+        let backup = change.intent.backup.display().to_string();
+        let (headline, detail) = (ending.headline.clone(), ending.detail.clone());
+        append(&mut ending.detail, &format!("The old file is kept at {backup}."));
+        if let Err(error) =
+            self.store.set_trouble(Some(&Trouble { headline, detail, backup: Some(backup), holds_applies }))
+        {
+            append(&mut ending.detail, &format!("This could not be recorded: {error:#}."));
+        }
+        ending
+    }
+
+    /// File and scheduler are known to agree.
+    pub(super) fn clear_trouble(&self) {
+        if let Err(error) = self.store.set_trouble(None) {
+            self.journal.say(format!("{error:#}"));
+        }
+    }
+}

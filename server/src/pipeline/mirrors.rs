@@ -1,0 +1,229 @@
+//! All or none: the mirrors get what the target gets before the scheduler is asked to load it, and go back with it.
+
+use std::path::PathBuf;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use queuewright_app::protocol::{Ending, OVERWRITE_MIRRORS, Outcome, SKIP_UNREACHABLE_MIRRORS};
+use serde::{Deserialize, Serialize};
+
+use super::start::{blocked, failed};
+use super::{Change, Pipeline, append, ending};
+use crate::files::{Content, WhenFull};
+use crate::mirror::{Fault, Mirror};
+
+const WRITE_MIRRORS: &str = "Write the mirrors";
+const RESTORE_MIRRORS: &str = "Restore the mirrors";
+/// A peer that applies at the same moment fails on our being busy, and is soon free.
+const BUSY_WAIT: Duration = Duration::from_secs(5);
+
+/// What the admin accepts in an emergency. No blanket yes stands for these.
+#[derive(Clone, Copy, Default)]
+pub struct Waivers {
+    pub skips_unreachable: bool,
+    pub overwrites_differing: bool,
+}
+
+impl Waivers {
+    pub fn among(confirmed: &[String]) -> Self {
+        let has = |id: &str| confirmed.iter().any(|given| given == id);
+        Self { skips_unreachable: has(SKIP_UNREACHABLE_MIRRORS), overwrites_differing: has(OVERWRITE_MIRRORS) }
+    }
+}
+
+/// A mirror's part in one apply.
+#[derive(Serialize, Deserialize)]
+pub struct Mirrored {
+    mirror: Mirror,
+    /// What it held. `None` if it is left out.
+    old_version: Option<String>,
+    /// Where those bytes are, unless the target held the same.
+    kept: Option<PathBuf>,
+}
+
+impl Mirrored {
+    pub fn has(&self, content: &Content) -> bool {
+        self.old_version.as_ref() == Some(&content.version)
+    }
+}
+
+impl Pipeline<'_> {
+    /// Proves that every mirror can take the change, and that nothing in it would be lost.
+    pub(super) fn inspect_mirrors(
+        &self,
+        old: &Content,
+        new: &Content,
+        waivers: Waivers,
+    ) -> Result<Vec<Mirrored>, Ending> {
+        let Some(pair) = self.target.pair() else { return Ok(Vec::new()) };
+        if let Some(unseen) = pair.unseen_copies() {
+            self.journal.say(format!("warning: {}", unseen.headline));
+        }
+        pair.mirrors.iter().map(|mirror| self.inspect_mirror(mirror.clone(), old, new, waivers)).collect()
+    }
+
+    fn inspect_mirror(
+        &self,
+        mirror: Mirror,
+        old: &Content,
+        new: &Content,
+        waivers: Waivers,
+    ) -> Result<Mirrored, Ending> {
+        let location = mirror.location();
+        let held = match mirror.inspect(old) {
+            Ok(held) => held,
+            Err(Fault::Busy) => {
+                let what = format!("Another apply is changing the mirror {location}.");
+                return Err(blocked(&what, "Try again when it has ended."));
+            }
+            Err(fault) if waivers.skips_unreachable => {
+                self.journal.say(format!("going on without the mirror {location}. {fault}"));
+                return Ok(Mirrored { mirror, old_version: None, kept: None });
+            }
+            Err(fault) => {
+                let headline = format!("The mirror {location} cannot be reached. Nothing was written.");
+                let advice = "In an emergency, go on without it: confirm that in the review, or pass";
+                let detail = format!("{fault} {advice} --{SKIP_UNREACHABLE_MIRRORS}.");
+                return Err(ending(Outcome::Unreachable, headline, detail));
+            }
+        };
+        self.journal.say(format!("the mirror {location} has {}", held.summary()));
+        let mut kept = None;
+        if held.version != old.version {
+            let is_known = held.version == new.version || self.store.is_ours(&location, &held, old).map_err(failed)?;
+            if !is_known && !waivers.overwrites_differing {
+                let what = format!("The mirror {location} holds changes that this file never had.");
+                let advice = "Compare the two. To overwrite the mirror, confirm that in the review, or pass";
+                return Err(blocked(&what, format!("{advice} --{OVERWRITE_MIRRORS}.")));
+            }
+            let path = self.store.keep_aside(&held).map_err(failed)?;
+            self.journal.say(format!("that differs from the file, and is kept at {}", path.display()));
+            kept = Some(path);
+        }
+        Ok(Mirrored { mirror, old_version: Some(held.version), kept })
+    }
+
+    /// The whole step.
+    pub(super) fn write_mirrors(&self, change: &mut Change) -> Result<(), Ending> {
+        if change.intent.mirrors.iter().all(|part| part.old_version.is_none()) {
+            return Ok(());
+        }
+        self.journal.begin(WRITE_MIRRORS);
+        let written = self.spread_new(change);
+        self.journal.finish_if(written.is_ok());
+        written
+    }
+
+    pub(super) fn spread_new(&self, change: &mut Change) -> Result<(), Ending> {
+        if change.intent.mirrors.is_empty() || change.intent.is_spread {
+            return Ok(());
+        }
+        self.spread(change, &change.new)?;
+        change.intent.is_spread = true;
+        // Without this record, whoever settles the apply looks at the mirrors again.
+        let _ = self.record(change);
+        Ok(())
+    }
+
+    /// Stops at the first mirror that fails.
+    pub(super) fn spread(&self, change: &Change, content: &Content) -> Result<(), Ending> {
+        let note = format!("Mirrored from an apply by {}", change.intent.author);
+        change.intent.mirrors.iter().try_for_each(|part| {
+            self.bring(part, change, content, &note, false).map_err(|fault| {
+                let headline = format!("The mirror {} could not be written.", part.mirror.location());
+                self.journal.say(format!("{headline} {fault}"));
+                ending(Outcome::Failed, headline, fault.to_string())
+            })
+        })
+    }
+
+    /// The whole step. Each goes back to its own bytes, whatever becomes of the others.
+    pub(super) fn restore_mirrors(&self, change: &mut Change) {
+        if change.intent.mirrors.iter().all(|part| part.old_version.is_none()) {
+            return;
+        }
+        self.journal.begin(RESTORE_MIRRORS);
+        if change.old.version == change.new.version {
+            // No write of the target has recorded the setback. If this cannot, the scheduler is asked again.
+            let _ = self.record(change);
+        }
+        let note = format!("Put back after an apply by {} that did not go through", change.intent.author);
+        let mut stranded = Vec::new();
+        for part in &change.intent.mirrors {
+            let own = own_bytes(part, change);
+            if let Err(fault) = own.and_then(|own| self.bring(part, change, &own, &note, true)) {
+                self.journal.say(format!("{}: {fault}", part.mirror.location()));
+                stranded.push((part.mirror.location(), fault.to_string()));
+            }
+        }
+        self.journal.finish_if(stranded.is_empty());
+        change.stranded = stranded;
+    }
+
+    /// Makes a mirror hold `content`, unless it holds something that is not this apply's.
+    fn bring(
+        &self,
+        part: &Mirrored,
+        change: &Change,
+        content: &Content,
+        note: &str,
+        is_going_back: bool,
+    ) -> Result<(), Fault> {
+        let Mirrored { mirror, old_version: Some(_), .. } = part else { return Ok(()) };
+        let when_full = if is_going_back { WhenFull::WriteInPlace } else { WhenFull::Fail };
+        let attempt = || {
+            let held = mirror.read(content)?;
+            if held.version == content.version {
+                return Ok("there already");
+            }
+            let is_ours = part.has(&held) || change.intent.written.contains(&held.version);
+            if !is_ours && !self.has_torn(change, &own_bytes(part, change)?, &held) {
+                return Err(Fault::Changed);
+            }
+            mirror.write_if_unchanged(&held.version, content, note, when_full)
+        };
+        let deadline = Instant::now() + BUSY_WAIT;
+        let how = loop {
+            match attempt() {
+                Err(Fault::Busy) if is_going_back && Instant::now() < deadline => {
+                    sleep(Duration::from_millis(250));
+                }
+                result => break result?,
+            }
+        };
+        self.journal.say(format!("{}\n{}, {how}", mirror.location(), content.summary()));
+        Ok(())
+    }
+
+    /// Records which mirrors have yet to catch up, and says so in the ending.
+    pub(super) fn account_for_mirrors(&self, change: &Change, ending: &mut Ending) -> Result<()> {
+        let Change { intent, old, new, .. } = change;
+        let stands = intent.setback.is_none() && change.current == new.version;
+        let mut recorded = Ok(());
+        for part in &intent.mirrors {
+            let location = part.mirror.location();
+            let stranded = change.stranded.iter().find(|(stranded, _)| *stranded == location);
+            let sentence = match (stranded, &part.old_version) {
+                (Some((_, why)), _) => {
+                    ending.outcome = Outcome::Failed;
+                    format!("The mirror {location} could not be put back, and may hold the new file. {why}")
+                }
+                _ if !stands => continue,
+                (None, None) => format!("The mirror {location} was left out."),
+                (None, Some(_)) => {
+                    recorded = recorded.and(self.store.clear_debt(&location));
+                    continue;
+                }
+            };
+            append(&mut ending.detail, &format!("{sentence} Do not fail over until it has caught up."));
+            let versions = intent.written.iter().chain([&old.version]).chain(&part.old_version);
+            recorded = recorded.and(self.store.add_debt(&location, versions));
+        }
+        recorded
+    }
+}
+
+fn own_bytes(part: &Mirrored, change: &Change) -> Result<Content, Fault> {
+    Ok(part.kept.as_deref().map_or(Ok(change.old.clone()), Content::read)?)
+}

@@ -1,18 +1,15 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { applyThroughServer } from "../harness/api";
-import { ADMIN, type Cluster, expect, properties, test } from "../harness/fixtures";
+import { applyByCommand } from "../harness/command-line";
+import { type Cluster, expect, properties, test } from "../harness/fixtures";
 import { run } from "../harness/processes";
-import { binary, hadoopScript } from "../harness/settings";
+import { hadoopScript } from "../harness/settings";
 import { expectOpenToAll, expectSpacedAclsInForce, OPEN_TO_ALL, SPACED_ACLS } from "./spaced-acls";
 
 async function expectCommandLineToApply(cluster: Cluster, text: string, flags: string[] = []): Promise<void> {
-  const draft = join(cluster.scratch, "draft.xml");
-  writeFileSync(draft, text);
-  const args = ["apply", draft, "--to", cluster.file, "--data-dir", cluster.dataDir, "--yes", "--format", "json"];
-  const { status, stdout, output } = await run(binary, [...args, ...flags], { env: { HADOOP_USER_NAME: ADMIN } });
-  expect(status, output).toBe(0);
-  expect(JSON.parse(stdout)).toMatchObject({ outcome: "applied" });
+  const applied = await applyByCommand(cluster, text, flags);
+  expect(applied, JSON.stringify(applied)).toMatchObject({ status: 0, outcome: "applied" });
 }
 
 for (const hadoop of ["3.3.6", "3.5.0"]) {

@@ -2,6 +2,7 @@ import { chmodSync, chownSync, readdirSync, statSync } from "node:fs";
 import { applyThroughServer } from "../harness/api";
 import { ADMIN, expect, open, test } from "../harness/fixtures";
 import { Image } from "../harness/image";
+import { Kdc } from "../harness/kdc";
 import { freePorts } from "../harness/ports";
 import { isHealthy } from "../harness/server";
 import { expectOpenToAll, expectSpacedAclsInForce, OPEN_TO_ALL, SPACED_ACLS } from "./spaced-acls";
@@ -70,4 +71,31 @@ test("the container applies to root's file in a directory that it cannot write",
 
   await image.podman("stop", "editor");
   expect(await container.ended, container.output).toBe(0);
+});
+
+test("the container signs in to a kerberized ResourceManager", async ({ startCluster }) => {
+  const kdc = new Kdc();
+  try {
+    await kdc.start();
+    const cluster = await startCluster({ xml: OPEN_TO_ALL, rm: true, ...kdc.secure("privacy") });
+    chmodSync(cluster.dir, 0o755);
+    for (const path of [cluster.file, kdc.keytab(ADMIN)]) chownSync(path, 65532, 65532);
+    const listen = `127.0.0.1:${await freePorts(1)}`;
+    const container = image.run("kerberized", [
+      `--volume=${cluster.dir}:/etc/hadoop/conf`,
+      `--volume=${kdc.config}:/etc/krb5.conf:ro`,
+      `--volume=${kdc.keytab(ADMIN)}:/etc/queuewright.keytab:ro`,
+      `--env=QUEUEWRIGHT_LISTEN=${listen}`,
+      "--env=QUEUEWRIGHT_RM_KEYTAB=/etc/queuewright.keytab",
+    ]);
+    await container.ready(() => isHealthy(`http://${listen}`));
+
+    const { ending } = await applyThroughServer(`http://${listen}`, SPACED_ACLS);
+
+    expect(ending, container.output).toMatchObject({ outcome: "applied" });
+    await expectSpacedAclsInForce(cluster);
+    await image.podman("stop", "kerberized");
+  } finally {
+    await kdc.stop();
+  }
 });

@@ -46,10 +46,19 @@ for (const [protection, hadoop] of [
 
     expect(await apply(SPACED_ACLS, [])).toMatchObject({ status: 2, detail: says("kinit") });
     expect(await apply(SPACED_ACLS, keytabOf("stranger"))).toMatchObject({ status: 1, headline: says("not an admin") });
-    const otherLevel = siteWith(cluster, "core-site.xml", `>${protection}<`, protection === "privacy" ? ">integrity<" : ">privacy<");
-    expect(await apply(SPACED_ACLS, [...keytabOf(ADMIN), ...otherLevel])).toMatchObject({ detail: says(`it offers ${protection}`) });
+    const otherLevel = siteWith(
+      cluster,
+      "core-site.xml",
+      `>${protection}<`,
+      protection === "privacy" ? ">integrity<" : ">privacy<",
+    );
+    expect(await apply(SPACED_ACLS, [...keytabOf(ADMIN), ...otherLevel])).toMatchObject({
+      detail: says(`it offers ${protection}`),
+    });
     const otherName = siteWith(cluster, "yarn-site.xml", "rm/_HOST", "yarn/_HOST");
-    expect(await apply(SPACED_ACLS, [...keytabOf(ADMIN), ...otherName])).toMatchObject({ detail: says("calls itself rm/localhost") });
+    expect(await apply(SPACED_ACLS, [...keytabOf(ADMIN), ...otherName])).toMatchObject({
+      detail: says("calls itself rm/localhost"),
+    });
     expect(cluster.read()).toBe(OPEN_TO_ALL);
 
     const applied = await apply(SPACED_ACLS, keytabOf(ADMIN));
@@ -61,7 +70,12 @@ for (const [protection, hadoop] of [
     const tickets = await kdc.ticketsOf(ADMIN);
     const bare = join(cluster.scratch, "yarn-site.xml");
     writeFileSync(bare, configuration({ "yarn.admin.acl": ADMIN }));
-    const addresses = ["--rm-url", cluster.rm.url.replace("127.0.0.1", "localhost"), "--rm-admin", cluster.rm.adminAddress];
+    const addresses = [
+      "--rm-url",
+      cluster.rm.url.replace("127.0.0.1", "localhost"),
+      "--rm-admin",
+      cluster.rm.adminAddress,
+    ];
     expect(await apply(OPEN_TO_ALL, ["--site", bare, ...addresses], tickets)).toMatchObject({ outcome: "applied" });
     const asked = await run(binary, ["can", cluster.file, "submit", "default", "--user", "member"], { env: tickets });
     expect(asked.output).toContain("has member in group");
@@ -91,7 +105,10 @@ test("tickets are renewed, and one that has expired is named", async ({ startClu
 
     const failed = await applyByCommand(cluster, SPACED_ACLS, [], lapsing);
     expect(failed).toMatchObject({ status: 2, outcome: "unreachable", detail: says("expired") });
-    expect((await doctor(cluster, [], lapsing)).checks.kerberos).toMatchObject({ state: "failed", mend: says("kinit") });
+    expect((await doctor(cluster, [], lapsing)).checks.kerberos).toMatchObject({
+      state: "failed",
+      mend: says("kinit"),
+    });
     expect(cluster.read()).toBe(OPEN_TO_ALL);
     expect((await applyThroughServer(servers[0].url, SPACED_ACLS)).ending).toMatchObject({ outcome: "applied" });
     expect((await applyThroughServer(servers[1].url, OPEN_TO_ALL)).ending).toMatchObject({ outcome: "applied" });
@@ -122,7 +139,12 @@ test("a kerberized store is reached by HTTPS with the right authority only", asy
   };
   const transport = curl({ ticketsOf: kdc.ticketsOf, authority: path("right.pem") });
   const files = { "ssl-server.xml": configuration(ssl) };
-  const cluster = await startCluster({ xml: OPEN_TO_ALL, rm: true, files, ...kdc.secure("privacy", { site, transport }) });
+  const cluster = await startCluster({
+    xml: OPEN_TO_ALL,
+    rm: true,
+    files,
+    ...kdc.secure("privacy", { site, transport }),
+  });
   const byName = ["--rm-url", cluster.rm.url.replace("http://127.0.0.1", "https://localhost")];
   const anyHost = siteWith(cluster, "core-site.xml", `HTTP/localhost@${REALM}`, `HTTP/_HOST@${REALM}`);
   const flags = (authority: string) => [...keytabOf(ADMIN), ...anyHost, "--rm-ca", path(authority)];

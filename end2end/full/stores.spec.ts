@@ -7,7 +7,9 @@ import { applyThroughServer } from "../harness/api";
 import { applyByCommand, doctor } from "../harness/command-line";
 import { type Cluster, expect, PREFIX, properties, test } from "../harness/fixtures";
 import { freePorts } from "../harness/ports";
+import { outputOf } from "../harness/processes";
 import { Server } from "../harness/server";
+import { binary } from "../harness/settings";
 import { expectOpenToAll, expectSpacedAclsInStore, OPEN_TO_ALL, SPACED_ACLS } from "./spaced-acls";
 
 const STORE = "yarn.scheduler.configuration.store.class";
@@ -132,6 +134,24 @@ test("lost answers and concurrent changes lose nothing", async ({ startCluster }
   between.onPut = () => Promise.resolve("hang up");
   expect(await apply(split(25))).toMatchObject({ outcome: "applied" });
   expect(await share()).toEqual(["25", 25]);
+
+  const server = new Server(cluster, await freePorts(1), { args: ["--rm-url", between.url] });
+  try {
+    await server.restart();
+    between.onPut = async (send) => {
+      await send();
+      await server.stop("SIGKILL");
+      return "hang up";
+    };
+    await expect(applyThroughServer(server.url, split(75))).rejects.toThrow();
+  } finally {
+    await server.stop("SIGKILL");
+  }
+  // The next process settles what the killed one left.
+  expect(await apply(split(75))).toMatchObject({ outcome: "unchanged" });
+  const history = await outputOf(binary, ["history", "--data-dir", cluster.dataDir, "--format", "json"]);
+  const { revisions } = JSON.parse(history) as { revisions: { outcome: string }[] };
+  expect(revisions.map(({ outcome }) => outcome)).toEqual(["unchanged", "applied", "applied", "applied", "applied"]);
 
   // Between our last reading and our request, which only the read-back can see.
   between.onPut = () => rm.store(`${PREFIX}maximum-applications`, "77").then(() => "answer");

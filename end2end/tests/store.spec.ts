@@ -1,5 +1,17 @@
 import { expect, expectNoAxeViolations, open, PREFIX, reload, test } from "../harness/fixtures";
-import { addQueue, apply, applyButton, goTo, paste, review, reviewAndApply } from "./editor";
+import {
+  addQueue,
+  apply,
+  applyButton,
+  button,
+  goTo,
+  paste,
+  queueAction,
+  retirement,
+  review,
+  reviewAndApply,
+  startRetiring,
+} from "./editor";
 import { SMALL } from "./files";
 
 test("a mutable store is edited instead of the file", async ({ page, start }) => {
@@ -38,6 +50,13 @@ test("a mutable store is edited instead of the file", async ({ page, start }) =>
   await page.getByRole("button", { name: /^Carry my changes/ }).click();
   await expect(await apply(page)).toHaveClass(/notice-ok/);
   expect(await rm.queues()).toMatchObject({ "root.etl": { maximum: 80 }, "root.default": { maximum: 90 } });
+
+  await goTo(page, "Queues");
+  await queueAction(page, "root.adhoc", "Retire…");
+  await button(page, "Retire").click();
+  await startRetiring(page);
+  await expect(retirement(page)).toContainText("The change is applied.", { timeout: 60_000 });
+  expect(Object.keys(await rm.stored()).filter((key) => key.includes("adhoc"))).toEqual([]);
   expect(server.read()).toBe(xml);
 
   await goTo(page, "Settings");

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
 use queuewright_app::protocol::{Actor, ApplyRequest, Outcome};
-use queuewright_core::workbench::{Config, Edit, LiveTree, State, carry_over, changes, listed, starting};
+use queuewright_core::workbench::{Config, Edit, LiveTree, State, StoreValues, carry_over, changes, listed, starting};
 
 use super::plan::{Leg, Plan, Stage};
 use crate::files::Content;
@@ -78,7 +78,12 @@ impl Service {
     fn make(&self, plan: &Plan, leg: &Leg, content: &Content, current: &Config) -> Result<String> {
         let read = |text: &str| Config::read(text, current.context.clone());
         let mut text = leg.to.clone();
-        if ![&leg.from, &leg.to].iter().any(|known| **known == *current.text()) {
+        // A store gives the values back in a text of its own.
+        let stored = self.source.store().and_then(|_| StoreValues::of_text(&current.text()));
+        let is_current = |known: &&String| {
+            known.as_str() == &*current.text() || (stored.is_some() && stored == StoreValues::of_text(known))
+        };
+        if ![&leg.from, &leg.to].iter().any(is_current) {
             let carried = carry_over(&read(&leg.from)?, &read(&leg.to)?, current)?;
             ensure!(
                 carried.overridden.is_empty(),

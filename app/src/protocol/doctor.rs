@@ -32,6 +32,8 @@ pub enum CheckState {
 pub struct Probe(pub &'static str, pub &'static str);
 
 impl Probe {
+    pub const FILE: Self = Self("file", "File is writable");
+
     pub fn ok(self, detail: impl AsRef<str>) -> Check {
         self.found(CheckState::Ok, detail.as_ref(), None)
     }

@@ -34,6 +34,11 @@ impl Service {
                 "Make room there and give Queuewright's user write permission, or name another with --data-dir",
             ),
         });
+        if let Some(tool) = &self.settings.managed_by
+            && let Some(file) = checks.iter_mut().find(|check| check.name == Probe::FILE.0)
+        {
+            *file = Probe::FILE.skipped(format!("{tool} owns the file, which is never written from here"));
+        }
         Ok(checks)
     }
 }

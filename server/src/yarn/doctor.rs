@@ -13,7 +13,7 @@ use crate::pipeline::Journal;
 use crate::service::Source;
 
 const SITE: Probe = Probe("site", "Site files");
-const FILE: Probe = Probe("file", "File is writable");
+const FILE: Probe = Probe::FILE;
 const KERBEROS: Probe = Probe("kerberos", "Kerberos");
 const REACHABLE: Probe = Probe("reachable", "ResourceManager answers");
 const ADMIN: Probe = Probe("admin", "We are an admin there");
@@ -89,7 +89,9 @@ impl Doctor<'_> {
     /// The value that the ResourceManager started with, or else the site files'.
     fn setting(&self, key: &str) -> Option<String> {
         let live = || self.yarn.rest.as_ref()?.setting(&self.active.as_ref()?.url, key, self.limit);
-        live().or_else(|| self.site.get(key).filter(|_| self.site.has_yarn_site).map(String::from))
+        live()
+            .filter(|value| !value.is_empty())
+            .or_else(|| self.site.get(key).filter(|_| self.site.has_yarn_site).map(String::from))
     }
 
     fn file(&self) -> Check {

@@ -50,6 +50,7 @@ fn a_file_that_we_cannot_write_fails() {
     let scratch = Scratch::with(split(50)).unprivileged();
     chmod(&scratch.file, 0o444);
     assert!(complaints(&scratch, &[], 1).contains(&"file failed".into()));
+    assert!(!complaints(&scratch, &["--managed-by", "Ambari"], 0).contains(&"file failed".into()));
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod diff;
 mod edit;
 mod facade;
 mod finding;
+mod hash;
 mod lines;
 mod silence;
 mod splice;
@@ -45,7 +46,7 @@ pub mod workbench {
     pub use crate::splice::Patch;
     pub use crate::words::{count, listed, number, quoted};
     pub use crate::xml::{
-        Include, Includes, MAX_FILE_BYTES, Property, UNDECODABLE, decode, encode, includes_named, too_large,
+        Include, Includes, MAX_FILE_BYTES, Property, UNDECODABLE, decode, decoded, encode, includes_named, too_large,
     };
     pub use crate::yarn::*;
 

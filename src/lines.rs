@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memchr::{memchr, memchr2_iter, memrchr};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 /// Where each line of one text starts.
@@ -14,8 +15,8 @@ pub struct Lines {
 impl Lines {
     pub fn of(text: &str) -> Self {
         let bytes = text.as_bytes();
-        let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-        let later = (0..bytes.len()).filter(|&at| ends_line(at)).map(|at| at + 1);
+        let ends_line = |&at: &usize| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n');
+        let later = memchr2_iter(b'\n', b'\r', bytes).filter(ends_line).map(|at| at + 1);
         Self { starts: std::iter::once(0).chain(later).collect(), len: text.len() }
     }
 
@@ -40,6 +41,18 @@ impl Lines {
 pub(crate) fn split_lines(text: &str) -> Vec<&str> {
     let lines = Lines::of(text);
     (1..=lines.total()).map(|line| &text[lines.span(line)]).filter(|line| !line.is_empty()).collect()
+}
+
+/// How many bytes of whole lines two texts share at their starts, and then at their ends.
+pub(crate) fn shared_ends(old: &str, new: &str) -> (usize, usize) {
+    const STEP: usize = size_of::<u64>();
+    let is_same = |(old, new): &(&[u8; STEP], &[u8; STEP])| u64::from_ne_bytes(**old) == u64::from_ne_bytes(**new);
+    let (old, new) = (old.as_bytes(), new.as_bytes());
+    let same = STEP * old.as_chunks().0.iter().zip(new.as_chunks().0).take_while(is_same).count();
+    let head = memrchr(b'\n', &old[..same]).map_or(0, |at| at + 1);
+    let [old_rest, new_rest] = [old, new].map(|text| text[head..].as_rchunks().1.iter().rev());
+    let same = STEP * old_rest.zip(new_rest).take_while(is_same).count();
+    (head, memchr(b'\n', &old[old.len() - same..]).map_or(0, |at| same - at - 1))
 }
 
 pub(crate) fn without_line_end(line: &str) -> &str {

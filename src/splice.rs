@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::lines::split_lines;
+use crate::lines::{shared_ends, split_lines};
 
 /// Browsers keep drafts in this form, so its serialized fields are a stored format.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,8 +51,9 @@ impl Patch {
 
     /// The changed lines that turn `old` into `new`.
     pub fn between(old: &str, new: &str) -> Self {
-        let (old_lines, new_lines) = (split_lines(old), split_lines(new));
-        let mut at = 0;
+        let (head, tail) = shared_ends(old, new);
+        let [old_lines, new_lines] = [old, new].map(|text| split_lines(&text[head..text.len() - tail]));
+        let mut at = head;
         let mut splices = Vec::new();
         for op in capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines) {
             let (tag, old_range, new_range) = op.as_tag_tuple();

@@ -1,8 +1,9 @@
 //! The shape of a queue tree, whichever scheduler's it is.
 
-use std::collections::HashMap;
 use std::ops::{Index, Range};
 use std::sync::Arc;
+
+use crate::hash::HashMap;
 
 /// A queue's place in one tree: parents come before their children, and root is 0.
 pub type QueueId = usize;

@@ -13,10 +13,10 @@ pub fn count(amount: usize, noun: &str) -> String {
 /// "a, b and c". A long list ends with how many more there are.
 pub fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 6;
-    let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
-    if items.len() > SHOWN + 1 {
-        let more = items.split_off(SHOWN).len();
-        items.push(format!("{more} more"));
+    let mut rest = items.into_iter().fuse();
+    let mut items: Vec<String> = rest.by_ref().take(SHOWN + 1).map(|item| item.as_ref().to_owned()).collect();
+    if let unseen @ 1.. = rest.count() {
+        items[SHOWN] = format!("{} more", unseen + 1);
     }
     match items.split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),

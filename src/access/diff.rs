@@ -3,13 +3,14 @@
 //! A queue that only one tree has is compared with what would judge its path in the other, so adding a queue shows
 //! what its own lists add, and not everything that it inherits.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::list::{AclKind, Grantee};
 use super::tree::{AccessTree, Cursor, Node};
+use crate::hash::{HashMap, HashSet};
 use crate::words::{capitalized, listed};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -125,7 +126,7 @@ impl AccessDiff {
 fn changes_of(trees: [&AccessTree; 2], pairs: &[Pair], kind: AclKind) -> Vec<AccessChange> {
     let mut cursors = [Cursor::default(), Cursor::default()];
     // How many lists on each tree's current path name a grantee, and who is on one path alone, with whether it is the new.
-    let mut counts: HashMap<Grantee, [usize; 2]> = HashMap::new();
+    let mut counts: HashMap<Grantee, [usize; 2]> = HashMap::default();
     let mut differing: BTreeSet<(Grantee, bool)> = BTreeSet::new();
     let mut found: BTreeMap<(Grantee, bool), Vec<usize>> = BTreeMap::new();
     for (index, pair) in pairs.iter().enumerate() {

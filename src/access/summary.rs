@@ -1,12 +1,11 @@
 //! Who has a right once every ancestor's lists are added up.
 
-use std::collections::{HashMap, HashSet};
-
 use serde::{Deserialize, Serialize};
 
 use super::list::{AclKind, Grantee};
 use super::tree::{AccessTree, Cursor, Node, Stored};
 use super::walk::AccessStep;
+use crate::hash::{HashMap, HashSet};
 use crate::words::{capitalized, listed};
 
 /// What one of a queue's lists comes to.
@@ -54,7 +53,7 @@ impl InEffect {
             (Some(depth), _) => ("everyone".into(), format!("through {}", path[depth].path)),
             (None, Some(depth)) => ("everyone".into(), format!("because everyone may administer {}", path[depth].path)),
             (None, None) => {
-                let mut seen = HashSet::new();
+                let mut seen = HashSet::default();
                 let all = path
                     .iter()
                     .rev()
@@ -74,7 +73,8 @@ impl AccessTree {
         const SHOWN: usize = 2;
         let openers = self.topmost(|node| node.opens(AclKind::Submit));
         let mut all = vec![Submitters::default(); self.nodes.len()];
-        let (mut cursor, mut counts, mut distinct) = (Cursor::default(), HashMap::<Grantee, usize>::new(), Vec::new());
+        let (mut cursor, mut counts, mut distinct) =
+            (Cursor::default(), HashMap::<Grantee, usize>::default(), Vec::new());
         for &index in &self.order {
             let (who, aside) = match openers[index] {
                 _ if self.nodes[index].is_stopped => ("nobody".into(), "while stopped".into()),

@@ -1,11 +1,11 @@
 //! Every queue's lists, in the shape that access is inherited along.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::list::{Acl, AclKind, Grantee};
+use crate::hash::HashMap;
 
 /// How the file spells a list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
@@ -20,7 +21,7 @@ impl Document {
     pub(crate) fn directives(&self) -> Vec<(&str, Range<usize>)> {
         let mut found = Vec::new();
         let body = self.text().trim_start_matches('\u{feff}');
-        if !body.contains(MARK) {
+        if memmem::find(body.as_bytes(), MARK.as_bytes()).is_none() {
             return found;
         }
         let base = self.text().len() - body.len();

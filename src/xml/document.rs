@@ -1,12 +1,13 @@
 //! A text together with the properties that Hadoop finds in it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use super::reader;
+use crate::hash::HashMap;
 use crate::lines::Lines;
 
 /// Included files by `href`. One that is absent was not looked for.
@@ -92,7 +93,9 @@ pub struct Document {
     pub(crate) unread: Vec<Unread>,
     /// The root element's start tag and, unless that closes itself, its end tag.
     pub(super) root: (Range<usize>, Option<Range<usize>>),
-    entries: HashMap<Arc<str>, Entry>,
+    /// One for each key, in the file's order.
+    entries: Vec<Entry>,
+    places: HashMap<Arc<str>, usize>,
     lines: OnceLock<Lines>,
 }
 
@@ -105,10 +108,14 @@ impl Document {
     #[doc(hidden)]
     pub fn read(text: Arc<str>, includes: Arc<Includes>) -> Result<Self, ReadError> {
         let reader::Reading { mut definitions, unread, root } = reader::read(&text, &includes)?;
-        let mut entries: HashMap<Arc<str>, Entry> = HashMap::with_capacity(definitions.len());
+        let mut entries = Vec::with_capacity(definitions.len());
+        let mut places = HashMap::with_capacity_and_hasher(definitions.len(), Default::default());
         for index in 0..definitions.len() {
-            let fresh = Entry { deciding: index, last: index, locked: false };
-            let entry = entries.entry(definitions[index].name.clone()).or_insert(fresh);
+            let place = *places.entry(definitions[index].name.clone()).or_insert(entries.len());
+            if place == entries.len() {
+                entries.push(Entry { deciding: index, last: index, locked: false });
+            }
+            let entry = &mut entries[place];
             if !entry.locked && (definitions[index].value.is_some() || definitions[entry.deciding].value.is_none()) {
                 entry.deciding = index;
             }
@@ -116,7 +123,7 @@ impl Document {
             entry.last = index;
             entry.locked |= definitions[index].is_final;
         }
-        Ok(Self { text, includes, definitions, unread, root, entries, lines: OnceLock::new() })
+        Ok(Self { text, includes, definitions, unread, root, entries, places, lines: OnceLock::new() })
     }
 
     pub fn text(&self) -> &str {
@@ -136,19 +143,45 @@ impl Document {
     /// Every key that the file names, set or empty, in the file's order.
     #[doc(hidden)]
     pub fn properties(&self) -> impl Iterator<Item = Property<'_>> {
-        let firsts = self.definitions.iter().filter(|definition| definition.earlier.is_none());
-        firsts.filter_map(|definition| self.property(&definition.name))
+        self.entries.iter().map(|entry| self.property_of(entry))
     }
 
     #[doc(hidden)]
     pub fn property(&self, key: &str) -> Option<Property<'_>> {
-        let entry = self.entries.get(key)?;
+        self.entry(key).map(|entry| self.property_of(entry))
+    }
+
+    /// The keys that read differently in `new`, in its order and then in this file's.
+    pub(crate) fn changed_keys<'a>(&'a self, new: &'a Self) -> Vec<&'a str> {
+        let old = |place: usize| self.entries.get(place).map(|entry| &self.definitions[entry.deciding]);
+        let (mut changed, mut is_still_set, mut next) = (Vec::new(), vec![false; self.entries.len()], 0);
+        for (key, value) in new.values() {
+            // Two versions of a file mostly keep one order, which saves looking the key up.
+            let expected = old(next).filter(|old| *old.name == *key).map(|_| next);
+            let place = expected.or_else(|| self.places.get(key).copied());
+            if let Some(place) = place {
+                (is_still_set[place], next) = (true, place + 1);
+            }
+            if place.and_then(|place| old(place)?.value.as_deref()) != Some(value) {
+                changed.push(key);
+            }
+        }
+        let unset = self.properties().zip(is_still_set).filter(|(old, is_set)| !is_set && old.value.is_some());
+        changed.extend(unset.map(|(old, _)| old.key));
+        changed
+    }
+
+    fn entry(&self, key: &str) -> Option<&Entry> {
+        self.places.get(key).map(|&place| &self.entries[place])
+    }
+
+    fn property_of(&self, entry: &Entry) -> Property<'_> {
         let definition = &self.definitions[entry.deciding];
         let defined_in = match &definition.origin {
             Origin::Elsewhere(source) => Some(&**source),
             Origin::Here | Origin::Fallback => None,
         };
-        Some(Property { key: &definition.name, value: definition.value.as_deref(), is_final: entry.locked, defined_in })
+        Property { key: &definition.name, value: definition.value.as_deref(), is_final: entry.locked, defined_in }
     }
 
     /// The line of the value that counts for `key`.
@@ -166,11 +199,11 @@ impl Document {
     }
 
     pub(crate) fn deciding(&self, key: &str) -> Option<&Definition> {
-        Some(&self.definitions[self.entries.get(key)?.deciding])
+        Some(&self.definitions[self.entry(key)?.deciding])
     }
 
     /// The indexes of every definition of `key`, last first.
     pub(crate) fn indexes_of(&self, key: &str) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.entries.get(key).map(|entry| entry.last), |&index| self.definitions[index].earlier)
+        std::iter::successors(self.entry(key).map(|entry| entry.last), |&index| self.definitions[index].earlier)
     }
 }

@@ -1,5 +1,7 @@
 //! Bytes to text and back, in the encoding that the file's BOM or declaration names. The BOM stays in the text.
 
+use std::borrow::Cow;
+
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, mem};
 use quick_xml::{Reader, events::Event};
 
@@ -33,6 +35,11 @@ pub fn too_large() -> ReadError {
 
 /// Invalid bytes become a character that XML forbids, so the text still opens and reading it names the line.
 pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
+    decoded(bytes).map(Cow::into_owned)
+}
+
+/// The same with no copy, where the bytes are the text.
+pub fn decoded(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(too_large());
     }
@@ -42,14 +49,14 @@ pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
             let label = declared(&mem::decode_latin1(&bytes[..bytes.len().min(1024)])).unwrap_or("UTF-8".into());
             let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(&label))?;
             if is_latin1(&label, encoding) {
-                return Ok(mem::decode_latin1(bytes).into_owned());
+                return Ok(mem::decode_latin1(bytes));
             }
             // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
             encoding.output_encoding()
         }
     };
     let (text, invalid) = encoding.decode_without_bom_handling(bytes);
-    Ok(if invalid { text.replace('\u{fffd}', &UNDECODABLE.to_string()) } else { text.into_owned() })
+    Ok(if invalid { text.replace('\u{fffd}', &UNDECODABLE.to_string()).into() } else { text })
 }
 
 /// The bytes that [`decode`] turns into `text`. `like` is the file being replaced: UTF-16 keeps its byte order.

@@ -6,6 +6,7 @@ mod document;
 mod dtd;
 mod encoding;
 mod layout;
+mod plain;
 mod reader;
 mod restore;
 mod rewrite;
@@ -15,7 +16,7 @@ mod tests;
 
 pub(crate) use document::{Definition, Origin, Unread};
 pub use document::{Document, Include, Includes, Property, ReadError};
-pub use encoding::{decode, encode, too_large};
+pub use encoding::{decode, decoded, encode, too_large};
 pub use reader::includes_named;
 pub(crate) use rewrite::Op;
 pub(crate) use syntax::Spelling;

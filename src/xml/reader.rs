@@ -1,8 +1,10 @@
 //! Finds properties the way Hadoop's `Configuration.Parser` does: a stream of tags and one shared text buffer.
 
+use std::io::BufRead;
 use std::ops::Range;
 use std::sync::Arc;
 
+use memchr::memmem;
 use quick_xml::errors::{Error, IllFormedError};
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesRef, BytesStart, Event};
@@ -12,7 +14,7 @@ use quick_xml::{Reader, XmlVersion};
 use super::document::{Definition, Include, Includes, Origin, ReadError, Unread};
 use super::dtd::{self, Dtd};
 use super::syntax::{first_illegal, is_legal, is_name, is_space};
-use super::{MAX_FILE_BYTES, encoding};
+use super::{MAX_FILE_BYTES, encoding, plain};
 
 /// Woodstox's own limit.
 const MAX_ELEMENT_DEPTH: usize = 1000;
@@ -54,8 +56,11 @@ fn read_file(text: &str, includes: &Includes, budget: &mut Budget) -> Result<Rea
 
 /// The `href` of each include, as far as the text can be read.
 pub fn includes_named(text: &str) -> Vec<String> {
-    let mut reader = Reader::from_str(text);
     let mut named = Vec::new();
+    if memmem::find(text.as_bytes(), b"include").is_none() {
+        return named;
+    }
+    let mut reader = Reader::from_str(text);
     loop {
         match reader.read_event() {
             Ok(Event::Start(tag) | Event::Empty(tag)) if tag.local_name().into_inner() == "include" => {
@@ -88,6 +93,8 @@ struct State {
     is_final: bool,
     missing_include: Option<String>,
     in_fallback: bool,
+    /// Whether the root is `<configuration>`. Hadoop takes any name, even `property`.
+    is_usual_root: bool,
 }
 
 struct Parser<'a> {
@@ -132,9 +139,25 @@ impl Parser<'_> {
                 Ok(event) => {
                     let at_start = start == base && via.is_none();
                     self.handle(&event, &span, via, at_start).map_err(|message| (span.start, message))?;
+                    if via.is_none() && matches!(event, Event::Start(_) | Event::End(_) | Event::Comment(_)) {
+                        reader.stream().consume(self.read_plain_properties(text, span.end) - span.end);
+                    }
                 }
             }
         }
+    }
+
+    /// Reads on from `at` for as long as that needs none of the parser's state, and gives the place where it stopped.
+    fn read_plain_properties(&mut self, text: &str, mut at: usize) -> usize {
+        let state = &self.state;
+        let is_in_root = state.open.len() == 1 && state.is_usual_root;
+        if is_in_root && !state.in_fallback && state.version != XmlVersion::Explicit1_1 {
+            while let Some(definition) = plain::property(text, at) {
+                at = definition.span.end;
+                self.reading.definitions.push(definition);
+            }
+        }
+        at
     }
 
     fn handle(&mut self, event: &Event, span: &Range<usize>, via: Option<&Via>, at_start: bool) -> Result<(), String> {
@@ -189,7 +212,9 @@ impl Parser<'_> {
             return Err("A < must start a tag; in a value, write &lt;.".into());
         }
         match self.state.open.len() {
-            0 if self.reading.root.0.is_empty() => self.reading.root.0 = span.clone(),
+            0 if self.reading.root.0.is_empty() => {
+                (self.reading.root.0, self.state.is_usual_root) = (span.clone(), name == "configuration")
+            }
             0 => return Err(format!("<{name}> stands after the end of the root element.")),
             MAX_ELEMENT_DEPTH => return Err(format!("Elements are nested more than {MAX_ELEMENT_DEPTH} deep.")),
             _ => {}

@@ -115,9 +115,13 @@ impl Document {
             Ok(next) => next,
             Err(error) => refuse!("The change was not made, because the file would no longer load: {error}"),
         };
-        let names = self.definitions.iter().chain(&next.definitions).map(|definition| &*definition.name);
         let expected = |key: &str| intent.get(key).copied().unwrap_or_else(|| self.get(key));
-        match names.chain(intent.keys().copied()).find(|key| next.get(key) != expected(key)) {
+        match self
+            .changed_keys(&next)
+            .into_iter()
+            .chain(intent.keys().copied())
+            .find(|key| next.get(key) != expected(key))
+        {
             Some(key) => refuse!(
                 "The change was not made: the XML around {key} is so unusual that Hadoop would read another value. \
                  Edit the text by hand."

@@ -17,10 +17,11 @@ pub fn is_legal(c: char) -> bool {
 
 /// The first character that no XML file may hold, as an offset and a sentence.
 pub fn first_illegal(text: &str) -> Option<(usize, String)> {
-    let suspect = |byte: u8| (byte < b' ' && !matches!(byte, b'\t' | b'\r' | b'\n')) || byte == 0xef;
-    let suspects = text.bytes().enumerate().filter(|&(_, byte)| suspect(byte));
+    let (words, _) = text.as_bytes().as_chunks();
+    let starts = (0..).step_by(8).zip(words).filter(|(_, word)| has_suspect(**word)).map(|(start, _)| start);
+    let suspects = starts.chain([words.len() * 8]).flat_map(|start| start..start + 8);
     let (offset, c) =
-        suspects.filter_map(|(at, _)| Some((at, text[at..].chars().next()?))).find(|&(_, c)| !is_legal(c))?;
+        suspects.filter_map(|at| Some((at, text.get(at..)?.chars().next()?))).find(|&(_, c)| !is_legal(c))?;
     let message = match c {
         UNDECODABLE => "This line has bytes that are not valid in the file's encoding (UTF-8, unless it declares \
                         another). Retype the character, or declare the encoding that the file was saved in."
@@ -28,6 +29,17 @@ pub fn first_illegal(text: &str) -> Option<(usize, String)> {
         _ => format!("XML does not allow the control character U+{:04X}.", u32::from(c)),
     };
     Some((offset, message))
+}
+
+/// Whether any of eight bytes is outside ASCII, or a control character other than white space.
+fn has_suspect(bytes: [u8; 8]) -> bool {
+    const ONES: u64 = u64::MAX / 0xff;
+    let word = u64::from_le_bytes(bytes);
+    // Adding to a byte below 0x80 sets its top bit from a threshold up, and never carries into the next byte.
+    let at_least = |word: u64, least: u8| word.wrapping_add(ONES * u64::from(0x80 - least));
+    let differs_from = |byte: u8| at_least(word ^ (ONES * u64::from(byte)), 1);
+    let controls = !at_least(word, b' ') & differs_from(b'\t') & differs_from(b'\n') & differs_from(b'\r');
+    (word | controls) & (ONES * 0x80) != 0
 }
 
 /// Whether this is an element or attribute name, with at most one prefix.
@@ -91,5 +103,20 @@ impl Spelling {
             }
         }
         Ok(escaped)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_illegal_character_is_found_wherever_it_stands() {
+        for c in ('\0'..='\u{a0}').chain(['\u{fffd}', '\u{fffe}', UNDECODABLE]) {
+            for (before, after) in (0..10).flat_map(|length| [(length, ""), (length, "é\t\r\n ~~~~~~~")]) {
+                let found = first_illegal(&format!("{}{c}{after}", "\n".repeat(before)));
+                assert_eq!(found.map(|(offset, _)| offset), (!is_legal(c)).then_some(before), "{c:?}");
+            }
+        }
     }
 }

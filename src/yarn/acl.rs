@@ -1,10 +1,9 @@
 //! Hadoop's access lists: users, one space, groups. The string is never trimmed or tidied.
 
-use std::collections::HashSet;
-
 use super::java;
 pub use crate::access::{Acl, AclKind, Principal};
 use crate::edit::{EditError, refuse};
+use crate::hash::HashSet;
 
 impl AclKind {
     pub fn field(self) -> &'static str {
@@ -22,10 +21,10 @@ fn parts(value: &str) -> (&str, &str) {
 }
 
 fn names(part: &str) -> Vec<String> {
-    let mut seen = HashSet::new();
+    let (mut seen, is_alone) = (HashSet::default(), !part.contains(SEPARATORS));
     part.split(SEPARATORS)
         .map(java::trim)
-        .filter(|name| !name.is_empty() && seen.insert(*name))
+        .filter(|name| !name.is_empty() && (is_alone || seen.insert(*name)))
         .map(String::from)
         .collect()
 }

@@ -28,9 +28,7 @@ pub struct Change {
 
 /// The keys whose raw values differ, in the new file's order and then the old one's.
 pub(super) fn changed_keys<'a>(old: &'a Config, new: &'a Config) -> impl Iterator<Item = &'a str> {
-    let set = new.document.values().filter(|(key, value)| old.document.get(key) != Some(value));
-    let unset = old.document.values().filter(|(key, _)| new.document.get(key).is_none());
-    set.chain(unset).map(|(key, _)| key)
+    old.document.changed_keys(&new.document).into_iter()
 }
 
 pub fn changes(old: &Config, new: &Config) -> Vec<Change> {
@@ -97,6 +95,9 @@ impl<'a> Side<'a> {
             top_of.push(other.tree.find(&config.tree[id].path).is_none().then(|| inherited.unwrap_or(id)));
         }
         let mut keys: HashMap<QueueId, Vec<&str>> = HashMap::new();
+        if top_of.iter().all(Option::is_none) {
+            return Self { config, top_of, keys };
+        }
         let own = config.document.properties().map(|property| property.key);
         // A queue that goes may leave a STOPPED that it never had.
         let left = other.document.values().map(|(key, _)| key);

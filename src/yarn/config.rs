@@ -1,13 +1,17 @@
 //! One text, read in its context: properties as the scheduler sees them, and the queue tree.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::context::Context;
+use super::amounts::Amounts;
+use super::context::{Context, SiteValue};
 use super::java;
+use super::kind::QueueKind;
 use super::live::State;
+use super::outline::Outline;
 use super::site::hadoop_default;
 use super::tree::{QueueId, Tree};
+use crate::access::AccessTree;
 use crate::xml::{Document, Property, ReadError};
 
 pub const PREFIX: &str = "yarn.scheduler.capacity.";
@@ -17,6 +21,16 @@ pub struct Config {
     pub document: Document,
     pub context: Arc<Context>,
     pub tree: Arc<Tree>,
+    pub(super) derived: Arc<Derived>,
+}
+
+/// What many rules and screens ask of one text, worked out once. The lists are indexed by [`QueueId`].
+#[derive(Debug)]
+pub(super) struct Derived {
+    outline: Outline,
+    pub kinds: OnceLock<Vec<QueueKind>>,
+    pub amounts: OnceLock<Vec<Amounts>>,
+    pub access_tree: OnceLock<AccessTree>,
 }
 
 impl Config {
@@ -25,9 +39,16 @@ impl Config {
     }
 
     pub fn new(document: Document, context: Arc<Context>) -> Result<Self, ReadError> {
-        let mut config = Self { document, context, tree: Arc::default() };
+        let (outline, (kinds, amounts, access_tree)) = (Outline::of(&document, &context), Default::default());
+        let derived = Arc::new(Derived { outline, kinds, amounts, access_tree });
+        let mut config = Self { document, context, tree: Arc::default(), derived };
         config.tree = Tree::of(&config)?.into();
         Ok(config)
+    }
+
+    #[cfg(test)]
+    pub(super) fn in_context(&self, context: impl Into<Arc<Context>>) -> Self {
+        Self::new(self.document.clone(), context.into()).unwrap()
     }
 
     pub fn text(&self) -> Arc<str> {
@@ -36,15 +57,36 @@ impl Config {
 
     /// The full key of one of a queue's properties.
     pub fn key(queue: &str, field: &str) -> String {
-        [PREFIX, queue, ".", field].concat()
+        let mut key = String::with_capacity(PREFIX.len() + queue.len() + 1 + field.len());
+        key.extend([PREFIX, queue, ".", field]);
+        key
     }
 
     /// The unexpanded value: this file's, unless a site file has made the key final.
     pub fn raw(&self, key: &str) -> Option<&str> {
-        match self.context.site.get(key) {
-            Some(site) if site.is_final => Some(&site.value),
-            site => self.document.get(key).or(site.map(|site| site.value.as_str())),
+        self.overruled(key, self.document.get(key))
+    }
+
+    /// The same, given this file's own value.
+    pub(super) fn overruled<'c>(&'c self, key: &str, own: Option<&'c str>) -> Option<&'c str> {
+        match self.in_site(key) {
+            Some(site) if site.is_final || own.is_none() => Some(&site.value),
+            _ => own,
         }
+    }
+
+    pub(super) fn in_site(&self, key: &str) -> Option<&SiteValue> {
+        let may_be_there = self.derived.outline.site_has_scheduler_keys || !key.starts_with(PREFIX);
+        may_be_there.then(|| self.context.site.get(key))?
+    }
+
+    /// False only if no key that is set ends in `field`. Far cheaper than making a key and looking for it.
+    pub(super) fn may_set(&self, field: &str) -> bool {
+        self.derived.outline.may_set(field)
+    }
+
+    pub(super) fn may_have_variables(&self) -> bool {
+        self.derived.outline.has_variables
     }
 
     /// What `${name}` stands for.
@@ -54,13 +96,16 @@ impl Config {
 
     /// The value after `${...}` expansion. One that Hadoop cannot expand stays raw.
     pub fn get(&self, key: &str) -> Option<Cow<'_, str>> {
-        let raw = self.raw(key)?;
-        Some(java::expand(raw, |name| self.variable(name)).unwrap_or(Cow::Borrowed(raw)))
+        self.raw(key).map(|raw| self.expand(raw).unwrap_or(Cow::Borrowed(raw)))
+    }
+
+    pub(super) fn expand<'c>(&'c self, raw: &'c str) -> Result<Cow<'c, str>, java::TooManySubstitutions> {
+        if self.may_have_variables() { java::expand(raw, |name| self.variable(name)) } else { Ok(raw.into()) }
     }
 
     /// One of a queue's own properties, expanded.
     pub fn field(&self, queue: QueueId, field: &str) -> Option<Cow<'_, str>> {
-        self.get(&Self::key(&self.tree[queue].path, field))
+        self.may_set(field).then(|| self.get(&Self::key(&self.tree[queue].path, field)))?
     }
 
     /// The properties that belong to `queue` itself, or with `None` to no queue, each with its short name.

@@ -22,6 +22,10 @@ pub enum QueueKind {
 
 impl Config {
     pub fn kind(&self, queue: QueueId) -> QueueKind {
+        self.derived.kinds.get_or_init(|| self.tree.ids().map(|id| self.read_kind(id)).collect())[queue]
+    }
+
+    fn read_kind(&self, queue: QueueId) -> QueueKind {
         let is_on = |field| self.field(queue, field).and_then(|value| java::parse_bool(&value)) == Some(true);
         let is_childless = self.tree[queue].parent.is_some() && self.tree[queue].children.is_empty();
         let is_reservable = is_childless && is_on("reservable");

@@ -3,6 +3,7 @@
 mod access;
 mod acl;
 mod amounts;
+mod by_label;
 mod capacity;
 mod carry;
 mod catalogue;
@@ -15,6 +16,7 @@ mod java;
 mod key_values;
 mod kind;
 mod live;
+mod outline;
 mod placement;
 mod read_back;
 mod remote_fault;

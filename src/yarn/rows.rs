@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::amounts::amounts;
 use super::capacity::Capacity;
 use super::config::Config;
 use super::java;
@@ -38,10 +37,12 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
     let worst = worst_by_queue(findings);
     let changed_keys = base.into_iter().flat_map(|base| super::changes::changed_keys(base, config));
     let changed: HashSet<QueueId> = changed_keys.filter_map(|key| Some(config.tree.owner(key)?.0)).collect();
-    let amounts = amounts(config);
+    let amounts = config.amounts();
     let submitters = super::access::submitters(config);
-    let row = |id: QueueId| {
+    let mut states = Vec::with_capacity(amounts.len());
+    let row = |(id, submitters): (QueueId, Submitters)| {
         let queue = &config.tree[id];
+        states.push(config.own_state(id).or(queue.parent.map(|parent| states[parent])).unwrap_or_default());
         let capacity = shown_capacity(config, id);
         let old = base
             .filter(|_| changed.contains(&id))
@@ -58,16 +59,16 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
             ),
             guaranteed_share: amounts[id].share("").guaranteed_share,
             maximum_share: amounts[id].share("").maximum_share,
-            state: match (config.state(id), config.live_state(id)) {
-                (State::Stopped, Some(State::Draining)) => State::Draining,
-                (state, _) => state,
+            state: match states[id] {
+                State::Stopped if config.live_state(id) == Some(State::Draining) => State::Draining,
+                state => state,
             },
-            submitters: submitters[id].clone(),
+            submitters,
             changed: changed.contains(&id),
             worst_finding: worst.get(&*queue.path).copied(),
         }
     };
-    config.tree.ids().map(row).collect()
+    config.tree.ids().zip(submitters).map(row).collect()
 }
 
 fn shown_capacity(config: &Config, queue: QueueId) -> String {

@@ -1,6 +1,6 @@
 //! What differs between two files by meaning, whatever their order and formatting.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::acl::{acl_field, parse_acl};
 use super::config::Config;
@@ -9,6 +9,7 @@ use super::model::{Limit, Partition, PlacementRule};
 use super::tree::QueueId;
 use crate::access::AclKind;
 use crate::edit::{Edit, Funding};
+use crate::hash::HashMap;
 use crate::words::{capitalized, listed, quoted};
 use crate::yaml::{Member, Value};
 use crate::yarn::{Change, acl_change, rule_changes};
@@ -90,7 +91,7 @@ pub fn changes(old: &Config, new: &Config) -> Vec<Change> {
 }
 
 fn fields_by_owner(config: &Config) -> HashMap<&str, Fields<'_>> {
-    let mut owners: HashMap<&str, Fields> = HashMap::new();
+    let mut owners: HashMap<&str, Fields> = HashMap::default();
     for (key, value) in config.values() {
         let field = key.strip_prefix(SETTINGS).or_else(|| {
             let (partition, rest) = config.split(key)?;

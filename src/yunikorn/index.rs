@@ -1,10 +1,10 @@
 //! Walks the text by the schema: every key with its value and line, and whatever YuniKorn cannot decode.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::model::Partition;
 use super::schema::{FILE, Object, PARTITION, QUEUE, Shape};
+use crate::hash::HashMap;
 use crate::yaml::{Document, Kind, Member, NodeId, Typed};
 
 pub(super) const SETTINGS: &str = "settings.";
@@ -143,7 +143,7 @@ impl Walk<'_> {
 
     /// The keys of a mapping and of those that it merges.
     fn check_keys(&mut self, node: NodeId, key: &str) {
-        let (document, mut seen) = (self.document, HashMap::new());
+        let (document, mut seen) = (self.document, HashMap::default());
         for member in &document.nodes[document.target(node)].members {
             let name = document.name(member);
             if let Some(node) = member.key.filter(|&node| document.typed(node).is_none()) {

@@ -1,11 +1,11 @@
 //! The queues of one partition, under a root that YuniKorn adds if the file has none.
 
-use std::collections::HashMap;
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
 use super::model::{Fields, Limit, Settings};
 use crate::access::AclKind;
+use crate::hash::HashMap;
 use crate::xml::ReadError;
 use crate::yaml::{Document, Member};
 
@@ -48,7 +48,7 @@ impl Tree {
     /// `top` is the partition's own list of queues.
     pub(super) fn of(document: &Document, top: &[Member]) -> Result<Self, ReadError> {
         let is_root = |item: &Member| Fields::of(document, item.value).text("name").eq_ignore_ascii_case("root");
-        let mut tree = Self { queues: Vec::new(), by_path: HashMap::new() };
+        let mut tree = Self { queues: Vec::new(), by_path: HashMap::default() };
         match top {
             [root] if is_root(root) => tree.add(document, *root, None, 0)?,
             _ => {

@@ -119,3 +119,26 @@ fn restoring_a_key_gives_back_every_byte() {
         }
     });
 }
+
+#[test]
+fn the_usual_spelling_reads_as_any_other() {
+    let told = |text: &str| {
+        let document = Document::parse(text).unwrap();
+        let told = document.properties().map(|property| format!("{property:?} {:?}", document.line_of(property.key)));
+        told.collect::<Vec<_>>()
+    };
+    for_each_case(|document, _, _| {
+        assert_eq!(told(document.text()), told(&document.text().replace("<property>", "<property >")));
+    });
+}
+
+#[test]
+fn the_changed_keys_are_those_that_read_differently() {
+    let mut rng = Rng::with_seed(9);
+    for _ in 0..1000 {
+        let (old, new) = (untidy(&mut rng), untidy(&mut rng));
+        let mut changed = old.changed_keys(&new);
+        changed.sort_unstable();
+        assert_eq!(changed, KEYS.into_iter().filter(|key| old.get(key) != new.get(key)).collect::<Vec<_>>());
+    }
+}

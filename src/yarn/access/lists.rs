@@ -10,18 +10,24 @@ use crate::yarn::{Config, Hadoop, PREFIX, QueueId, QueueKind, State};
 /// Dynamic queues deeper than this below their listed ancestor are left out of the matrix and the diff.
 const MAX_DYNAMIC_LEVELS: i32 = 8;
 
-fn list(config: &Config, key: String, value: Option<Cow<str>>, is_root: bool) -> List {
-    let stored = match config.raw(&key) {
+fn list(config: &Config, key: String, is_expanded: bool, is_root: bool) -> List {
+    let definition = config.document.deciding(&key);
+    let raw = config.overruled(&key, definition.and_then(|definition| definition.value.as_deref()));
+    let stored = match raw {
         Some(raw) => Stored::Value(raw.into()),
-        None if config.document.property(&key).is_some() => Stored::EmptyElement,
+        None if definition.is_some() => Stored::EmptyElement,
         None => Stored::NotSet,
     };
-    let line = (stored != Stored::NotSet).then(|| config.document.line_of(&key)).flatten();
+    let line = definition.map(|definition| config.document.line_at(definition.focus));
+    let value = raw.map(|raw| config.expand(raw).ok().filter(|_| is_expanded).unwrap_or(Cow::Borrowed(raw)));
     List { acl: Acl::of_queue(value.as_deref(), is_root), key, stored, line }
 }
 
 /// The authorizer goes up a path dot by dot, so a queue named `a.b` inherits from its sibling `a`.
 pub(super) fn access_parent(config: &Config, queue: QueueId) -> Option<QueueId> {
+    if !config.tree[queue].name().contains('.') {
+        return config.tree[queue].parent;
+    }
     let path = &config.tree[queue].path;
     path.rmatch_indices('.').find_map(|(dot, _)| config.tree.find(&path[..dot]))
 }
@@ -32,11 +38,7 @@ pub(crate) fn listed_node(config: &Config, queue: QueueId) -> Node {
 
 fn node_of(config: &Config, queue: QueueId, kind: QueueKind, state: State) -> Node {
     let path = config.tree[queue].path.clone();
-    let lists = AclKind::BOTH.map(|kind| {
-        let key = Config::key(&path, kind.field());
-        let value = config.get(&key);
-        list(config, key, value, queue == 0)
-    });
+    let lists = AclKind::BOTH.map(|kind| list(config, Config::key(&path, kind.field()), true, queue == 0));
     let is_leaf = matches!(kind, QueueKind::Leaf | QueueKind::Reservable);
     Node {
         path,
@@ -55,8 +57,7 @@ pub(crate) fn dynamic_node(config: &Config, parent: &str, name: &str, template: 
         let keys: Vec<String> = keys.collect();
         let key = keys.iter().find(|key| config.raw(key).is_some()).or(keys.first()).cloned().unwrap_or_default();
         // The newer templates are copied without `${...}` expansion.
-        let value = if template == Template::Legacy { config.get(&key) } else { config.raw(&key).map(Cow::Borrowed) };
-        list(config, key, value, false)
+        list(config, key, template == Template::Legacy, false)
     });
     Node {
         path: format!("{parent}.{name}").into(),
@@ -68,8 +69,12 @@ pub(crate) fn dynamic_node(config: &Config, parent: &str, name: &str, template: 
 }
 
 /// Listed queues keep their [`QueueId`]. After them come the nodes that stand for dynamic queues.
-pub(crate) fn access_tree(config: &Config) -> AccessTree {
-    let (mut nodes, mut creators): (Vec<Node>, Vec<_>) = (Vec::new(), Vec::new());
+pub(crate) fn access_tree(config: &Config) -> &AccessTree {
+    config.derived.access_tree.get_or_init(|| read_tree(config))
+}
+
+fn read_tree(config: &Config) -> AccessTree {
+    let (mut nodes, mut creators): (Vec<Node>, Vec<_>) = (Vec::with_capacity(config.tree.ids().len()), Vec::new());
     for id in config.tree.ids() {
         let is_under_stopped = config.tree[id].parent.is_some_and(|parent| nodes[parent].is_stopped);
         let state = config.own_state(id).unwrap_or(if is_under_stopped { State::Stopped } else { State::Running });

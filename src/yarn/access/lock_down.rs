@@ -112,7 +112,7 @@ impl LockDown {
         let locked = config.edit(&edits, None)?;
         let mut access = access_diff(config, &locked);
         let templates =
-            access_tree(&locked).nodes.into_iter().filter(|node| node.is_dynamic).flat_map(|node| node.lists);
+            access_tree(&locked).nodes.iter().filter(|node| node.is_dynamic).flat_map(|node| node.lists.clone());
         let open: BTreeSet<String> =
             templates.filter(|list| list.acl.everyone).map(|list| list.key.replace(PREFIX, "")).collect();
         if !open.is_empty() {

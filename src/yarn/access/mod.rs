@@ -50,28 +50,30 @@ pub(super) fn submitters(config: &Config) -> Vec<Submitters> {
 }
 
 pub fn access_matrix(config: &Config) -> Matrix {
-    Matrix::new(access_tree(config))
+    Matrix::new(access_tree(config).clone())
 }
 
 /// Who gains and who loses what, by the lists.
 pub fn access_diff(old: &Config, new: &Config) -> AccessDiff {
     let trees = [old, new].map(access_tree);
-    let mut diff = AccessDiff::between(&trees[0], &trees[1]);
-    diff.add_moves(&trees[0], &trees[1], &super::changes::moved_paths(old, new));
+    let mut diff = AccessDiff::between(trees[0], trees[1]);
+    diff.add_moves(trees[0], trees[1], &super::changes::moved_paths(old, new));
     let has_new_priorities = |&id: &QueueId| {
         let key = Config::key(&new.tree[id].path, PRIORITY_ACL);
         PriorityAcl::at(old, &key) != PriorityAcl::at(new, &key) && new.kind(id) == QueueKind::Leaf
     };
-    let queues = listed(new.tree.ids().filter(has_new_priorities).map(|id| &new.tree[id].path));
+    let has_priorities = old.may_set(PRIORITY_ACL) || new.may_set(PRIORITY_ACL);
+    let changed: Vec<QueueId> = new.tree.ids().filter(|id| has_priorities && has_new_priorities(id)).collect();
+    let queues = listed(changed.iter().copied().map(|id| &new.tree[id].path));
     if !queues.is_empty() {
         diff.notes.push(format!("The priority ACL of {queues} changes. Whom such a list does not name cannot submit."));
     }
     let restricts_anew = |&id: &QueueId| {
         let is_open =
             |config| PriorityAcl::at(config, &Config::key(&new.tree[id].path, PRIORITY_ACL)).entries.is_empty();
-        has_new_priorities(&id) && is_open(old) && old.tree.find(&new.tree[id].path).is_some()
+        is_open(old) && old.tree.find(&new.tree[id].path).is_some()
     };
-    let restricted = listed(new.tree.ids().filter(restricts_anew).map(|id| &new.tree[id].path));
+    let restricted = listed(changed.into_iter().filter(restricts_anew).map(|id| &new.tree[id].path));
     if !restricted.is_empty() {
         let sentence = format!("Only those whom the new priority ACL names will be able to submit to {restricted}.");
         diff.confirmations.push(Confirmation { id: "restrict-by-priority", sentence });

@@ -1,7 +1,7 @@
 //! The numbers that a scheduler holds for each queue and label, and what a refresh keeps of the old ones.
 
-use std::collections::{BTreeMap, HashSet};
-
+use crate::hash::HashSet;
+use crate::yarn::by_label::ByLabel;
 use crate::yarn::context::{Cluster, Hadoop, Resources};
 use crate::yarn::scheduler::{Calculator, Model, Node, NodeId, Partition, Quantity};
 
@@ -31,7 +31,7 @@ pub struct Slot {
 /// How a scheduler divides a cluster among its queues.
 pub struct Division<'a> {
     /// For each node, by label.
-    pub slots: Vec<BTreeMap<&'a str, Slot>>,
+    pub slots: Vec<ByLabel<&'a str, Slot>>,
     pub(super) calculator: Calculator,
     /// All partitions together.
     pub(super) total: Quantity,
@@ -65,9 +65,9 @@ impl<'a> Division<'a> {
         for (id, node) in model.nodes.iter().enumerate() {
             let Some(old) = running.kept(node).and_then(|old| old.node) else { continue };
             division.is_kept[id] = true;
-            for (&label, old) in &before.slots[old] {
+            for (&label, old) in before.slots[old].iter() {
                 let left_over = Slot { fraction: 0.0, maximum_fraction: 0.0, share: 0.0, maximum_share: 0.0, ..*old };
-                let slot = division.slots[id].entry(label).or_insert(left_over);
+                let slot = division.slots[id].get_or_insert_with(label, || left_over);
                 (slot.weight_fraction, slot.guaranteed, slot.maximum) =
                     (old.weight_fraction, old.guaranteed, old.maximum);
             }
@@ -142,7 +142,7 @@ impl<'a> Division<'a> {
     }
 
     fn children(&self, id: NodeId, node: &Node) -> Vec<NodeId> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         node.listed
             .iter()
             .chain(&node.dynamic)
@@ -156,7 +156,7 @@ impl<'a> Division<'a> {
     }
 
     pub(super) fn slot_mut(&mut self, node: NodeId, label: &'a str) -> &mut Slot {
-        self.slots[node].entry(label).or_default()
+        self.slots[node].get_or_insert_with(label, Slot::default)
     }
 
     pub fn size(&self, label: &str) -> Quantity {

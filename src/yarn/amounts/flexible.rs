@@ -18,7 +18,7 @@ impl<'a> Division<'a> {
         let mut claims: BTreeMap<&'a str, Vec<Claim>> = BTreeMap::new();
         for &child in children {
             let node = &model.nodes[child];
-            for (&label, partition) in &node.partitions {
+            for (&label, partition) in node.partitions.iter() {
                 let percent = |fraction: f32| [(Unit::Percent, f64::from(fraction * 100.0)); 2];
                 let entries = |vector: &Option<Vector>| vector.as_ref().map(|vector| vector.entries);
                 let (capacity, maximum) =
@@ -91,7 +91,7 @@ impl<'a> Division<'a> {
 
     fn derive_shares(&mut self, model: &Model<'a>, parent: NodeId, child: NodeId) {
         let node = &model.nodes[child];
-        for (&label, partition) in &node.partitions {
+        for (&label, partition) in node.partitions.iter() {
             let (size, is_reservable) = (self.size(label), node.kind == QueueKind::Reservable);
             let has_amounts = partition.capacity.vector.as_ref().is_some_and(|vector| vector.uses(Unit::Absolute));
             if is_reservable && size.is_none() && !self.started_legacy {

@@ -10,7 +10,7 @@ impl<'a> Division<'a> {
     pub(super) fn divide_in_legacy_mode(&mut self, model: &Model<'a>, parent: NodeId, children: &[NodeId]) {
         self.share_out_weights(model, parent, children);
         let mut asked: BTreeMap<&str, Quantity> = BTreeMap::new();
-        for (&label, slot) in children.iter().flat_map(|&child| &self.slots[child]) {
+        for (&label, slot) in children.iter().flat_map(|&child| self.slots[child].iter()) {
             let sum = asked.entry(label).or_default();
             *sum = [*sum, slot.asked].into_iter().sum();
         }

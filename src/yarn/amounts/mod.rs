@@ -7,22 +7,21 @@ mod limits;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 pub(super) use division::Division;
 
+use super::by_label::ByLabel;
 use super::config::Config;
 use super::context::Resources;
 use super::scheduler::{Model, Node, NodeId};
 use limits::Limits;
 
 /// One queue's amounts, when a ResourceManager starts on the file.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Amounts {
     /// By node label. `""`, the default partition, is always there.
-    pub partitions: BTreeMap<String, Share>,
+    pub partitions: ByLabel<String, Share>,
     /// For a leaf, unless they depend on a cluster size that is not known.
     pub applications: Option<ApplicationLimits>,
 }
@@ -56,8 +55,25 @@ impl Amounts {
 
 /// Every queue's amounts in `config.context.cluster`, indexed by `QueueId`. Live dynamic queues take their part.
 pub fn amounts(config: &Config) -> Vec<Amounts> {
-    let model = Model::load(config, config.context.live.as_ref());
-    Division::at_start(&model, &config.context.cluster).amounts(&model)
+    config.amounts().to_vec()
+}
+
+impl Config {
+    /// As [`amounts`], with no copy.
+    pub fn amounts(&self) -> &[Amounts] {
+        self.derived.amounts.get_or_init(|| Model::load(self, self.context.live.as_ref()).amounts())
+    }
+}
+
+impl Model<'_> {
+    /// Saves [`Config::amounts`] from loading the file again. The model must have the context's live queues.
+    pub(super) fn share_amounts(&self) {
+        self.config.derived.amounts.get_or_init(|| self.amounts());
+    }
+
+    fn amounts(&self) -> Vec<Amounts> {
+        Division::at_start(self, &self.config.context.cluster).amounts(self)
+    }
 }
 
 impl Division<'_> {
@@ -82,7 +98,8 @@ impl Division<'_> {
                     user_limit: has_limits.then(|| limits.one_user(id, label).into()),
                 }
             };
-            let labels = self.slots[id].keys().copied().chain(self.labels());
+            let labels = self.slots[id].keys().copied();
+            let labels = labels.chain(self.labels().filter(|label| !self.slots[id].contains_key(label)));
             Amounts {
                 partitions: labels.map(|label| (label.to_owned(), share(label))).collect(),
                 applications: limits.applications(id),

@@ -11,7 +11,7 @@ fn two_queues(capacities: [&str; 2], more: &[(&str, &str)], cluster: Option<Reso
     let queues = [("root.queues", "a,b"), ("root.a.capacity", capacities[0]), ("root.b.capacity", capacities[1])];
     let context =
         Context { cluster: cluster.map(|size| (String::new(), size)).into_iter().collect(), ..Context::default() };
-    let config = Config { context: Arc::new(context), ..config(&[&queues, more].concat()) };
+    let config = config(&[&queues, more].concat()).in_context(Arc::new(context));
     amounts(&config).split_off(1).try_into().unwrap()
 }
 

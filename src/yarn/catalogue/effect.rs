@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::keys::{Parts, Template};
 use super::spec::{Inheritance, Input, Scope};
-use crate::yarn::{Config, PREFIX, QueueId, amounts, java};
+use crate::yarn::{Config, PREFIX, QueueId, java};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -113,7 +113,7 @@ impl Lookup<'_> {
             Inheritance::None => None,
             Inheritance::Global(_) => self.global(),
             Inheritance::Computed => {
-                let limits = amounts(config)[queue].applications;
+                let limits = config.amounts()[queue].applications;
                 Some((limits.map(|limits| limits.total.to_string()), Source::Computed))
             }
             Inheritance::Union => Some((Some(if queue == 0 { "*" } else { " " }.into()), Source::Default)),

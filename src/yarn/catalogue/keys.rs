@@ -1,11 +1,11 @@
 //! Takes a key apart into a queue, a template, a label or user, and a property of the catalogue.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::creation::{FLEXIBLE_SWITCH, LEGACY_SWITCH};
 use super::spec::{Scope, Spec};
 use super::specs;
+use crate::hash::HashMap;
 use crate::yarn::{Config, Hadoop, PREFIX, QueueId, QueueKind};
 
 pub const LABELS: &str = "accessible-node-labels.";
@@ -71,7 +71,7 @@ pub struct Parts<'k> {
 /// The specs of a kind with this field. Only `ordering-policy` has two: the leaf's, then the parent's.
 fn named(is_kind: fn(Scope) -> bool, field: &str) -> impl Iterator<Item = &'static Spec> + use<> {
     static BY_FIELD: LazyLock<HashMap<&str, Vec<&Spec>>> = LazyLock::new(|| {
-        let mut by_field: HashMap<&str, Vec<&Spec>> = HashMap::new();
+        let mut by_field: HashMap<&str, Vec<&Spec>> = HashMap::default();
         specs().for_each(|spec| by_field.entry(spec.field).or_default().push(spec));
         by_field
     });
@@ -107,11 +107,16 @@ impl<'k> Parts<'k> {
 
     /// Prefers the file's own queues, whose names may look like fields.
     pub fn in_file(config: &Config, key: &'k str) -> Option<Self> {
+        Self::with_queue(config, key).map(|(parts, _)| parts)
+    }
+
+    /// The same, with the listed queue that `queue` names.
+    pub fn with_queue(config: &Config, key: &'k str) -> Option<(Self, Option<QueueId>)> {
         let owned = config.tree.owner(key).and_then(|(queue, field)| {
             let is_parent = field == "ordering-policy" && is_parent(config, queue);
-            Self::in_queue(&key[PREFIX.len()..key.len() - field.len() - 1], field, is_parent)
+            Self::in_queue(&key[PREFIX.len()..key.len() - field.len() - 1], field, is_parent).zip(Some(Some(queue)))
         });
-        owned.or_else(|| Self::of(key))
+        owned.or_else(|| Self::of(key).map(|parts| (parts, config.tree.find(parts.queue))))
     }
 
     pub fn in_queue(queue: &'k str, field: &'k str, is_parent: bool) -> Option<Self> {

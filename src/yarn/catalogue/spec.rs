@@ -138,7 +138,11 @@ impl Spec {
     }
 
     pub fn is_in(&self, hadoop: Hadoop) -> bool {
-        Hadoop::nearest(self.since).is_none_or(|first| first <= hadoop)
+        match self.since.as_bytes() {
+            [b'3', b'.', b'4', ..] => hadoop >= Hadoop::V3_4,
+            [b'3', b'.', b'5', ..] => hadoop >= Hadoop::V3_5,
+            _ => true,
+        }
     }
 
     pub(super) const fn or(self, default: &'static str) -> Self {

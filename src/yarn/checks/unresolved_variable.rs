@@ -31,7 +31,7 @@ pub fn check(config: &Config) -> Vec<Finding> {
     config
         .document
         .values()
-        .filter(|(key, value)| value.contains("${") && holds_names(key))
+        .filter(|(key, value)| config.may_have_variables() && value.contains("${") && holds_names(key))
         .filter_map(finding)
         .collect()
 }

@@ -142,7 +142,7 @@ fn compare_queues(config: &Config, running: Option<&Config>, live: LiveTree, ver
     let states = live.queues.clone();
     // The amounts take in the queues that the last submissions created.
     let live = if verdict.submit.is_empty() { config.context.live.clone() } else { Some(live) };
-    let config = &Config { context: Arc::new(Context { live, ..Context::clone(&config.context) }), ..config.clone() };
+    let config = &config.in_context(Context { live, ..Context::clone(&config.context) });
     let amounts = match running {
         Some(running) => {
             let model = Model::refresh(config, running);

@@ -1,6 +1,5 @@
 //! Dynamic queues: where they can be created, and what their templates give them. Errors are clauses.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::queues::Queues;
@@ -8,7 +7,7 @@ use super::target::joined;
 use crate::finding::Severity;
 use crate::yarn::catalogue::Template;
 use crate::yarn::checks::refusals;
-use crate::yarn::{Amounts, Capacity, Config, Context, Hadoop, PREFIX, QueueId, QueueKind, SiteValue, amounts, java};
+use crate::yarn::{Capacity, Config, Context, Hadoop, PREFIX, QueueId, QueueKind, SiteValue, java};
 
 /// The queues that one submission would create: each is the parent of the next.
 pub(crate) struct Creation {
@@ -81,7 +80,6 @@ impl Queues {
         let is_taken = |field: &str| {
             field != "queues" && (config.context.hadoop == Hadoop::V3_3 || !field.starts_with("user-settings."))
         };
-        let shares = OnceCell::new();
         for (queue, above) in self.dynamic() {
             let (path, parent, template) = (&self[queue].path, &self[above].path, self.template_of(queue));
             let mut set = |field: &str, value: &str| {
@@ -97,7 +95,7 @@ impl Queues {
             }
             match template {
                 Template::Legacy => {
-                    let limit = self[above].listed.and_then(|parent| limit_under_absolute(config, parent, &shares));
+                    let limit = self[above].listed.and_then(|parent| limit_under_absolute(config, parent));
                     limit.into_iter().for_each(|limit| set("maximum-applications", &limit.to_string()));
                 }
                 Template::Leaf => [("capacity", "1w"), ("user-limit-factor", "-1")]
@@ -168,13 +166,13 @@ impl Queues {
 }
 
 /// In 3.3 a template's percentage of an absolute parent counts, though a listed queue's would not.
-fn limit_under_absolute(config: &Config, parent: QueueId, shares: &OnceCell<Vec<Amounts>>) -> Option<i32> {
+fn limit_under_absolute(config: &Config, parent: QueueId) -> Option<i32> {
     if config.context.hadoop != Hadoop::V3_3 || config.capacity(parent, "") != Capacity::Resources {
         return None;
     }
     let percent = Capacity::parse(config.field(parent, "leaf-queue-template.capacity").as_deref()).percent()?;
     let setting = |field: &str| java::parse_int(&config.get(&[PREFIX, field].concat())?);
-    let share = shares.get_or_init(|| amounts(config))[parent].share("").guaranteed_share.unwrap_or(1.0);
+    let share = config.amounts()[parent].share("").guaranteed_share.unwrap_or(1.0);
     let by_share = setting("maximum-applications").unwrap_or(10_000) as f32 * (share * (percent as f32 / 100.0));
     Some(setting("global-queue-max-application").filter(|&limit| limit > 0).unwrap_or(by_share as i32))
 }

@@ -16,7 +16,7 @@ use crate::words::{capitalized, count};
 use crate::xml::Include;
 use crate::yarn::access::{Enforcement, PRIORITY_ACL, PriorityAcl, dynamic_node, listed_node};
 use crate::yarn::catalogue::Template;
-use crate::yarn::{Config, Hadoop, PREFIX, QueueKind, State, amounts, java};
+use crate::yarn::{Config, Hadoop, PREFIX, QueueKind, State, java};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Submission {
@@ -308,7 +308,7 @@ impl<'c> Simulation<'c> {
         let in_queue = self.pending.get(path).map_or(&[][..], Vec::as_slice);
         let is_unlimited =
             held.dynamic && self.queues.template_of(queue) == Template::Legacy && config.context.hadoop > Hadoop::V3_3;
-        let limits = amounts(config).swap_remove(id).applications.filter(|_| !is_unlimited);
+        let limits = config.amounts()[id].applications.filter(|_| !is_unlimited);
         let rooms = [
             ("the cluster".into(), "", of_cluster, self.pending.values().map(Vec::len).sum()),
             (format!("the queue {path}"), "", limits.map(|limits| limits.total), in_queue.len()),

@@ -1,7 +1,10 @@
 //! The keys that the scheduler finds by searching rather than by name: those with a label or a user in them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use memchr::memmem::Finder;
+
+use crate::hash::HashMap;
 use crate::yarn::config::{Config, PREFIX};
 use crate::yarn::context::Hadoop;
 
@@ -23,12 +26,19 @@ pub fn all(config: &Config) -> impl Iterator<Item = &str> {
     config.document.values().map(|(key, _)| key).chain(site).filter(|key| key.starts_with(PREFIX))
 }
 
+/// As `str::split_once`, which would prepare its search anew for each key.
+fn split_once<'k>(key: &'k str, part: &Finder) -> Option<(&'k str, &'k str)> {
+    let at = part.find(key.as_bytes())?;
+    Some((&key[..at], &key[at + part.needle().len()..]))
+}
+
 impl<'a> Keys<'a> {
     pub fn of(config: &'a Config) -> Self {
         let mut keys = Self::default();
+        let [labels, users] = [LABELS, ".user-settings."].map(Finder::new);
         for key in all(config) {
             let name = &key[PREFIX.len()..];
-            if let Some((path, rest)) = name.split_once(LABELS) {
+            if let Some((path, rest)) = split_once(name, &labels) {
                 match (path.strip_suffix('.').unwrap_or(path), rest.split_once('.')) {
                     (path, Some((label, _))) if !path.is_empty() => {
                         _ = keys.labels.entry(path).or_default().insert(label)
@@ -36,7 +46,7 @@ impl<'a> Keys<'a> {
                     (path, _) => keys.unfinished.push((path, key)),
                 }
             }
-            if let Some((path, rest)) = name.split_once(".user-settings.")
+            if let Some((path, rest)) = split_once(name, &users)
                 && let Some((user, _)) = rest.split_once(".weight").filter(|(user, _)| !user.is_empty())
             {
                 let is_word = user.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');

@@ -73,9 +73,10 @@ impl<'a> Model<'a> {
                 kind => kind,
             };
             let mut node = Node::new(queue.path.clone(), Origin::Listed, kind, queue.parent);
-            let list = reader.text(&Config::key(&queue.path, "queues")).unwrap_or_default();
+            let list = reader.field(&node, "queues", Reader::text).unwrap_or_default();
             let children = listed_names(&list).filter_map(|name| config.tree.find(&[&queue.path, ".", name].concat()));
-            node.listed = children.collect();
+            let is_as_in_tree = listed_names(&list).eq(queue.children.iter().map(|&child| config.tree[child].name()));
+            node.listed = if is_as_in_tree { queue.children.clone() } else { children.collect() };
             let mut labels = model.keys.labels_of(&queue.path);
             if id == 0 && model.hadoop >= Hadoop::V3_4 {
                 labels.extend(model.keys.labels.values().flatten());
@@ -127,7 +128,7 @@ impl<'a> Model<'a> {
     }
 
     pub fn field(&self, node: &Node, field: &str) -> Option<Cow<'a, str>> {
-        self.value(&node.key(self.config, field))
+        self.value(&node.key_if_set(self.config, field)?)
     }
 
     pub fn is_on(&self, node: &Node, field: &str) -> bool {

@@ -1,6 +1,6 @@
 //! One queue as the scheduler builds it, with the settings that it reads and inherits.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use super::partition::Partition;
 use super::quantity::{MEMORY, Quantity, VCORES};
 use super::reader::{Problem, Reader, When};
 use super::{Model, syntax};
+use crate::yarn::by_label::ByLabel;
 use crate::yarn::config::Config;
 use crate::yarn::context::Hadoop;
 use crate::yarn::java;
@@ -44,9 +45,9 @@ pub struct Node<'a> {
     /// When the scheduler reads its settings.
     pub when: When,
     /// The default partition, and each label that has a key here.
-    pub partitions: BTreeMap<&'a str, Partition>,
+    pub partitions: ByLabel<&'a str, Partition>,
     /// The labels that the live queue still knows after a refresh, though they have no key here any more.
-    pub left_over: BTreeMap<&'a str, Partition>,
+    pub left_over: ByLabel<&'a str, Partition>,
     /// `None` is every label.
     pub accessible: Option<Rc<BTreeSet<String>>>,
     /// The default label expression, and the node that sets it.
@@ -86,8 +87,8 @@ impl<'a> Node<'a> {
             dynamic: Vec::new(),
             sources: Vec::new(),
             when: When::Now,
-            partitions: BTreeMap::new(),
-            left_over: BTreeMap::new(),
+            partitions: ByLabel::default(),
+            left_over: ByLabel::default(),
             accessible: None,
             default_label: None,
             own_state: None,
@@ -110,6 +111,11 @@ impl<'a> Node<'a> {
         set.unwrap_or_else(|| Config::key(self.sources.first().map_or(&self.path, |first| first), field))
     }
 
+    /// The same, though it may be `None` for a property that is not set.
+    pub(super) fn key_if_set(&self, config: &Config, field: &str) -> Option<String> {
+        config.may_set(field).then(|| self.key(config, field))
+    }
+
     pub fn is_leaf(&self) -> bool {
         self.kind == QueueKind::Leaf
     }
@@ -129,15 +135,14 @@ impl<'a> Node<'a> {
         for label in labels {
             let above = parent.and_then(|parent| parent.partitions.get(label));
             let partition = Partition::read(reader, &model.cluster.types, self, above, label);
-            self.partitions.insert(label, partition);
+            self.partitions.get_or_insert_with(label, || partition);
         }
         let faults = reader.faults.len();
         self.read_labels(reader, parent, model.nodes.len());
         self.read_allocation(model, reader, parent);
         self.read_limits(model, reader, parent);
         self.is_faulty = reader.faults.len() > faults;
-        self.own_state = match reader.text(&self.key(reader.config, "state")).map(|word| word.to_uppercase()).as_deref()
-        {
+        self.own_state = match reader.field(self, "state", Reader::text).map(|word| word.to_uppercase()).as_deref() {
             Some("RUNNING") => Some(State::Running),
             Some("STOPPED") => Some(State::Stopped),
             _ => None,
@@ -146,8 +151,8 @@ impl<'a> Node<'a> {
     }
 
     fn read_labels(&mut self, reader: &mut Reader, parent: Option<&Self>, id: NodeId) {
-        let own = reader.text(&self.key(reader.config, "accessible-node-labels"));
-        let expression = reader.text(&self.key(reader.config, "default-node-label-expression"));
+        let own = reader.field(self, "accessible-node-labels", Reader::text);
+        let expression = reader.field(self, "default-node-label-expression", Reader::text);
         self.default_label = expression.map(|expression| (java::trim(&expression).into(), id));
         let Some(parent) = parent else { return };
         let mut has_all_of_parent = true;
@@ -168,8 +173,8 @@ impl<'a> Node<'a> {
 
     fn read_allocation(&mut self, model: &Model, reader: &mut Reader, parent: Option<&Self>) {
         self.allocation = parent.map_or(model.cluster.maximum_allocation, |parent| parent.allocation);
-        let key = self.key(reader.config, "maximum-allocation");
-        if reader.config.get(&key).is_some_and(|list| !list.is_empty()) {
+        let key = self.key_if_set(reader.config, "maximum-allocation");
+        if let Some(key) = key.filter(|key| reader.config.get(key).is_some_and(|list| !list.is_empty())) {
             let why = |why| Problem::Malformed(format!("cannot be read, because {why}"));
             if let Some(list) = reader.parsed(&key, |list| syntax::allocation(list, &model.cluster.types).map_err(why))
             {
@@ -178,37 +183,37 @@ impl<'a> Node<'a> {
             return;
         }
         for (resource, field) in [(MEMORY, "maximum-allocation-mb"), (VCORES, "maximum-allocation-vcores")] {
-            if let Some(amount) = reader.int(&self.key(reader.config, field)).filter(|&amount| amount != -1) {
+            if let Some(amount) = reader.field(self, field, Reader::int).filter(|&amount| amount != -1) {
                 (self.allocation.0[resource], self.allocation_fields[resource]) = (amount.into(), Some(field));
             }
         }
     }
 
     fn read_limits(&mut self, model: &Model<'a>, reader: &mut Reader<'a>, parent: Option<&Self>) {
-        let (config, hadoop) = (reader.config, model.hadoop);
-        let own_lifetime = reader.long(&self.key(config, "maximum-application-lifetime")).filter(|&own| own >= 0);
+        let hadoop = model.hadoop;
+        let own_lifetime = reader.field(self, "maximum-application-lifetime", Reader::long).filter(|&own| own >= 0);
         self.maximum_lifetime = own_lifetime.or(parent.map(|parent| parent.maximum_lifetime)).unwrap_or(-1);
-        self.default_lifetime = reader.long(&self.key(config, "default-application-lifetime"));
-        reader.plain_int(&self.key(config, "max-parallel-apps"));
-        reader.int(&self.key(config, "priority"));
+        self.default_lifetime = reader.field(self, "default-application-lifetime", Reader::long);
+        reader.field(self, "max-parallel-apps", Reader::plain_int);
+        reader.field(self, "priority", Reader::int);
         // The scheduler looks for these before it copies a template's keys, so a template's weights are never read.
         for &(user, key) in model.keys.user_weights.get(&*self.path).filter(|_| self.is_real()).into_iter().flatten() {
             self.user_weights.extend(reader.float(key).map(|weight| UserWeight { user, key, weight }));
         }
         self.user_weights.sort_by(|first, second| first.weight.total_cmp(&second.weight));
         if matches!(self.kind, QueueKind::Leaf | QueueKind::Reservable) {
-            let key = self.key(config, "minimum-user-limit-percent");
+            let field = "minimum-user-limit-percent";
             self.user_limit_percent = match hadoop {
-                Hadoop::V3_3 => reader.int(&key).map(|percent| percent as f32),
-                _ => reader.float(&key),
+                Hadoop::V3_3 => reader.field(self, field, Reader::int).map(|percent| percent as f32),
+                _ => reader.field(self, field, Reader::float),
             };
-            self.user_limit_factor = reader.float(&self.key(config, "user-limit-factor"));
-            self.maximum_applications = reader.int(&self.key(config, "maximum-applications")).filter(|&own| own >= 0);
+            self.user_limit_factor = reader.field(self, "user-limit-factor", Reader::float);
+            self.maximum_applications = reader.field(self, "maximum-applications", Reader::int).filter(|&own| own >= 0);
         }
         if self.is_leaf() {
-            reader.int(&self.key(config, "default-application-priority"));
+            reader.field(self, "default-application-priority", Reader::int);
         } else if hadoop >= Hadoop::V3_4 {
-            reader.int(&self.key(config, "auto-queue-creation-v2.maximum-queue-depth"));
+            reader.field(self, "auto-queue-creation-v2.maximum-queue-depth", Reader::int);
         }
     }
 }

@@ -146,12 +146,13 @@ impl Partition {
             None if is_root => fraction,
             above => fraction * above.map_or(0.0, whole),
         };
-        let key = node.key(config, &labelled(label, "maximum-am-resource-percent"));
+        let field = "maximum-am-resource-percent";
+        let key = config.may_set(field).then(|| node.key(config, &labelled(label, field)));
         let when = if node.origin == Origin::LegacyTemplate { When::Now } else { reader.when };
         Self {
             share: of_parent(capacity.fraction, |above| above.share),
             maximum_share: of_parent(maximum.fraction, |above| above.maximum_share),
-            application_master_share: reader.at(when, |reader| reader.float(&key)),
+            application_master_share: key.and_then(|key| reader.at(when, |reader| reader.float(&key))),
             capacity,
             maximum,
             inherits_maximum,

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::Node;
 use crate::yarn::config::Config;
 use crate::yarn::java;
 
@@ -49,7 +50,7 @@ pub struct Reader<'a> {
 /// The expanded value. An `Err` holds the raw one, which Hadoop cannot expand.
 pub fn expanded<'a>(config: &'a Config, key: &str) -> Option<Result<Cow<'a, str>, &'a str>> {
     let raw = config.raw(key)?;
-    Some(java::expand(raw, |name| config.variable(name)).map_err(|_| raw))
+    Some(config.expand(raw).map_err(|_| raw))
 }
 
 impl<'a> Reader<'a> {
@@ -65,6 +66,12 @@ impl<'a> Reader<'a> {
         let repair = respellings(key, &value).find(|candidate| parse(candidate).is_ok());
         self.faults.push(Fault { key: key.into(), value, problem, repair, when: self.when });
         None
+    }
+
+    /// One of a queue's properties, by any of the other methods.
+    pub fn field<T>(&mut self, node: &Node, field: &str, read: fn(&mut Self, &str) -> Option<T>) -> Option<T> {
+        let key = node.key_if_set(self.config, field)?;
+        read(self, &key)
     }
 
     pub fn text(&mut self, key: &str) -> Option<String> {

@@ -1,10 +1,11 @@
 //! The queues that a scheduler has before a refresh.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::quantity::{Quantity, VCORES};
 use super::{Model, Node, NodeId, Origin};
+use crate::hash::HashMap;
 use crate::yarn::kind::QueueKind;
 use crate::yarn::live::{LiveTree, State};
 
@@ -12,7 +13,8 @@ pub struct Running<'a> {
     /// The file that it runs on.
     pub model: Model<'a>,
     /// By path: the live scheduler's queues where they are known, and otherwise those of a start on that file.
-    pub queues: BTreeMap<Arc<str>, RunningQueue>,
+    pub queues: HashMap<Arc<str>, RunningQueue>,
+    by_parent: OnceCell<HashMap<String, Vec<RunningQueue>>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,9 +44,9 @@ impl<'a> Running<'a> {
             };
             (node.path.clone(), queue)
         };
-        let from_file: BTreeMap<Arc<str>, RunningQueue> = real.map(at_start).collect();
-        let Some(live) = live else { return Self { model, queues: from_file } };
-        let mut queues = BTreeMap::new();
+        let from_file: HashMap<Arc<str>, RunningQueue> = real.map(at_start).collect();
+        let Some(live) = live else { return Self { model, queues: from_file, by_parent: OnceCell::new() } };
+        let mut queues = HashMap::with_capacity_and_hasher(live.queues.len(), Default::default());
         for (path, queue) in &live.queues {
             let known = from_file.get(&**path).filter(|known| (known.kind == QueueKind::Leaf) == queue.leaf);
             let parent = path.rsplit_once('.').and_then(|(parent, _)| from_file.get(parent));
@@ -67,7 +69,7 @@ impl<'a> Running<'a> {
             };
             queues.insert(path.as_str().into(), running);
         }
-        Self { model, queues }
+        Self { model, queues, by_parent: OnceCell::new() }
     }
 
     /// The live queue that a refresh updates to `node`. One that turns from leaf to parent, or back, is replaced.
@@ -75,14 +77,16 @@ impl<'a> Running<'a> {
         self.queues.get(&node.path).filter(|old| node.is_real() && (old.kind == QueueKind::Leaf) == node.is_leaf())
     }
 
-    /// The live queues directly under `path`.
-    pub fn children<'s>(&'s self, path: &str) -> impl Iterator<Item = (&'s str, &'s RunningQueue)> {
-        let prefix: Arc<str> = format!("{path}.").into();
-        let below = self.queues.range(prefix.clone()..).map(|(path, queue)| (&**path, queue));
-        let length = prefix.len();
-        below
-            .take_while(move |(path, _)| path.starts_with(&*prefix))
-            .filter(move |(path, _)| !path[length..].contains('.'))
+    /// The live queues directly under `path`, in no order.
+    pub fn children(&self, path: &str) -> &[RunningQueue] {
+        let by_parent = self.by_parent.get_or_init(|| {
+            let mut by_parent: HashMap<String, Vec<RunningQueue>> = HashMap::default();
+            for (path, &queue) in &self.queues {
+                by_parent.entry(path.rsplit_once('.').unwrap_or_default().0.into()).or_default().push(queue);
+            }
+            by_parent
+        });
+        by_parent.get(path).map_or(&[], Vec::as_slice)
     }
 }
 

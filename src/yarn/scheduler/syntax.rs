@@ -1,5 +1,7 @@
 //! The scheduler's three grammars for lists of resources. An error is a clause that says what is wrong.
 
+use std::borrow::Cow;
+
 use super::quantity::{MEMORY, Quantity, ResourceTypes, VCORES};
 use crate::words::quoted;
 use crate::yarn::context::Hadoop;
@@ -111,9 +113,10 @@ pub fn is_vector(value: &str) -> bool {
 
 /// `[memory=50%,vcores=2w]`, `50` or `2w`. Any other text gives no vector.
 pub fn vector(value: &str, types: &ResourceTypes, hadoop: Hadoop) -> Result<Option<Vector>, String> {
-    let value = value.replace(' ', "");
+    let value = if value.contains(' ') { Cow::Owned(value.replace(' ', "")) } else { Cow::Borrowed(value) };
     let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let float = |digits: &str, text: &str| java::parse_float(digits).ok_or(format!("{} has no number", quoted(text)));
+    let float =
+        |digits: &str, text: &str| java::parse_float(digits).ok_or_else(|| format!("{} has no number", quoted(text)));
     let Some(inside) = vector_entries(&value) else {
         let (digits, rest) = value.split_at(value.find(|c| !is_numeric(c)).unwrap_or(value.len()));
         let unit = match rest.split(LINE_ENDS).next() {

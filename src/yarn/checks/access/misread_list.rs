@@ -1,10 +1,9 @@
 //! A list that YARN reads otherwise than it looks.
 
-use std::collections::HashSet;
-
 use crate::access::{AccessTree, Acl, List, Principal, Stored};
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
+use crate::hash::HashSet;
 use crate::words::quoted;
 use crate::yarn::{Config, java};
 
@@ -60,7 +59,7 @@ pub fn check(config: &Config, tree: &AccessTree) -> Vec<Finding> {
         EMPTY_ON_ROOT.finding(message).at(config, list.key.clone()).with_fix("Store one space, for nobody", fix)
     });
     // Several dynamic queues may share one template.
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let written = tree
         .nodes
         .iter()
@@ -89,8 +88,8 @@ fn cause(value: &str, acl: &Acl) -> Option<(Rule, &'static str, String)> {
     let is_open_ended = users.ends_with([',', '\n']) || groups.trim_start_matches(' ').starts_with(',');
     let indent = &value[..value.len() - value.trim_start_matches(|c| c <= ' ').len()];
     let unindented = if indent.contains('\n') { java::trim(value) } else { value };
-    let meant = tidied(&unindented.replace(is_odd, " "));
-    let is_misread = Acl::parse(&meant) != *acl;
+    let meant = || tidied(&unindented.replace(is_odd, " "));
+    let is_misread = || Acl::parse(&meant()) != *acl;
     let starless = || format!("{} {}", users.replace('*', ""), groups.replace('*', ""));
     if acl.everyone {
         let names = Some(starless()).filter(|names| !Acl::parse(names).is_nobody())?;
@@ -98,12 +97,12 @@ fn cause(value: &str, acl: &Acl) -> Option<(Rule, &'static str, String)> {
     } else if acl.users.iter().chain(&acl.groups).any(|name| name == "*") {
         let without = Acl::remove(&Acl::remove(value, Principal::User, "*"), Principal::Group, "*");
         Some((STAR_IN_LIST, "Among other names * is not a wildcard", without))
-    } else if is_misread && indent.contains('\n') && indent.contains(' ') {
-        Some((PRETTY_PRINTED, "The value is indented", meant))
-    } else if is_misread && unindented.contains(is_odd) {
-        Some((ODD_SPACE, "A tab or an unusual space does not divide users from groups", meant))
-    } else if is_misread && is_open_ended && !acl.users.is_empty() {
-        Some((USER_READ_AS_GROUP, "The first space ends the users", meant))
+    } else if indent.contains('\n') && indent.contains(' ') && is_misread() {
+        Some((PRETTY_PRINTED, "The value is indented", meant()))
+    } else if unindented.contains(is_odd) && is_misread() {
+        Some((ODD_SPACE, "A tab or an unusual space does not divide users from groups", meant()))
+    } else if is_open_ended && !acl.users.is_empty() && is_misread() {
+        Some((USER_READ_AS_GROUP, "The first space ends the users", meant()))
     } else if acl.groups.iter().any(|group| group.contains(' ')) {
         let groups: Vec<&str> = acl.groups.iter().flat_map(|group| group.split_whitespace()).collect();
         Some((SPACE_IN_GROUP, "A space does not divide groups", format!("{users} {}", groups.join(","))))

@@ -29,5 +29,5 @@ pub fn check(config: &Config) -> Vec<Finding> {
         };
         (config.kind(queue) == QueueKind::Leaf).then(|| RULE.finding(message).at(config, key))
     };
-    config.tree.ids().filter_map(finding).collect()
+    config.tree.ids().filter(|&queue| config.field(queue, PRIORITY_ACL).is_some()).filter_map(finding).collect()
 }

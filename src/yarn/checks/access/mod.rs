@@ -34,16 +34,16 @@ pub const RULES: &[Rule] = &[
 
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let (tree, enforcement) = (access_tree(config), Enforcement::of(config));
-    let mut findings = misread_list::check(config, &tree);
+    let mut findings = misread_list::check(config, tree);
     findings.extend(misread_priority_acl::check(config));
-    findings.extend(not_enforced::check(config, &tree, &enforcement));
+    findings.extend(not_enforced::check(config, tree, &enforcement));
     if !matches!(enforcement, Enforcement::Other(_)) {
-        findings.extend(voided_list::check(config, &tree, running));
+        findings.extend(voided_list::check(config, tree, running));
     }
     if matches!(enforcement, Enforcement::On | Enforcement::Assumed) {
-        findings.extend(template_list::check(config, &tree));
-        findings.extend(unreachable_queue::check(config, &tree));
+        findings.extend(template_list::check(config, tree));
+        findings.extend(unreachable_queue::check(config, tree));
     }
-    findings.extend(expectations::check(config, &tree, &enforcement));
+    findings.extend(expectations::check(config, tree, &enforcement));
     findings
 }

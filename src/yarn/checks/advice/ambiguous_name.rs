@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::survey::Survey;
 use crate::finding::{Finding, Rule, Severity};
+use crate::hash::HashMap;
 use crate::words::listed;
 use crate::yarn::catalogue::is_parent;
 use crate::yarn::{Config, QueueId};
@@ -18,9 +19,13 @@ pub const RULE: Rule = Rule {
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let (config, tree) = (survey.config, &survey.config.tree);
-    let mut by_name: BTreeMap<&str, Vec<QueueId>> = Default::default();
-    for queue in tree.ids().skip(1) {
-        by_name.entry(tree[queue].name()).or_default().push(queue);
+    let mut firsts: HashMap<&str, QueueId> = HashMap::with_capacity_and_hasher(tree.ids().len(), Default::default());
+    let mut by_name: BTreeMap<&str, Vec<QueueId>> = BTreeMap::new();
+    for (queue, name) in tree.ids().skip(1).map(|queue| (queue, tree[queue].name())) {
+        let first = *firsts.entry(name).or_insert(queue);
+        if first != queue {
+            by_name.entry(name).or_insert_with(|| vec![first]).push(queue);
+        }
     }
     let finding = |(name, queues): (&str, Vec<QueueId>)| {
         let second = &tree[*queues.get(1)?];

@@ -25,7 +25,7 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
 
 fn reason(config: &Config, setting: &Setting) -> Option<String> {
     let (parts, spec, hadoop) = (&setting.parts, setting.parts.spec, config.context.hadoop);
-    let (written, site) = (config.document.get(setting.key)?, config.context.site.get(setting.key));
+    let (written, site) = (setting.written?, config.in_site(setting.key));
     let default = spec.default(hadoop);
     if spec.scope == Scope::SiteOnly {
         let in_effect = site.map(|site| site.value.as_str()).or(default)?;
@@ -34,10 +34,10 @@ fn reason(config: &Config, setting: &Setting) -> Option<String> {
     if site.is_some_and(|site| site.is_final && !is_same(written, &site.value)) {
         return Some("A site file sets it, and makes it final.".into());
     }
+    let reason = why_ignored(config, parts)?;
     if default.is_some_and(|default| is_same(&setting.value, default)) {
         return None;
     }
-    let reason = why_ignored(config, parts)?;
     let is_harmless = match (setting.queue, parts.template.map(|kind| kind.switch()).or(spec.switch)) {
         _ if !parts.is_in(hadoop) => false,
         // Turning a feature off and keeping its settings is deliberate.

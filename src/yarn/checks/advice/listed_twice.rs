@@ -1,10 +1,11 @@
 //! A parent lists one child more than once.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::survey::{Setting, Survey};
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
+use crate::hash::HashSet;
 use crate::words::listed;
 use crate::yarn::java;
 use crate::yarn::tree::listed_names;
@@ -19,7 +20,7 @@ pub const RULE: Rule = Rule {
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let finding = |setting: &Setting| {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let repeated: BTreeSet<&str> =
             listed_names(&setting.value).filter(|name| !name.is_empty() && !seen.insert(*name)).collect();
         repeated.first()?;

@@ -50,8 +50,8 @@ fn problem(survey: &Survey, queue: QueueId) -> Option<(&'static str, &'static [&
             fields,
         ));
     }
-    let parallel =
-        config.field(queue, "max-parallel-apps").or_else(|| config.get(&format!("{PREFIX}max-parallel-apps")))?;
+    let field = Some("max-parallel-apps").filter(|field| config.may_set(field))?;
+    let parallel = config.field(queue, field).or_else(|| config.get(&[PREFIX, field].concat()))?;
     (java::parse_int(&parallel)? <= 0)
         .then_some(("starts no application, as its max-parallel-apps allows none", &["max-parallel-apps"]))
 }

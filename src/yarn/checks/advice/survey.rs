@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::finding::{Finding, Rule};
+use crate::xml::Property;
 use crate::yarn::catalogue::{Parts, Template, respell_field, respell_key};
-use crate::yarn::{AclKind, Amounts, Config, PREFIX, QueueId, QueueKind, amounts, java};
+use crate::yarn::{AclKind, Amounts, Config, PREFIX, QueueId, QueueKind, java};
 
 pub struct Survey<'c> {
     pub config: &'c Config,
     pub running: Option<&'c Config>,
-    pub amounts: Vec<Amounts>,
+    pub amounts: &'c [Amounts],
     pub known: Vec<Setting<'c>>,
     /// Keys by the topmost path that no list names.
     pub unlisted: BTreeMap<&'c str, Vec<&'c str>>,
@@ -22,6 +23,8 @@ pub struct Survey<'c> {
 /// A key of the catalogue that this file sets.
 pub struct Setting<'c> {
     pub key: &'c str,
+    /// As this file has it.
+    pub written: Option<&'c str>,
     /// Expanded.
     pub value: Cow<'c, str>,
     pub parts: Parts<'c>,
@@ -43,14 +46,18 @@ impl Setting<'_> {
 impl<'c> Survey<'c> {
     pub fn of(config: &'c Config, running: Option<&'c Config>) -> Self {
         let (known, unlisted, dead_acls, unknown) = Default::default();
-        let mut survey = Self { config, running, amounts: amounts(config), known, unlisted, dead_acls, unknown };
+        let mut survey = Self { config, running, amounts: config.amounts(), known, unlisted, dead_acls, unknown };
         let mut others = Vec::new();
-        for key in config.document.properties().map(|property| property.key) {
-            let parts = Parts::in_file(config, key);
-            let queue = parts.and_then(|parts| config.tree.find(parts.queue));
-            match parts.filter(|parts| parts.queue.is_empty() || queue.is_some() || is_on_demand(config, key, parts)) {
-                Some(parts) => survey.known.extend(config.get(key).map(|value| Setting { key, value, parts, queue })),
-                None => others.push((key, parts.is_some())),
+        for Property { key, value: written, .. } in config.document.properties() {
+            let found = Parts::with_queue(config, key);
+            match found
+                .filter(|(parts, queue)| parts.queue.is_empty() || queue.is_some() || is_on_demand(config, key, parts))
+            {
+                Some((parts, queue)) => {
+                    let value = config.overruled(key, written).map(|raw| config.expand(raw).unwrap_or(raw.into()));
+                    survey.known.extend(value.map(|value| Setting { key, written, value, parts, queue }));
+                }
+                None => others.push((key, found.is_some())),
             }
         }
         if !others.is_empty() {

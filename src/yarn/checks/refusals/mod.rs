@@ -69,6 +69,9 @@ pub fn check_each_queue(config: &Config) -> Vec<Finding> {
 
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let model = running.map_or_else(|| Model::load(config, None), |running| Model::refresh(config, running));
+    if running.is_some() || config.context.live.is_none() {
+        model.share_amounts();
+    }
     let mut changes = refresh::check_changes(&model);
     if running.is_some_and(|running| !running.document.unread.is_empty()) && config.context.live.is_none() {
         changes.iter_mut().for_each(doubt);

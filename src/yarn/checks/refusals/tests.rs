@@ -30,7 +30,7 @@ fn fixed(config: &Config, running: Option<&Config>) -> Config {
 fn with_live(config: Config, queues: &[(&str, LiveQueue)]) -> Config {
     let queues = queues.iter().map(|(path, queue)| (path.to_string(), queue.clone())).collect();
     let context = Context { live: Some(LiveTree { queues, ..LiveTree::default() }), ..Context::default() };
-    Config { context: Arc::new(context), ..config }
+    config.in_context(context)
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn no_value_makes_the_checks_panic() {
         let size = crate::yarn::Resources { memory: rng.choice([0, 1, i64::MAX]).unwrap(), vcores: 1 };
         let hadoop = crate::yarn::Hadoop::nearest(hadoop).unwrap();
         let context = Arc::new(Context { hadoop, cluster: [(String::new(), size)].into(), ..Context::default() });
-        let draft = Config { context, ..halves(&more.iter().map(|(key, value)| (&**key, *value)).collect::<Vec<_>>()) };
+        let draft = halves(&more.iter().map(|(key, value)| (&**key, *value)).collect::<Vec<_>>()).in_context(context);
         let findings = [check(&draft, None), check(&draft, Some(&running))].concat();
         assert!(
             findings.iter().all(|finding| finding.line.is_some() && finding.message.ends_with('.')),

@@ -27,8 +27,8 @@ const FOR_LEAVES: [&str; 8] = [
 
 pub fn check(model: &Model) -> Vec<Finding> {
     let finding = |node: &Node| {
+        let value = model.field(node, "ordering-policy")?;
         let key = node.key(model.config, "ordering-policy");
-        let value = model.value(&key)?;
         // A leaf's class is the one thing that is not trimmed.
         let policy = if node.is_leaf() && value.contains('.') { &value } else { java::trim(&value) };
         let (known, misplaced, what) = match node.kind {

@@ -27,7 +27,7 @@ pub fn check(model: &Model) -> Vec<Finding> {
         let now = before.as_ref().and_then(|(running, fractions)| {
             let (leaf, parent) = *fractions.get(path)?;
             // A leaf with no applications may have been put back to 0, and one that does not fit gets 0 from the start.
-            let active = running.children(path).filter(|(_, queue)| queue.is_created && queue.applications > 0);
+            let active = running.children(path).iter().filter(|queue| queue.is_created && queue.applications > 0);
             let sum: f32 = active.take((1.001 / leaf) as usize).map(|_| leaf).sum();
             (sum > parent).then_some((When::Now, "The leaves that were created under", "have", sum, parent))
         });

@@ -21,9 +21,10 @@ pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
     let tree = &model.config.tree;
     // By the nearest queue that stays: the highest queues that hold the removal up.
     let mut held: BTreeMap<QueueId, BTreeMap<&str, State>> = BTreeMap::new();
-    for (path, queue) in &running.queues {
+    let removed: BTreeMap<_, _> = running.queues.iter().filter(|(path, _)| tree.find(path).is_none()).collect();
+    for (path, queue) in removed {
         let is_let_go = || model.value(&Config::key(path, "state")).as_deref() == Some("STOPPED");
-        if queue.is_created || queue.state == State::Stopped || tree.find(path).is_some() || is_let_go() {
+        if queue.is_created || queue.state == State::Stopped || is_let_go() {
             continue;
         }
         let ancestors = || path.rmatch_indices('.').map(|(dot, _)| &path[..dot]);

@@ -1,8 +1,9 @@
 //! A parent and its children, as one of the scheduler's checks sees them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use crate::finding::{Finding, Rule};
+use crate::hash::{HashMap, HashSet};
 use crate::yarn::scheduler::{Model, Node, Partition, When};
 use crate::yarn::{Hadoop, QueueKind, java};
 
@@ -121,7 +122,7 @@ impl<'m> Family<'m> {
             .map(|&child| (&*model.nodes[child].path, &model.nodes[child]))
             .collect();
         // The live children are in a hash map, which the new ones join before the removed ones leave.
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let joining = java::hash_order(paths(model, parent).collect(), |path| path);
         let all = paths(before, old).chain(joining).filter(|path| seen.insert(*path)).collect();
         let children =
@@ -201,7 +202,7 @@ impl<'m> Family<'m> {
 
     /// The children that the parent's list names more than once.
     pub fn repeats(&self, model: &'m Model) -> Vec<&'m str> {
-        let (mut seen, mut repeated) = (HashSet::new(), HashSet::new());
+        let (mut seen, mut repeated) = (HashSet::default(), HashSet::default());
         let repeats = self.parent.listed.iter().filter(|&child| !seen.insert(child) && repeated.insert(child));
         repeats.map(|&child| &*model.nodes[child].path).collect()
     }

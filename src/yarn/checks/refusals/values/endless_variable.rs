@@ -36,7 +36,8 @@ fn when_read(model: &Model, key: &str) -> Option<When> {
 }
 
 pub fn check(model: &Model) -> Vec<Finding> {
-    let endless = all_keys(model.config).filter(|key| matches!(expanded(model.config, key), Some(Err(_))));
+    let keys = model.config.may_have_variables().then(|| all_keys(model.config)).into_iter().flatten();
+    let endless = keys.filter(|key| matches!(expanded(model.config, key), Some(Err(_))));
     let texts = endless.filter_map(|key| Some((key, when_read(model, key)?)));
     let parsed = model.faults.iter().filter(|fault| fault.problem == Problem::Endless);
     let finding = |(key, when): (&str, When)| {

@@ -76,9 +76,11 @@ impl FromServerFnError for Refusal {
     }
 }
 
+/// A caller that has the live queues of the stamp `seen` is not sent them again.
 #[server(name = StatusCall, prefix = "/fn", endpoint = "status", input = Json)]
-pub async fn status() -> Result<Status, Refusal> {
-    call(|backend, actor| backend.status(actor)).await
+pub async fn status(seen: Option<u64>) -> Result<Status, Refusal> {
+    let status = call(|backend, actor| backend.status(actor)).await?;
+    Ok(if seen == Some(status.live_stamp) { Status { live: None, ..status } } else { status })
 }
 
 #[server(name = SnapshotCall, prefix = "/fn", endpoint = "snapshot", input = Json)]

@@ -60,6 +60,8 @@ pub struct Status {
     pub retirement: Option<Retirement>,
     pub link: Link,
     pub live: Option<LiveTree>,
+    /// Changes whenever `live` does.
+    pub live_stamp: u64,
     /// The refreshes that this server was started with. Empty when an apply only writes.
     pub refreshes: Vec<Refresh>,
     /// The `yarn.admin.acl` that a refresh of the admin ACLs would load, if that is known.

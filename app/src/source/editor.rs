@@ -79,7 +79,7 @@ pub fn editor() -> AnyView {
     let on_input = move |event| {
         let next = stretch.read_untracked().retyped(&event_target_value(&event));
         stretch.set(next.clone());
-        draft.type_text(next.text.to_string());
+        draft.type_text(next.text);
     };
     let bands = move || {
         let faults: Vec<usize> = draft

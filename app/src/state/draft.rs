@@ -12,7 +12,7 @@ use queuewright_core::workbench::{
 use super::Reading;
 
 /// Past this size a typed character is painted before the file is read again.
-const LARGE_TEXT: usize = 200_000;
+const LARGE_TEXT: usize = 50_000;
 
 /// The file as it was when the draft began.
 #[derive(Clone, PartialEq)]
@@ -152,7 +152,7 @@ impl Draft {
     }
 
     /// A keystroke that gives the whole new text.
-    pub fn type_text(self, text: String) {
+    pub fn type_text(self, text: Arc<str>) {
         self.after_paint("", move || self.commit(Some(String::new()), Reading::of(text, self.context())));
     }
 

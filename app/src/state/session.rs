@@ -146,7 +146,7 @@ impl Session {
 
     pub async fn poll(self) {
         let outcome = async {
-            let status = api::status().await?;
+            let status = self.fetch_status().await?;
             let link_changed = version_of(&status.link) != version_of(&self.status.read_untracked().link);
             if *self.status.read_untracked() != status {
                 self.status.set(status);
@@ -158,6 +158,15 @@ impl Session {
             Ok(())
         };
         self.report(outcome.await);
+    }
+
+    async fn fetch_status(self) -> Result<Status, Refusal> {
+        let seen = self.status.with_untracked(|status| status.live.as_ref().map(|_| status.live_stamp));
+        let mut status = api::status(seen).await?;
+        if seen == Some(status.live_stamp) {
+            status.live = self.status.read_untracked().live.clone();
+        }
+        Ok(status)
     }
 
     fn connect(self) {
@@ -215,7 +224,7 @@ impl Session {
                 match api::snapshot(Some(kept.base.clone())).await {
                     Ok(old) => base = self.base_of(old),
                     // Only a server that answers can say that it no longer has that version.
-                    Err(_) => _ = api::status().await?,
+                    Err(_) => _ = api::status(None).await?,
                 }
             }
             text = kept.patch.apply(&base.reading.text).filter(|_| base.version == kept.base).map(Arc::from);
@@ -289,7 +298,7 @@ impl Session {
             match api::run(run.id.clone()).await {
                 Ok(newer) => run = newer,
                 // The server answers, and no longer has this run.
-                Err(_) if api::status().await.is_ok() => return self.run.set(None),
+                Err(_) if api::status(None).await.is_ok() => return self.run.set(None),
                 Err(_) => {}
             }
         }

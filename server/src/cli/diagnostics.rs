@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anyhow::Result;
@@ -18,7 +19,7 @@ const LONGEST_SHOWN_LINE: usize = 400;
 pub struct Report {
     /// The path as the admin gave it.
     pub file: String,
-    text: String,
+    text: Arc<str>,
     /// `None` if the text is not a configuration.
     pub config: Option<Config>,
     pub findings: Vec<Finding>,
@@ -28,9 +29,9 @@ pub struct Report {
 impl Report {
     /// Judges `file` as a start, or as a refresh from `running`.
     pub fn of(file: &Path, site: &SiteFlags, running: Option<&Config>, cluster: Cluster) -> Result<Self> {
-        let (text, config) = match Content::read(file)?.text() {
+        let (text, config) = match Content::read_text(file)? {
             Ok(text) => site.try_read(file, &text, cluster).map(|config| (text, config))?,
-            Err(fault) => (String::new(), Err(fault)),
+            Err(fault) => (Arc::default(), Err(fault)),
         };
         let findings = config.as_ref().map_or_else(|fault| vec![unreadable(fault)], |config| check(config, running));
         let (file, is_refresh) = (file.display().to_string(), running.is_some());

@@ -52,17 +52,17 @@ impl SiteFlags {
 
     /// Reads `file` with its includes and site files. The inner error is a fault in the file's own text.
     pub fn try_load(&self, file: &Path, cluster: Cluster) -> Result<Result<Config, ReadError>> {
-        match Content::read(file)?.text() {
+        match Content::read_text(file)? {
             Ok(text) => self.try_read(file, &text, cluster),
             Err(fault) => Ok(Err(fault)),
         }
     }
 
     /// The same, given the text of `file`.
-    pub fn try_read(&self, file: &Path, text: &str, cluster: Cluster) -> Result<Result<Config, ReadError>> {
-        let mut context = self.surroundings(file).context(&[text])?;
+    pub fn try_read(&self, file: &Path, text: &Arc<str>, cluster: Cluster) -> Result<Result<Config, ReadError>> {
+        let mut context = self.surroundings(file).context(&[&**text])?;
         context.cluster = cluster;
-        Ok(Config::read(text, Arc::new(context)))
+        Ok(Config::read(text.clone(), Arc::new(context)))
     }
 
     /// The same, for commands that have no answer for a faulty file.

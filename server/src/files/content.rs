@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use queuewright_core::ReadError;
-use queuewright_core::workbench::{MAX_FILE_BYTES, UNDECODABLE, decode, encode, too_large};
+use queuewright_core::workbench::{MAX_FILE_BYTES, UNDECODABLE, decode, decoded, encode, too_large};
 use sha2::{Digest, Sha256};
 
 #[derive(Clone, Debug)]
@@ -28,13 +28,15 @@ impl Content {
         File::open(path).and_then(Self::read_from).with_context(|| format!("{} cannot be read", path.display()))
     }
 
+    /// For a command that only judges the file, and so needs neither its version nor a copy of its bytes.
+    pub fn read_text(path: &Path) -> Result<Result<Arc<str>, ReadError>> {
+        let bytes =
+            File::open(path).and_then(bytes_of).with_context(|| format!("{} cannot be read", path.display()))?;
+        Ok(decoded(&bytes).map(Arc::from))
+    }
+
     pub(super) fn read_from(source: impl Read) -> io::Result<Self> {
-        let mut bytes = Vec::new();
-        source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(io::Error::other(too_large().message));
-        }
-        Ok(Self::new(bytes))
+        bytes_of(source).map(Self::new)
     }
 
     pub fn text(&self) -> Result<String, ReadError> {
@@ -79,4 +81,13 @@ impl Content {
     pub fn summary(&self) -> String {
         format!("{} bytes, sha256 {}", self.bytes.len(), &self.version[..8])
     }
+}
+
+fn bytes_of(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other(too_large().message));
+    }
+    Ok(bytes)
 }

@@ -187,7 +187,7 @@ impl Backend for Service {
     fn status(&self, actor: &Actor) -> Result<Status, Refusal> {
         // The run first: whoever sees it ended also sees the file and the queues that it left.
         let run = locked(&self.latest).as_ref().map(|journal| journal.run());
-        let sight = self.sight();
+        let (sight, live_stamp) = self.stamped_sight();
         let version = self.source.version();
         let mut status = Status::default();
         self.source.describe(&mut status);
@@ -212,6 +212,7 @@ impl Backend for Service {
             version: version.filter(|_| !is_uncommitted),
             link: sight.link.clone(),
             live: sight.live.clone(),
+            live_stamp,
             refreshes: self.settings.refreshes.clone(),
             copies: self.seen_copies(),
             notices: self.store.notices().map_err(refusal)?,

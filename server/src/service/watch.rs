@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, sleep};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::Result;
 use queuewright_app::protocol::{Link, Outcome};
@@ -18,9 +18,16 @@ const ROUND: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct Watch {
-    /// With the time at which that look began.
-    sight: Mutex<Option<(Instant, Arc<Sight>)>>,
+    seen: Mutex<Option<Seen>>,
     last_asked: Mutex<Option<Instant>>,
+}
+
+struct Seen {
+    sight: Arc<Sight>,
+    /// When the look began.
+    began: Instant,
+    /// Counts the changes of the live queues. It starts from the clock, since an open page outlasts a restart.
+    stamp: u64,
 }
 
 impl Service {
@@ -73,9 +80,13 @@ impl Service {
     }
 
     pub(super) fn sight(&self) -> Arc<Sight> {
+        self.stamped_sight().0
+    }
+
+    pub(super) fn stamped_sight(&self) -> (Arc<Sight>, u64) {
         *locked(&self.watch.last_asked) = Some(Instant::now());
-        let seen = locked(&self.watch.sight).as_ref().map(|(_, sight)| sight.clone());
-        seen.unwrap_or_else(|| Arc::new(Sight { link: self.source.link_unseen(), ..Sight::default() }))
+        let seen = locked(&self.watch.seen).as_ref().map(|seen| (seen.sight.clone(), seen.stamp));
+        seen.unwrap_or_else(|| (Arc::new(Sight { link: self.source.link_unseen(), ..Sight::default() }), 0))
     }
 
     /// So that a run's ending and the queues that it left appear together.
@@ -90,9 +101,13 @@ impl Service {
     fn look(&self, limit: Duration) -> Arc<Sight> {
         let began = Instant::now();
         let sight = Arc::new(self.source.look(limit));
-        let mut latest = locked(&self.watch.sight);
-        if latest.as_ref().is_none_or(|(earlier, _)| *earlier < began) {
-            *latest = Some((began, sight.clone()));
+        let mut latest = locked(&self.watch.seen);
+        if latest.as_ref().is_none_or(|earlier| earlier.began < began) {
+            let stamp = match &*latest {
+                Some(earlier) => earlier.stamp + u64::from(earlier.sight.live != sight.live),
+                None => UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64,
+            };
+            *latest = Some(Seen { sight: sight.clone(), began, stamp });
         }
         sight
     }

@@ -137,6 +137,9 @@ fn the_status_follows_the_resource_manager() {
     assert_eq!(wait_for("the first poll", differences), 0);
     assert_eq!(server.status()["live"]["cluster"], json!({"": {"memory": 4096, "vcores": 4}}));
     assert_eq!(server.snapshot()["context"]["hadoop"], "V3_3");
+    let stamp = server.status()["live_stamp"].as_u64().unwrap();
+    let is_sent = |seen| !server.call("status", json!({"seen": seen}))["live"].is_null();
+    assert_eq!([stamp - 1, stamp].map(is_sent), [true, false]);
 
     let run = server.apply(&split(60), &["admin-acls"], "written");
     let states = ["Refresh", "Refresh admin ACLs", "Refresh service ACLs"].map(|name| step(&run, name));

@@ -90,28 +90,25 @@ test("an apply follows a failover at any moment", async ({ startCluster }) => {
     await expectOn(first, 70);
     await takeover;
   });
+  /** The other one tries to take over until it can, as automatic failover does. */
+  const dies = (active: Cluster, other: Cluster) => async () => {
+    await active.rm.stop();
+    takeover = expect(() => pair.activate(other)).toPass();
+  };
+  await test.step("the active one dies with the refresh in its hands", async () => {
+    taps[0].atNextRefresh({ before: dies(first, second) });
+    await expectOn(second, 80);
+    await takeover;
+  });
   await test.step("a file that keeps the standby from taking over is taken back", async () => {
-    const untilActive = async () => expect(() => pair.activate(second)).toPass();
-    const before = async () => {
-      await pair.standBy(first);
-      takeover = untilActive();
-    };
-    taps[0].atNextRefresh({ before });
+    await first.rm.start("STANDBY");
+    taps[1].atNextRefresh({ before: dies(second, first) });
     const unbalanced = properties({ "root.queues": "a,b", "root.a.capacity": 1, "root.b.capacity": 1 });
     const { outcome, output } = await applier.apply(unbalanced, [...flags, ...FORCE]);
     expect(outcome, output).toBe("unreachable");
+    expect(output).toContain("No ResourceManager became active on the new file");
     await takeover;
-    expect([first.read(), second.read()]).toEqual([split(70), split(70)]);
-    expect((await second.rm.queues())["root.a"]).toMatchObject({ capacity: 70 });
-  });
-  await test.step("the active one dies with the refresh in its hands", async () => {
-    const before = async () => {
-      await second.rm.stop();
-      takeover = pair.activate(first);
-    };
-    taps[1].atNextRefresh({ before });
-    await expectOn(first, 80);
-    await takeover;
+    await applier.expectEverywhere(split(80));
   });
 });
 

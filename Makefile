@@ -9,7 +9,7 @@ IGNORED_TEST := $(WITH_RUST) cargo test --release --locked -p queuewright-core -
 IN_END2END := bin=$$(scripts/node-toolchain) && cd end2end && PATH="$$bin:$$PATH"
 PLAYWRIGHT := $(IN_END2END) TEST_BINARY="$(abspath $(BINARY))" npx playwright test
 
-.PHONY: build run docs setup lint test test-full kills differential replay build-tools lint-tools
+.PHONY: build run docs setup lint test test-full kills differential replay bench fuzz build-tools lint-tools
 .NOTPARALLEL:
 
 build: build-tools
@@ -57,6 +57,16 @@ differential: build-tools
 # Holds our verdicts against those in FILES, such as a recording of `make differential`. Needs no Java.
 replay: build-tools
 	$(IGNORED_TEST) case_files_agree
+
+# Measures the speed targets. ROWS and SOAK_SECONDS are optional: see docs/performance.md.
+bench: setup build
+	@scripts/system-packages bench
+	$(PLAYWRIGHT) --config bench
+
+# READERS and FUZZ_SECONDS are optional: see docs/performance.md.
+fuzz: build-tools
+	@scripts/system-packages fuzz
+	$(WITH_RUST) scripts/fuzz $(READERS)
 
 build-tools:
 	@scripts/system-packages build

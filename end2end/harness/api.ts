@@ -20,7 +20,7 @@ export async function applyThroughServer(url: string, text: string, force?: stri
   });
 }
 
-async function call<T>(url: string, name: string, input: object): Promise<T> {
+export async function call<T>(url: string, name: string, input: object): Promise<T> {
   const reply = await fetch(`${url}/fn/${name}`, {
     method: "POST",
     headers: { "Content-Type": "application/json", Accept: "application/json", Origin: url },

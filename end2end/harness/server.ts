@@ -30,6 +30,12 @@ export class Server {
     return this.cluster.rm;
   }
 
+  get pid(): number {
+    const pid = this.runs.at(-1)?.pid;
+    if (!pid) throw new Error("the server has not been started");
+    return pid;
+  }
+
   readonly read = (): string => this.cluster.read();
   readonly write = (text: string | Buffer): void => this.cluster.write(text);
   readonly log = (): string => this.runs.map((program) => program.output).join("");

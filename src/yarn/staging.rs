@@ -36,9 +36,13 @@ pub fn check_in_stages(draft: &Config, base: &Config) -> Vec<Finding> {
             }
         }
         let context = Arc::new(Context { live: Some(live), ..Context::clone(&draft.context) });
-        Config::new(draft.document.clone(), context).ok()
+        let read = |config: &Config| Config::new(config.document.clone(), context.clone()).ok();
+        read(draft).zip(read(base))
     };
-    check((!queues.is_empty()).then(drained).flatten().as_ref().unwrap_or(draft), Some(base))
+    match (!queues.is_empty()).then(drained).flatten() {
+        Some((draft, base)) => check(&draft, Some(&base)),
+        None => check(draft, Some(base)),
+    }
 }
 
 /// The `STOPPED` keys that a standby needs for the queues that `draft` removes.

@@ -54,7 +54,7 @@ impl LockDown {
     /// A starting point that keeps the names in the file, and drops every `*` but that of a leaf's submit list.
     pub fn proposed(config: &Config) -> Self {
         let depths = config.tree.ids().map(|id| config.tree[id].depth);
-        Self::keeping_names(&access_tree(config), depths, config.named_cluster_admins(), Acl::NOBODY)
+        Self::keeping_names(access_tree(config), depths, config.named_cluster_admins(), Acl::NOBODY)
     }
 
     /// `depths` are those of the file's queues. `admins` administer root if it names nobody.

@@ -32,7 +32,7 @@ impl<'a> Division<'a> {
                 claims.entry(label).or_default().push(Claim { child, capacity, maximum });
             }
         }
-        for (&label, claims) in claims.iter().filter(|(label, _)| model.nodes[parent].partitions.contains_key(*label)) {
+        for (&label, claims) in claims.iter().filter(|(label, _)| model.nodes[parent].partitions.contains_key(label)) {
             for resource in [MEMORY, VCORES] {
                 self.serve(model, parent, label, resource, claims);
             }

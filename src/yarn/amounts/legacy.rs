@@ -55,7 +55,7 @@ impl<'a> Division<'a> {
             // A dynamic queue has a weight of 1 in each of its parent's partitions.
             let default = (node.origin == Origin::Dynamic).then_some(1.0);
             let labels = self.slots[if default.is_some() { parent } else { child }].keys();
-            for &label in labels.filter(|label| self.slots[parent].contains_key(*label)) {
+            for &label in labels.filter(|label| self.slots[parent].contains_key(label)) {
                 let weight = node.partitions.get(label).and_then(|partition| partition.capacity.weight);
                 weights.entry(label).or_default().push((child, weight.or(default)));
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Amounts, Share, amounts};
 use crate::yarn::fixtures::config;
-use crate::yarn::{Config, Context, Resources};
+use crate::yarn::{Context, Resources};
 
 /// The amounts of root.a and root.b.
 fn two_queues(capacities: [&str; 2], more: &[(&str, &str)], cluster: Option<Resources>) -> [Amounts; 2] {

@@ -96,7 +96,7 @@ impl<'a> Model<'a> {
         for node in &mut model.nodes {
             let Some(old) = running.kept(node).and_then(|old| old.node) else { continue };
             let gone =
-                running.model.nodes[old].partitions.iter().filter(|(label, _)| !node.partitions.contains_key(*label));
+                running.model.nodes[old].partitions.iter().filter(|(label, _)| !node.partitions.contains_key(label));
             node.left_over = gone.map(|(&label, partition)| (label, partition.left_over())).collect();
         }
         Self { running: Some(Box::new(running)), ..model }

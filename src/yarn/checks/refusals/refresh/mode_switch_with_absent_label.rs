@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 
 pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
     let (cluster, before) = (&model.config.context.cluster, &running.model.nodes[0].partitions);
-    let is_absent = |label: &&&str| !label.is_empty() && before.contains_key(*label) && !cluster.contains_key(**label);
+    let is_absent = |label: &&&str| !label.is_empty() && before.contains_key(label) && !cluster.contains_key(**label);
     let absent: Vec<&&str> = model.nodes[0].partitions.keys().filter(is_absent).collect();
     if model.is_legacy || !running.model.is_legacy || absent.is_empty() {
         return Vec::new();

@@ -12,7 +12,7 @@ use crate::edit::{EditError, refuse};
 use crate::splice::Splice;
 
 impl Document {
-    fn style(&self, node: NodeId) -> Option<Style> {
+    pub(super) fn style(&self, node: NodeId) -> Option<Style> {
         if let Kind::Scalar(scalar) = &self.nodes[node].kind { Some(scalar.style) } else { None }
     }
 

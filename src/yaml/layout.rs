@@ -102,6 +102,30 @@ impl Document {
         }
     }
 
+    /// The end of the line after which a block member at `index` would start, if it would start a line.
+    fn end_before(&self, parent: NodeId, index: usize) -> Option<usize> {
+        let node = Some(&self.nodes[parent]).filter(|node| !node.is_flow)?;
+        match index.checked_sub(1) {
+            Some(before) => Some(self.extent(parent, before).end),
+            None => Some(line_end(&self.text, node.after_indicator))
+                .filter(|&end| node.after_indicator > 0 && end < node.span.start),
+        }
+    }
+
+    /// Where a member that `source` has goes back to: after the same comments and empty lines as it has before it.
+    pub(super) fn old_place(
+        &self,
+        (parent, index): (NodeId, usize),
+        source: &Self,
+        slot: (NodeId, usize),
+    ) -> Option<usize> {
+        let (at, gap_start) = (self.end_before(parent, index)?, source.end_before(slot.0, slot.1)?);
+        let above = source.line_at(source.extent(slot.0, slot.1).start) - 1;
+        let gap = source.text.get(gap_start..line_end(&source.text, source.lines().span(above).start))?;
+        let end = at + gap.len();
+        (self.text[at..].starts_with(gap) && line_end(&self.text, end) == end).then_some(end)
+    }
+
     pub(super) fn removal(&self, parent: NodeId, index: usize) -> Vec<Splice> {
         let node = &self.nodes[parent];
         if node.is_flow {

@@ -202,19 +202,34 @@ impl<'d> Planner<'d> {
     ) -> Result<Splice, EditError> {
         let (document, manner, node) = (self.document, self.manner(), &self.document.nodes[parent]);
         let column = (!node.is_flow).then(|| document.column(node.span.start));
-        let loses_comment = |(origin, up): (&Origin, usize)| {
-            key.is_none()
-                && origin.slot(up, value).is_some_and(|(list, index)| origin.document.has_comment(list, index))
+        // A key's new list of one item is, but for the key, that item.
+        let item = match (key, value, origin) {
+            (None, _, Some((origin, 0))) => Some((value, origin)),
+            (Some(_), Value::List(items), Some((origin, 1))) => items.first().map(|item| (item, origin)),
+            _ => None,
+        };
+        let loses_comment = |(item, origin): (&Value, &Origin)| {
+            origin.slot(0, item).is_some_and(|(list, index)| origin.document.has_comment(list, index))
+        };
+        let around_item = |column: usize| {
+            let (key, (item, origin), column) = (key?, item?, column + manner.list_indent);
+            let text = self.borrowed(item, Some((origin, 0)), Some(column))?;
+            Some(format!("{}:{}{text}", manner.key(key, false), manner.new_line(column)))
         };
         let text = match (self.borrowed(value, origin, column), column) {
             (Some(text), _) => text,
-            (None, Some(column)) => manner.block_member(key, value, column),
-            (None, None) if origin.is_some_and(loses_comment) => {
+            (None, Some(column)) => around_item(column).unwrap_or_else(|| manner.block_member(key, value, column)),
+            (None, None) if item.is_some_and(loses_comment) => {
                 refuse!("Its comments would be lost in a list that is written in brackets. Move it in the source.")
             }
             (None, None) => manner.flow_member(key, value),
         };
-        Ok(document.insertion(parent, index, &text, manner))
+        let old_place = origin
+            .and_then(|(origin, up)| document.old_place((parent, index), origin.document, origin.slot(up, value)?));
+        Ok(match old_place.zip(column) {
+            Some((at, column)) => Splice::insert(at, manner.new_line(column) + &text),
+            None => document.insertion(parent, index, &text, manner),
+        })
     }
 
     /// Writes a value in place of one of another kind. `origin` is that of the value's only member.

@@ -3,6 +3,7 @@
 use super::document::Document;
 use super::planner::Planner;
 use super::reader::MARK;
+use super::scalar::Style;
 use super::spelling::Manner;
 use super::value::{Path, Step, Value};
 use crate::edit::{EditError, refuse};
@@ -114,9 +115,19 @@ impl Document {
                      the value out in place of the alias.",
                     self.text[alias..].split([' ', ',', ']', '}', '\r', '\n']).next().unwrap_or_default()
                 ),
+                None if self.lacks_line_end_for_block() => refuse!(
+                    "The queue text has no line end after its last line, so this would change a value that is written \
+                     with | or >. Add the line end in the source."
+                ),
                 None => refuse!("The file would not read as intended, so nothing was changed. Edit it in the source."),
             },
         }
+    }
+
+    /// Such a value ends with a line end everywhere but on an unfinished last line.
+    fn lacks_line_end_for_block(&self) -> bool {
+        let is_block = |node| matches!(self.style(node), Some(Style::Literal | Style::Folded));
+        !self.text.ends_with(['\r', '\n']) && (0..self.nodes.len()).any(is_block)
     }
 
     /// `None` if the result is worse YAML than this text.

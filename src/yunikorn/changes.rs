@@ -41,15 +41,12 @@ pub fn changes(old: &Config, new: &Config) -> Vec<Change> {
             is_queue: false,
             is_in_base: true,
         };
-        changes.extend(subject.values(&of(0, &own(before)), &of(1, &own(partition))));
-        changes.extend(subject.list(
-            "placementrules",
-            "placement rules",
-            &before.rules,
-            &partition.rules,
-            PlacementRule::sentence,
-        ));
-        changes.extend(subject.list("limits", "limits", &before.limits, &partition.limits, Limit::in_words));
+        let (was, now) = (of(0, &own(before)), of(1, &own(partition)));
+        changes.extend(subject.values(&was, &now));
+        let rules = [(&was, &before.rules[..]), (&now, &partition.rules[..])];
+        changes.extend(subject.list("placementrules", "placement rules", rules, PlacementRule::sentence));
+        let limits = [(&was, &before.limits[..]), (&now, &partition.limits[..])];
+        changes.extend(subject.list("limits", "limits", limits, Limit::in_words));
 
         let pairing = Pairing::of((old, before), (new, partition));
         for id in partition.tree.ids() {
@@ -70,13 +67,8 @@ pub fn changes(old: &Config, new: &Config) -> Vec<Change> {
                 });
             }
             changes.extend(subject.values(&was, &now));
-            changes.extend(subject.list(
-                "limits",
-                "limits",
-                &before.tree[origin].limits,
-                &partition.tree[id].limits,
-                Limit::in_words,
-            ));
+            let limits = [(&was, &before.tree[origin].limits[..]), (&now, &partition.tree[id].limits[..])];
+            changes.extend(subject.list("limits", "limits", limits, Limit::in_words));
         }
         changes.extend(pairing.removed.iter().map(|&gone| removal(before, gone, &pairing, partition)));
     }
@@ -299,12 +291,13 @@ impl Subject {
         &self,
         field: &str,
         noun: &str,
-        before: &[T],
-        after: &[T],
+        sides: [(&Fields, &[T]); 2],
         words: fn(&T) -> String,
     ) -> Option<Change> {
-        (before != after).then(|| {
-            let [before, after] = [before, after].map(|items| items.iter().map(words).collect::<Vec<_>>());
+        let [was, now] =
+            sides.map(|(fields, _)| fields.iter().filter(|(own, _)| own.starts_with(field)).collect::<Vec<_>>());
+        (sides[0].1 != sides[1].1 || was != now).then(|| {
+            let [before, after] = sides.map(|(_, items)| items.iter().map(words).collect::<Vec<_>>());
             let detail = rule_changes(&before, &after).unwrap_or("They are written another way".into());
             self.change(field, (format!("has other {noun}"), detail), Vec::new())
         })

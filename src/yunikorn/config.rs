@@ -15,6 +15,8 @@ use crate::xml::ReadError;
 use crate::yaml::{Document, NodeId};
 use crate::yarn::LiveTree;
 
+const MAX_PARTITIONS: usize = 100;
+
 /// What the scheduler runs when the queue text is missing or has no bytes.
 pub const DEFAULT_QUEUES: &str = "\
 partitions:
@@ -98,6 +100,10 @@ impl Config {
         }
 
         let items = Fields::of(&document, document.roots.first().copied()).items("partitions");
+        if let Some(item) = items.get(MAX_PARTITIONS) {
+            let message = format!("There are more partitions than the limit of {MAX_PARTITIONS}.");
+            return Err(located(ReadError::at(&document.text, item.lead, message)));
+        }
         let items = items.iter().copied().map(Some).chain(items.is_empty().then_some(None));
         let mut partitions =
             items.map(|item| Partition::of(&document, item)).collect::<Result<Vec<_>, _>>().map_err(located)?;

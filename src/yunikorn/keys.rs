@@ -10,6 +10,9 @@ use crate::edit::{EditError, refuse};
 use crate::words::listed;
 use crate::yaml::{Path, Step};
 
+/// More than a text can nest.
+const MOST_STEPS: usize = 256;
+
 /// Where a key is written, or would be.
 pub(super) struct Address {
     pub path: Path,
@@ -28,7 +31,9 @@ fn first_field(rest: &str) -> (&str, &str) {
 impl Partition {
     /// A queue may be named like a field, so the deepest queue that leaves a whole field wins.
     pub(super) fn owner<'k>(&self, key: &'k str) -> Option<(QueueId, &'k str)> {
-        let queues = key.match_indices('.').map_while(|(dot, _)| Some((self.tree.find(&key[..dot])?, &key[dot + 1..])));
+        // A name with a dot is invalid, but its queue must be found to be mended.
+        let dots = key.match_indices('.').take(MOST_STEPS);
+        let queues = dots.filter_map(|(dot, _)| Some((self.tree.find(&key[..dot])?, &key[dot + 1..])));
         let queues: Vec<_> = queues.collect();
         queues.iter().rfind(|(_, field)| follow(&QUEUE, field, &mut Vec::new()).is_ok()).or(queues.last()).copied()
     }
@@ -38,6 +43,11 @@ impl Config {
     /// The index of a key's or a path's partition, and the rest of it.
     pub(super) fn split<'k>(&self, key: &'k str) -> Option<(usize, &'k str)> {
         let mut partitions = self.partitions.iter().enumerate();
+        // Two partitions may wrongly have one name, and each must be found to be mended.
+        let mut exact = partitions.clone().filter(|(_, partition)| !partition.prefix.is_empty());
+        if let Some(found) = exact.find_map(|(index, own)| Some((index, key.strip_prefix(own.prefix.as_str())?))) {
+            return Some(found);
+        }
         match key.strip_prefix('[') {
             Some(rest) => partitions.find_map(|(index, Partition { name, .. })| {
                 let (start, rest) = rest.split_at_checked(name.len())?;
@@ -99,7 +109,9 @@ impl Config {
         let shape = match follow(object, fields, &mut path) {
             Ok(shape) => shape,
             // An unknown key that the file has can be changed, renamed and removed.
-            Err(Some((_, name))) if self.entry(key).is_some() => {
+            Err(Some((_, name)))
+                if self.entry(key).is_some() && self.index.faults.iter().any(|fault| fault.key == key) =>
+            {
                 path.push(name.into());
                 Shape::Text
             }
@@ -149,8 +161,6 @@ fn follow<'k>(
     mut fields: &'k str,
     path: &mut Path,
 ) -> Result<Shape, Option<(&'static Object, &'k str)>> {
-    /// More than a text can nest.
-    const MOST_STEPS: usize = 256;
     while path.len() < MOST_STEPS {
         let (name, mut rest) = first_field(fields);
         let mut shape = object.field(name).ok_or(Some((object, fields)))?;

@@ -110,6 +110,10 @@ impl Object {
 }
 
 impl Shape {
+    pub fn is_scalar(self) -> bool {
+        matches!(self, Self::Text | Self::Loose | Self::Flag | Self::Count | Self::Weight)
+    }
+
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Text | Self::Loose => "a single value",

@@ -21,7 +21,8 @@ const UNREADABLE: Rule = Rule {
     name: "unreadable-file",
     severity: Severity::Error,
     explanation: "The file is not YAML as go-yaml reads it, holds its queues gzipped, or is past a limit: 16 MiB, 220 \
-                  levels of nesting, or 400,000 values added by aliases. An unquoted `*` is the usual cause.",
+                  levels of nesting, 100 partitions, or 400,000 values added by aliases. An unquoted `*` is the usual \
+                  cause.",
     upstream: "go-yaml 3.0.4",
 };
 

@@ -3,7 +3,7 @@
 use super::named;
 use crate::edit::{Edit, EditError, refuse};
 use crate::words::quoted;
-use crate::yaml::{Op, Path, Step};
+use crate::yaml::{Op, Path, Step, Value};
 use crate::yunikorn::config::Config;
 use crate::yunikorn::names::{QUEUE_GRAMMAR, is_queue_name};
 use crate::yunikorn::placement::Kind;
@@ -60,7 +60,7 @@ impl Config {
         }
         let config = self.with_plain_top(index, name)?;
         let at = [config.queue_path(index, queue), vec!["name".into()]].concat();
-        let renamed = config.rewrite(&[Op::Put { path: at, value: crate::yaml::Value::text(name), origin: None }])?;
+        let renamed = config.rewrite(&[Op::Put { path: at, value: Value::text(name), origin: None }])?;
         renamed.follow(
             index,
             &partition.tree[queue].path,

@@ -3,7 +3,7 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::edit::{Edit, EditError, refuse};
-use crate::yaml::{Document, Kind, Op, Origin, Spelling, Step, Value};
+use crate::yaml::{Document, Kind, Op, Origin, Spelling, Step, Typed, Value};
 use crate::yunikorn::config::Config;
 use crate::yunikorn::keys::Address;
 use crate::yunikorn::names::split_names;
@@ -31,6 +31,7 @@ impl Config {
                     return config.set_values(&run[..index], base)?.set_values(&run[index..], base);
                 }
                 Edit::Set { value, .. } if is_names => ops.extend(config.set_names(key, address, value, base)),
+                Edit::Set { value, .. } if !address.shape.is_scalar() && config.get(key) == Some(value.as_str()) => {}
                 Edit::Set { value, .. } => ops.push(put(key, address, value, base)?),
                 _ if matches!(address.shape, Shape::Named) => refuse!("Partitions and queues are removed one by one."),
                 _ if config.is_of_unwritten_root(key).is_some() => {}
@@ -150,9 +151,13 @@ fn put<'b>(key: &str, address: Address, value: &str, base: Option<&'b Config>) -
         Shape::Flag | Shape::Count | Shape::Weight => Spelling::Bare,
         other => refuse!("{key} is {}, so it takes no value itself. Set a key within it.", other.in_words()),
     };
-    // The base's spelling of a number may be the very fault that is being mended.
-    let origin =
-        base.filter(|base| base.index.faults.iter().all(|fault| fault.key != key)).and_then(|base| base.origin(key));
+    // The base's spelling may be the very fault that is being mended: a number in quotes, or a setting without them.
+    let is_mistyped = |origin: &Origin| {
+        let is_text =
+            origin.document.find(&origin.path).and_then(|node| origin.document.typed(node)) == Some(Typed::Text);
+        if is_text { spelling == Spelling::Bare && Typed::of_plain(value) != Typed::Text } else { address.is_setting }
+    };
+    let origin = base.and_then(|base| base.origin(key)).filter(|origin| !is_mistyped(origin));
     Ok(Op::Put { path: address.path, value: Value::Scalar(value.into(), spelling), origin })
 }
 

@@ -215,3 +215,17 @@ fn only_our_value_of_a_manifest_changes() {
     let helm = after("image: x\nyunikornDefaults:\n", &edit);
     assert_eq!((read(&helm).holder(), read(&helm).queue_text()), (Holder::Helm, &*DEFAULT_QUEUES.replace('*', "bob")));
 }
+
+#[test]
+fn a_key_comes_back_on_its_own_side_of_a_comment() {
+    let base = read(
+        "partitions:\n- queues: []\n  preemption:\n    enabled: true\n\n    # why\n    quotapreemptionenabled: no\n  \
+         placementrules:\n  - name: user\n    create: false\n",
+    );
+    for key in ["preemption.enabled", "preemption.quotapreemptionenabled", "placementrules[0].create"] {
+        let draft = edited(&base, &[Edit::unset(format!("partition.{key}"))]);
+        assert_eq!(draft.edit(&changes(&base, &draft)[0].revert, Some(&base)).unwrap().text(), base.text());
+    }
+    let unfinished = "partitions:\n- queues:\n  - name: a\n    submitacl: |\n      ann";
+    assert!(refusal(unfinished, Edit::set("root.a.adminacl", "x")).contains("no line end after its last line"));
+}

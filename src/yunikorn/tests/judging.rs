@@ -20,7 +20,7 @@ fn finding(config: &Config, rule: &str) -> Option<Finding> {
 }
 
 fn fixed(config: &Config, rule: &str) -> Config {
-    let fixed = edited(config, &finding(config, rule).unwrap().fix.unwrap().edits);
+    let fixed = config.edit(&finding(config, rule).unwrap().fix.unwrap().edits, Some(config)).unwrap();
     assert_eq!(finding(&fixed, rule), None);
     fixed
 }
@@ -74,7 +74,7 @@ fn a_second_pod_joins_the_first_users_application_until_ids_are_unique() {
     assert!(joined.reason.contains("yunikorn-etl-autogen") && joined.remarks[0].text.ends_with("would be refused."));
 
     let unique = fixed(&shared, "shared-application");
-    assert_eq!(*unique.text(), shared.text().replace("data:\n", &format!("data:\n  {UNIQUE_IDS}: \"true\"\n")));
+    assert_eq!(*unique.text(), format!("{}  {UNIQUE_IDS}: \"true\"\n", shared.text()));
     assert_eq!(
         check(&unique, Some(&shared)).iter().map(|finding| finding.rule).collect::<Vec<_>>(),
         ["restart-needed"]
@@ -90,6 +90,7 @@ fn each_fix_writes_what_was_meant() {
         (child("resources: {max: {cpu: 2}}"), "cpu-quota", "root.a.resources.max.vcore", "2"),
         (child("resources: {max: {memory: 1.5Gi}}"), "malformed-quantity", "root.a.resources.max.memory", "1536Mi"),
         (child("resources: {max: {vcore: 0.5}}"), "malformed-quantity", "root.a.resources.max.vcore", "500m"),
+        (read("kind: ConfigMap\ndata: {queues.yaml: '', a: true}"), "unquoted-setting", "settings.a", "true"),
         (child("submitACL: ann"), "unknown-field", "root.a.submitacl", "ann"),
         (child("maxapplications: '5'"), "wrong-type", "root.a.maxapplications", "5"),
         (child("submitacl: ' dev, ops'"), "extra-acl-space", "root.a.submitacl", " dev,ops"),
@@ -210,5 +211,28 @@ fn what_cannot_be_opened_gets_a_line_and_a_cause() {
     ] {
         let error = Config::read(String::as_str(&text), Default::default()).unwrap_err();
         assert!(error.line == line && error.message.contains(cause), "{cause}: {error}");
+    }
+}
+
+#[test]
+fn what_is_accepted_and_does_harm_is_warned_of() {
+    let filter = "placementrules: [{name: user, filter: {users: [ann, 'b.*']}}],";
+    assert!(finding(&file(filter, ""), "dropped-filter-name").unwrap().message.contains("\"b.*\""));
+    assert!(finding(&file("name: gpu,", ""), "no-default-partition").is_some());
+    let nested = file("", "queues: [{name: a, submitacl: ann}, {name: b}]");
+    assert_eq!(finding(&nested, "unreachable-queue").unwrap().queue.as_deref(), Some("root.b"));
+    let converted = check(&edited(&nested, &[adding("root.a", "x")]), Some(&nested));
+    assert!(converted.iter().any(|finding| finding.message.starts_with("root.a becomes a parent.")));
+}
+
+#[test]
+fn quoting_and_style_change_no_meaning() {
+    let block =
+        read("partitions:\n- name: default\n  queues:\n  - name: root\n    submitacl: >-\n      ann\n      dev\n");
+    for text in [
+        r#"{"partitions": [{"name": "default", "queues": [{"name": "root", "submitacl": "ann\u0020dev"}]}]}"#,
+        "'partitions':\n  - 'name': 'default'\n    queues: [{name: \"root\", submitacl: ann dev}]",
+    ] {
+        assert!(read(text).values().eq(block.values()) && changes(&block, &read(text)).is_empty(), "{text}");
     }
 }

@@ -56,7 +56,7 @@ fn queue(rng: &mut Rng, name: &str) -> String {
         "submitacl: u",
         "submitacl:   ' g'  # why",
         "submitacl:",
-        "submitacl: |\n  u\n",
+        "submitacl: |-\n  u\n",
         "\"submitacl\": !!str &x u",
         "submitacl: u\n  g",
     ];

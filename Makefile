@@ -18,7 +18,7 @@ build: build-tools
 run: build
 	@exec scripts/run "$(BINARY)"
 
-# Rewrites docs/rules.md and docs/properties.md, which a test holds to the rules and the catalogue.
+# Rewrites the reference pages in docs/, which a test holds to the rules and the catalogues.
 docs: build-tools
 	$(WITH_RUST) WRITE_DOCS=1 cargo test --release --locked --test manual
 

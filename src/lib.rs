@@ -17,6 +17,7 @@ mod diff;
 mod edit;
 mod facade;
 mod finding;
+mod form;
 mod hash;
 mod lines;
 mod silence;
@@ -38,8 +39,10 @@ pub mod workbench {
     pub use crate::diff::{Diff, DiffLine, LineKind, unified_patch};
     pub use crate::edit::{Edit, Funding};
     pub use crate::facade::{
-        Config, Scheduler, access_diff, access_matrix, ask, carry_over, changes, check, check_in_stages, field_of,
-        form, in_effect, must_drain, place, restoring, rows, starting, stop_keys,
+        Config, PlacementRule, RuleEdit, RuleList, RuleRow, Scheduler, access_diff, access_matrix, add_to_form, ask,
+        carry_over, changes, check, check_in_stages, edit_rules, field_names, field_of, form, in_effect,
+        is_placement_key, must_drain, place, placement_rules, plan_lock_down, proposed_lock_down, restoring, rows,
+        starting, stop_keys,
     };
     pub use crate::finding::{Finding, Fix, Rule, Severity, is_accepted};
     pub use crate::lines::{Lines, line_ending, retype};

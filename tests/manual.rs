@@ -1,4 +1,4 @@
-//! Makes docs/rules.md and docs/properties.md from the rules and the catalogue. `make docs` rewrites them.
+//! Makes the reference pages in docs/ from the rules and the catalogues. `make docs` rewrites them.
 
 #![allow(clippy::disallowed_methods)]
 
@@ -108,7 +108,7 @@ fn row(spec: &Spec) -> String {
     format!(
         "| `{start}{}`{place} | {} | {} | {} | {}{switch}{} |\n",
         spec.field.replace("<name>", "NAME"),
-        kind(spec),
+        kind(spec.input) + &if spec.unit.is_empty() { String::new() } else { format!(" ({})", spec.unit) },
         fallback(spec),
         spec.since,
         spec.explanation.replace('*', "\\*"),
@@ -116,9 +116,9 @@ fn row(spec: &Spec) -> String {
     )
 }
 
-fn kind(spec: &Spec) -> String {
+fn kind(input: Input) -> String {
     let code = |choices: &[&str]| choices.iter().map(|choice| format!("`{choice}`")).collect::<Vec<_>>().join(", ");
-    let kind = match spec.input {
+    match input {
         Input::Text | Input::LongText => "text".into(),
         Input::Integer => "integer".into(),
         Input::Number => "number".into(),
@@ -126,11 +126,12 @@ fn kind(spec: &Spec) -> String {
         Input::Choice(choices) => code(choices),
         Input::Class([]) => "class".into(),
         Input::Class(choices) => code(choices) + " or a class",
-        Input::List => "list".into(),
+        Input::List | Input::Names => "list".into(),
         Input::Acl => "access list".into(),
         Input::Capacity => "capacity".into(),
-    };
-    if spec.unit.is_empty() { kind } else { format!("{kind} ({})", spec.unit) }
+        Input::Quantity => "quantity".into(),
+        Input::Duration => "duration".into(),
+    }
 }
 
 fn fallback(spec: &Spec) -> String {
@@ -151,9 +152,34 @@ fn fallback(spec: &Spec) -> String {
     if both.is_empty() { "none".into() } else { both.join(", else ") }
 }
 
+const YUNIKORN_KEYS_INTRODUCTION: &str = "\
+# YuniKorn's keys
+
+What release 1.9 reads, as [`get`, `set` and `unset` name it](yunikorn.md#keys). `QUEUE` is a full path, `[N]` an index from
+0, and `RESOURCE` any name, such as `memory`, `vcore` or `nvidia.com/gpu`. A quantity is a whole number with an optional
+suffix: `k M G T P E`, `Ki Mi Gi Ti Pi Ei`, or for `vcore` also `m`. A template gives its values once, to each leaf that a
+placement rule creates.
+";
+
+fn yunikorn_page() -> String {
+    let row = |key: &yunikorn::Key| {
+        let default = key.default.map_or("none".into(), |default| format!("`{default}`"));
+        format!("| `{}` | {} | {default} | {} |\n", key.field, kind(key.input), key.explanation.replace('*', "\\*"))
+    };
+    let group = |group: &yunikorn::KeyGroup| {
+        let starts: Vec<String> = group.starts.iter().map(|start| format!("`{start}`")).collect();
+        let rows: String = group.keys.iter().map(row).collect();
+        let head = "| Key | Type | Default | Meaning |\n|---|---|---|---|";
+        format!("\n## {}\n\nAfter {}:\n\n{head}\n{rows}", group.title, starts.join(" or "))
+    };
+    YUNIKORN_KEYS_INTRODUCTION.to_owned() + &yunikorn::SCHEMA.iter().map(group).collect::<String>()
+}
+
 #[test]
 fn the_generated_pages_are_current() {
-    for (name, page) in [("rules.md", rules_page()), ("properties.md", properties_page())] {
+    for (name, page) in
+        [("rules.md", rules_page()), ("properties.md", properties_page()), ("yunikorn-keys.md", yunikorn_page())]
+    {
         let (path, page) =
             (Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name), format!("{GENERATED}\n\n{page}"));
         if std::env::var_os("WRITE_DOCS").is_some() {

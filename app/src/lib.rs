@@ -11,6 +11,7 @@ mod doctor;
 #[cfg(feature = "ssr")]
 mod entrance;
 mod history;
+mod partitions;
 mod placement;
 mod proposals;
 pub mod protocol;

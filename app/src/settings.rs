@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::Tab;
+use queuewright_core::workbench::{Scheduler, Tab};
 
 use crate::protocol::{Refresh, Refusal, Role, Run};
 use crate::review::{refresh_title, steps};
@@ -37,7 +37,7 @@ pub fn page() -> AnyView {
                 </nav>
                 <div class="pane-scroll settings"><h2 class="visually-hidden">"Properties"</h2>{when_readable(settings)}</div>
             </div>
-            <aside class="pane pane-subtle" aria-label="ResourceManager">{resource_manager()}</aside>
+            <aside class="pane pane-subtle" aria-label={expect_context::<Scheduler>().title()}>{resource_manager()}</aside>
         </main>
     }
     .into_any()
@@ -64,7 +64,8 @@ fn resource_manager() -> AnyView {
     };
     let status = session.status.get_untracked();
     let admin_acl = Memo::new(move |_| session.status.read().admin_acl.clone());
-    let refreshes = (!status.refreshes.is_empty() && status.team.role == Role::Admin).then(|| {
+    // YuniKorn loads a change by itself, and cannot be asked to.
+    let refreshes = (!status.refreshes.is_empty() && status.scheduler == Scheduler::Yarn && status.team.role == Role::Admin).then(|| {
         view! {
             <section class="section stack">
                 <h2>"Refresh alone"</h2>
@@ -80,11 +81,12 @@ fn resource_manager() -> AnyView {
     });
     view! {
         <section class="section stack">
-            <h2>"ResourceManager"</h2>
+            <h2>{status.scheduler.title()}</h2>
             <p>{move || icon(link.get().0)}" "{move || link.get().1}</p>
             <p class="muted lines">{move || link.get().2}</p>
             <p class="muted small wrap">"File: "<code>{status.path.clone()}</code></p>
             {move || store.get().map(|store| view! { <p class="small">"You edit "{store}". That file only seeds an empty store."</p> })}
+            {move || session.status.read().origin.clone().map(|origin| view! { <p class="muted small wrap">{origin}</p> })}
         </section>
         {refreshes}
         {crate::doctor::links()}

@@ -7,7 +7,7 @@ use queuewright_core::workbench::count;
 use crate::protocol::{Link, SignIn, Status};
 use crate::state::{Draft, Page, Place, Session};
 use crate::widgets::{for_editors, icon, icon_button};
-use crate::{account, browser, queues};
+use crate::{account, browser, partitions, queues};
 
 pub fn topbar() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
@@ -34,6 +34,7 @@ pub fn topbar() -> AnyView {
             <a class="brand" href=place.url(Page::Queues, &[])>"Queuewright"</a>
             <span class="muted" aria-hidden="true">"/"</span>
             <b class="cluster">{session.status.read_untracked().cluster.clone()}</b>
+            {partitions::picker()}
             <span class="status" role="status" title=move || link.get().2>
                 {move || icon(link.get().0)}
                 {move || link.get().1}
@@ -53,12 +54,14 @@ pub fn topbar() -> AnyView {
 
 /// An icon, a few words, and more for the tooltip.
 pub fn link_in_words(status: &Status) -> (&'static str, String, String) {
+    let (noun, title) = (status.scheduler.noun(), status.scheduler.title());
+    let named = |version: &str| format!("{title} {version}").trim_end().to_owned();
     match &status.link {
         Link::FileOnly => {
-            ("edit", "File only".into(), "No ResourceManager is configured, so an apply only writes the file.".into())
+            ("edit", "File only".into(), format!("No {noun} is configured, so an apply only writes the file."))
         }
-        Link::Connecting => ("more", "Asking the ResourceManager".into(), String::new()),
-        Link::Unreachable { reason } => ("error danger", "ResourceManager unreachable".into(), reason.clone()),
+        Link::Connecting => ("more", format!("Asking the {noun}"), String::new()),
+        Link::Unreachable { reason } => ("error danger", format!("{title} unreachable"), reason.clone()),
         Link::Standby => ("lock warn", "ResourceManager on standby".into(), "No ResourceManager is active.".into()),
         Link::Active { version, differences } if status.store.is_some() => {
             let (mark, state) = if differences.is_empty() { ("ok ok", "in sync") } else { ("warn warn", "differs") };
@@ -66,11 +69,13 @@ pub fn link_in_words(status: &Status) -> (&'static str, String, String) {
             (mark, format!("ResourceManager {version}, store {state}"), more.trim_end().into())
         }
         Link::Active { version, differences } if differences.is_empty() => {
-            ("ok ok", format!("ResourceManager {version}, active, in sync"), String::new())
+            ("ok ok", format!("{}, active, in sync", named(version)), String::new())
         }
-        Link::Active { version, differences } => {
-            ("warn warn", format!("File differs from ResourceManager {version}"), differences.join("\n"))
-        }
+        Link::Active { version, differences } => (
+            "warn warn",
+            format!("{} differs from {}", if status.origin.is_some() { "ConfigMap" } else { "File" }, named(version)),
+            differences.join("\n"),
+        ),
     }
 }
 

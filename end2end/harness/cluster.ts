@@ -6,7 +6,9 @@ import { ResourceManager, type ResourceManagerOptions } from "./resource-manager
 
 export interface ClusterOptions extends ResourceManagerOptions {
   /** The capacity-scheduler.xml. */
-  xml: string | Buffer;
+  xml?: string | Buffer;
+  /** In its place, YuniKorn's queues.yaml. */
+  yaml?: string;
   /** Whether a real ResourceManager runs on it. */
   rm?: boolean;
   /** More files for the configuration directory, by name. */
@@ -19,7 +21,7 @@ export class Cluster {
   readonly scratch = mkdtempSync(join(tmpdir(), "queuewright-test-"));
   readonly dir = join(this.scratch, "conf");
   readonly dataDir = join(this.scratch, "data");
-  readonly file = join(this.dir, "capacity-scheduler.xml");
+  file = join(this.dir, "capacity-scheduler.xml");
   private manager: ResourceManager | undefined;
 
   readonly read = (): string => readFileSync(this.file, "utf8");
@@ -32,7 +34,8 @@ export class Cluster {
 
   async setUp(options: ClusterOptions): Promise<void> {
     mkdirSync(this.dir);
-    this.write(options.xml);
+    if (options.yaml) this.file = join(this.dir, "queues.yaml");
+    this.write(options.yaml ?? options.xml ?? "");
     for (const [name, text] of Object.entries(options.files ?? {})) writeFileSync(join(this.dir, name), text);
     if (options.rm) {
       this.manager = await ResourceManager.configure(this.dir, options);

@@ -17,8 +17,6 @@ export class YuniKorn {
   running = "";
   /** A reload of these queues fails, which the real one only logs. */
   refuses: (queues: string) => boolean = () => false;
-  /** Whether its placement rules failed to build. */
-  hasNoRules = false;
 
   private readonly server = createServer((request, response) => {
     void this.reply(request.url ?? "").then(
@@ -44,8 +42,7 @@ export class YuniKorn {
     if (path === "/ws/v1/validate-conf") return '{"allowed":true}';
     if (path === "/ws/v1/partitions") return recorded("partitions.json");
     if (path === "/ws/v1/partition/default/queues") return recorded("partition-queues.json");
-    if (path !== "/ws/v1/partition/default/placementrules") return undefined;
-    return this.hasNoRules ? "[]" : recorded("placementrules.json");
+    return path === "/ws/v1/partition/default/placementrules" ? recorded("placementrules.json") : undefined;
   }
 
   /** Reloads first, as the real one's watch would have. */

@@ -6,7 +6,7 @@ export const row = (page: Page, queue: string): Locator => page.locator(`tr[data
 export const inspector = (page: Page): Locator => page.getByRole("complementary", { name: "Selected queue" });
 export const acl = (page: Page, kind: string): Locator => page.getByRole("region", { name: kind, exact: true });
 export const problems = (page: Page): Locator => page.locator(".problems");
-export const field = (page: Page, label: string): Locator => page.getByLabel(label, { exact: true });
+export const field = (page: Page | Locator, label: string): Locator => page.getByLabel(label, { exact: true });
 export const button = (within: Page | Locator, name: string): Locator =>
   within.getByRole("button", { name, exact: true });
 export const applyButton = (page: Page): Locator => page.getByRole("button", { name: /^(Apply|Write) / });
@@ -35,7 +35,7 @@ export async function choose(within: Locator, option: string): Promise<void> {
   await within.locator(".segmented").getByText(option, { exact: true }).click();
 }
 
-export async function addChip(page: Page, label: string, name: string): Promise<void> {
+export async function addChip(page: Page | Locator, label: string, name: string): Promise<void> {
   await field(page, label).fill(name);
   await field(page, label).press("Enter");
 }

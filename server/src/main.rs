@@ -10,6 +10,7 @@ mod pipeline;
 mod service;
 mod store;
 mod yarn;
+mod yunikorn;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

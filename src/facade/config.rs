@@ -6,11 +6,13 @@ use super::Scheduler;
 use crate::edit::{Edit, EditError};
 use crate::tree::{QueueId, Tree};
 use crate::xml::ReadError;
-use crate::yarn::{self, Context, State, Stoppage};
+use crate::yarn::{self, Context, Enforcement, State, Stoppage};
+use crate::yunikorn;
 
 #[derive(Clone, Debug)]
 pub struct Config {
     pub context: Arc<Context>,
+    /// For YuniKorn, of the partition that the context names.
     pub tree: Arc<Tree>,
     pub(super) own: Own,
 }
@@ -18,6 +20,7 @@ pub struct Config {
 #[derive(Clone, Debug)]
 pub(super) enum Own {
     Yarn(yarn::Config),
+    YuniKorn(yunikorn::Config),
 }
 
 impl From<yarn::Config> for Config {
@@ -26,9 +29,44 @@ impl From<yarn::Config> for Config {
     }
 }
 
+impl From<&Context> for yunikorn::Context {
+    fn from(context: &Context) -> Self {
+        let is_chosen = |name: &str| context.partition.as_ref().is_none_or(|chosen| chosen.eq_ignore_ascii_case(name));
+        let live = context.live.clone().filter(|live| is_chosen(&live.partition));
+        // The size that comes with the live queues is that of their partition.
+        let size = context.cluster.get("").filter(|_| live.is_some() || context.live.is_none());
+        let size = size.into_iter().flat_map(|size| {
+            [("memory".into(), size.memory.saturating_mul(1 << 20)), ("vcore".into(), size.vcores.saturating_mul(1000))]
+        });
+        Self {
+            partition: context.partition.clone(),
+            settings: context.settings.clone(),
+            cluster: size.filter(|(_, amount)| *amount > 0).collect(),
+            live,
+            has_no_scheduler: context.has_no_scheduler,
+            expectations: context.expectations.clone(),
+            ..Self::default()
+        }
+    }
+}
+
 impl Config {
     pub fn read(text: impl Into<Arc<str>>, context: Arc<Context>) -> Result<Self, ReadError> {
-        yarn::Config::read(text, context).map(Self::from)
+        match context.scheduler {
+            Scheduler::Yarn => yarn::Config::read(text, context).map(Self::from),
+            Scheduler::YuniKorn => {
+                let own = yunikorn::Config::read(text, Arc::new((&*context).into()))?;
+                Ok(Self::of_yunikorn(own, context))
+            }
+        }
+    }
+
+    pub(super) fn of_yunikorn(own: yunikorn::Config, context: Arc<Context>) -> Self {
+        let mut tree = Tree::default();
+        for id in own.tree().ids() {
+            tree.push(own.tree()[id].parent, own.tree()[id].path.clone());
+        }
+        Self { context, tree: tree.into(), own: Own::YuniKorn(own) }
     }
 
     pub fn scheduler(&self) -> Scheduler {
@@ -36,14 +74,17 @@ impl Config {
     }
 
     pub fn yarn(&self) -> Option<&yarn::Config> {
-        match &self.own {
-            Own::Yarn(config) => Some(config),
-        }
+        if let Own::Yarn(config) = &self.own { Some(config) } else { None }
+    }
+
+    pub fn yunikorn(&self) -> Option<&yunikorn::Config> {
+        if let Own::YuniKorn(config) = &self.own { Some(config) } else { None }
     }
 
     pub fn text(&self) -> Arc<str> {
         match &self.own {
             Own::Yarn(config) => config.text(),
+            Own::YuniKorn(config) => config.text(),
         }
     }
 
@@ -51,6 +92,9 @@ impl Config {
     pub fn edit(&self, edits: &[Edit], base: Option<&Self>) -> Result<Self, EditError> {
         match &self.own {
             Own::Yarn(config) => config.edit(edits, base.and_then(Self::yarn)).map(Self::from),
+            Own::YuniKorn(config) => {
+                Ok(Self::of_yunikorn(config.edit(edits, base.and_then(Self::yunikorn))?, self.context.clone()))
+            }
         }
     }
 
@@ -58,19 +102,35 @@ impl Config {
     pub fn value(&self, key: &str) -> Option<&str> {
         match &self.own {
             Own::Yarn(config) => config.document.get(key),
+            Own::YuniKorn(config) => config.get(key),
         }
+    }
+
+    /// Whether the file names the key, with a value or as an empty element.
+    pub fn has_key(&self, key: &str) -> bool {
+        self.yarn().map_or(self.value(key).is_some(), |config| config.document.property(key).is_some())
     }
 
     /// Every key that is set, in the file's order.
     pub fn values(&self) -> Box<dyn Iterator<Item = (&str, &str)> + '_> {
         match &self.own {
             Own::Yarn(config) => Box::new(config.document.values()),
+            Own::YuniKorn(config) => Box::new(config.values()),
         }
     }
 
     pub fn line_of(&self, key: &str) -> Option<usize> {
         match &self.own {
             Own::Yarn(config) => config.document.line_of(key),
+            Own::YuniKorn(config) => config.line_of(key),
+        }
+    }
+
+    /// Why the key's value cannot be changed in a form.
+    pub fn why_read_only(&self, key: &str) -> Option<String> {
+        match &self.own {
+            Own::Yarn(config) => Some(format!("Read-only: from {}", config.document.property(key)?.defined_in?)),
+            Own::YuniKorn(config) => config.read_only(key),
         }
     }
 
@@ -78,7 +138,35 @@ impl Config {
     pub fn owner<'k>(&self, key: &'k str) -> Option<(QueueId, &'k str)> {
         match &self.own {
             Own::Yarn(config) => config.tree.owner(key),
+            Own::YuniKorn(config) => config.owner(key),
         }
+    }
+
+    /// The short name and the key of all that belongs to `queue` itself, or with `None` to no queue.
+    pub fn keys_of(&self, queue: Option<QueueId>) -> Vec<(&str, &str)> {
+        match &self.own {
+            Own::Yarn(config) => config.properties_of(queue).map(|(name, property)| (name, property.key)).collect(),
+            Own::YuniKorn(config) => {
+                let of_this_partition = config.values().map(|(key, _)| key).filter(|key| !key.starts_with('['));
+                let named = of_this_partition.filter_map(|key| match config.owner(key) {
+                    Some((owner, field)) => (Some(owner) == queue && field != "name").then_some((field, key)),
+                    None => queue.is_none().then_some((key, key)),
+                });
+                named.collect()
+            }
+        }
+    }
+
+    /// YuniKorn's partitions. YARN has none that are chosen between.
+    pub fn partitions(&self) -> Vec<&str> {
+        self.yunikorn().map(yunikorn::Config::partition_names).unwrap_or_default()
+    }
+
+    /// The one of them that paths and keys are of. `None` if the context names one that the file lacks.
+    pub fn partition(&self) -> Option<&str> {
+        let (all, named) = (self.partitions(), self.context.partition.as_deref());
+        let found = all.iter().find(|name| name.eq_ignore_ascii_case(named.unwrap_or("default")));
+        found.or(all.first().filter(|_| named.is_none())).copied()
     }
 
     /// The state that the queue has when the scheduler starts on this file.
@@ -89,5 +177,17 @@ impl Config {
     /// Asked of the file on disk: what must stop before `path` is deleted, renamed, moved or given a first child.
     pub fn stoppage(&self, path: &str) -> Option<Stoppage> {
         self.yarn()?.stoppage(path)
+    }
+
+    /// Why the lists may not be what decides access.
+    pub fn access_caveat(&self) -> Option<String> {
+        Some(Enforcement::of(self.yarn()?)).filter(|how| *how != Enforcement::On).map(|how| how.sentence())
+    }
+}
+
+impl Context {
+    /// Whose rules apply, such as "Hadoop 3.4".
+    pub fn release(&self) -> String {
+        self.scheduler.either(format!("Hadoop {}", self.hadoop), "YuniKorn 1.9".into())
     }
 }

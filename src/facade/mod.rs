@@ -1,13 +1,19 @@
 //! One face over both schedulers, so that no screen or command exists twice.
 
 mod config;
+mod forms;
 mod questions;
 mod scheduler;
 mod staging;
 
 pub use config::Config;
+pub use forms::{
+    PlacementRule, RuleEdit, RuleList, RuleRow, add_to_form, edit_rules, field_names, field_of, form, is_placement_key,
+    placement_rules,
+};
 pub use questions::{
-    access_diff, access_matrix, ask, carry_over, changes, check, field_of, form, in_effect, place, rows,
+    access_diff, access_matrix, ask, carry_over, changes, check, in_effect, place, plan_lock_down, proposed_lock_down,
+    rows,
 };
 pub use scheduler::Scheduler;
 pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys};

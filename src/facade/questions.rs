@@ -2,15 +2,17 @@
 
 use super::config::{Config, Own};
 use crate::access::{AccessDiff, AclKind, Answer, InEffect, Matrix, Question};
-use crate::edit::EditError;
+use crate::edit::{EditError, refuse};
 use crate::finding::Finding;
 use crate::tree::QueueId;
-use crate::yarn::{self, Carried, Change, Field, Placement, Row, Section, Submission, Tab};
+use crate::yarn::{self, Carried, Change, LockDown, LockDownPlan, Placement, Row, Submission};
+use crate::yunikorn;
 
 /// Every finding, errors first. With `running`, the file is judged as a refresh from that one.
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     match &config.own {
         Own::Yarn(config) => yarn::check(config, running.and_then(Config::yarn)),
+        Own::YuniKorn(config) => yunikorn::check(config, running.and_then(Config::yunikorn)),
     }
 }
 
@@ -18,12 +20,15 @@ pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
 pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec<Row> {
     match &config.own {
         Own::Yarn(config) => yarn::rows(config, base.and_then(Config::yarn), findings),
+        Own::YuniKorn(config) => yunikorn::rows(config, base.and_then(Config::yunikorn), findings),
     }
 }
 
 pub fn changes(old: &Config, new: &Config) -> Vec<Change> {
     match (&old.own, &new.own) {
         (Own::Yarn(old), Own::Yarn(new)) => yarn::changes(old, new),
+        (Own::YuniKorn(old), Own::YuniKorn(new)) => yunikorn::changes(old, new),
+        _ => Default::default(),
     }
 }
 
@@ -34,48 +39,64 @@ pub fn carry_over(base: &Config, draft: &Config, disk: &Config) -> Result<Carrie
             let Carried { config, overridden, whole } = yarn::carry_over(base, draft, disk)?;
             Ok(Carried { config: config.into(), overridden, whole })
         }
+        (Own::YuniKorn(base), Own::YuniKorn(draft), Own::YuniKorn(own)) => {
+            let Carried { config, overridden, whole } = yunikorn::carry_over(base, draft, own)?;
+            Ok(Carried { config: Config::of_yunikorn(config, disk.context.clone()), overridden, whole })
+        }
+        _ => refuse!("The files are not for the same scheduler."),
     }
 }
 
 pub fn access_diff(old: &Config, new: &Config) -> AccessDiff {
     match (&old.own, &new.own) {
         (Own::Yarn(old), Own::Yarn(new)) => yarn::access_diff(old, new),
+        (Own::YuniKorn(old), Own::YuniKorn(new)) => yunikorn::access_diff(old, new),
+        _ => Default::default(),
     }
 }
 
 pub fn access_matrix(config: &Config) -> Matrix {
     match &config.own {
         Own::Yarn(config) => yarn::access_matrix(config),
+        Own::YuniKorn(config) => yunikorn::access_matrix(config),
     }
 }
 
 pub fn ask(config: &Config, question: &Question) -> Answer {
     match &config.own {
         Own::Yarn(config) => yarn::ask(config, question),
+        Own::YuniKorn(config) => yunikorn::ask(config, question),
     }
 }
 
 pub fn in_effect(config: &Config, queue: QueueId, kind: AclKind) -> InEffect {
     match &config.own {
         Own::Yarn(config) => yarn::in_effect(config, queue, kind),
+        Own::YuniKorn(config) => yunikorn::in_effect(config, queue, kind),
     }
 }
 
 pub fn place(config: &Config, submission: &Submission) -> Placement {
     match &config.own {
         Own::Yarn(config) => yarn::place(config, submission),
+        Own::YuniKorn(config) => {
+            let Submission { asker, queue, name, tags, earlier, .. } = submission.clone();
+            yunikorn::place(config, &yunikorn::Submission { asker, queue, tags, application_id: name, earlier })
+        }
     }
 }
 
-/// The sections of one tab of a queue, or with `None` of [`Tab::Settings`].
-pub fn form(config: &Config, queue: Option<QueueId>, tab: Tab) -> Vec<Section> {
+/// A starting point that keeps the names in the file.
+pub fn proposed_lock_down(config: &Config) -> LockDown {
     match &config.own {
-        Own::Yarn(config) => yarn::form(config, queue, tab),
+        Own::Yarn(config) => LockDown::proposed(config),
+        Own::YuniKorn(config) => yunikorn::proposed_lock_down(config),
     }
 }
 
-pub fn field_of(config: &Config, key: &str) -> Option<Field> {
+pub fn plan_lock_down(choices: &LockDown, config: &Config) -> Result<LockDownPlan, EditError> {
     match &config.own {
-        Own::Yarn(config) => yarn::field_of(config, key),
+        Own::Yarn(config) => choices.plan(config),
+        Own::YuniKorn(config) => yunikorn::plan_lock_down(choices, config),
     }
 }

@@ -16,6 +16,12 @@ pub struct Context {
     #[serde(default)]
     pub scheduler: Scheduler,
     pub hadoop: Hadoop,
+    /// The partition of a YuniKorn file that paths and keys are of. `None` is `default`, or else the first.
+    #[serde(default)]
+    pub partition: Option<String>,
+    /// The settings in YuniKorn's live ConfigMaps, if they are known.
+    #[serde(default)]
+    pub settings: Option<BTreeMap<String, String>>,
     /// Keys from the site files.
     pub site: BTreeMap<String, SiteValue>,
     pub includes: Arc<Includes>,

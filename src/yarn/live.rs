@@ -11,6 +11,9 @@ pub struct LiveTree {
     /// By full path.
     pub queues: BTreeMap<String, LiveQueue>,
     pub cluster: Cluster,
+    /// The partition of YuniKorn that these are of.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub partition: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,7 +77,11 @@ impl LiveTree {
             let applications = queue.applications.min(queue.dynamic.into());
             (path.clone(), LiveQueue { applications, usage: Usage::default(), ..*queue })
         };
-        Self { queues: self.queues.iter().map(bare).collect(), cluster: self.cluster.clone() }
+        Self {
+            queues: self.queues.iter().map(bare).collect(),
+            cluster: self.cluster.clone(),
+            partition: self.partition.clone(),
+        }
     }
 }
 

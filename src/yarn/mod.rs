@@ -41,11 +41,11 @@ pub use acl::{Acl, AclKind};
 pub use amounts::{Amounts, ApplicationLimits, Share, amounts};
 pub use capacity::{Capacity, Total};
 pub use carry::{Carried, carry_over};
-pub(crate) use catalogue::is_near;
 pub use catalogue::{
     Adder, Field, Group, Inheritance, Input, Scope, Section, Source, Spec, Tab, describe, field_names, field_of, form,
     groups,
 };
+pub(crate) use catalogue::{Template, is_near};
 pub use changes::{Change, changes};
 pub(crate) use changes::{acl_change, rule_changes};
 pub use checks::{check, rules, silencers, unreadable};

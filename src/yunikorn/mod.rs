@@ -4,6 +4,7 @@ mod access;
 mod acl;
 mod amounts;
 mod carry;
+mod catalogue;
 mod changes;
 mod checks;
 mod checksum;
@@ -28,6 +29,9 @@ pub use access::{access_diff, access_matrix, ask, in_effect};
 pub use acl::{acl_field, add_to_acl, parse_acl, remove_from_acl};
 pub use amounts::{Amounts, amounts};
 pub use carry::carry_over;
+pub use catalogue::{
+    Key, KeyGroup, PlacementRule, SCHEMA, add_to_form, edit_rules, field_names, field_of, form, placement_rules,
+};
 pub use changes::changes;
 pub use checks::{check, rules, silencers, unreadable};
 pub use checksum::checksummed;

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{Asker, Config, Remark, Tone};
+use queuewright_core::workbench::{Asker, Config, Remark, Scheduler, Tone};
 
 use crate::protocol::Link;
 use crate::state::{Draft, Place, Session};
@@ -27,8 +27,11 @@ impl Asking {
     pub fn new() -> Self {
         let (place, session): (Place, Session) = (expect_context(), expect_context());
         let asking = Self { draft: expect_context(), place, looked_up: RwSignal::new(None) };
-        let wanted =
-            Memo::new(move |_| asking.user().filter(|_| matches!(session.status.read().link, Link::Active { .. })));
+        let wanted = Memo::new(move |_| {
+            asking.user().filter(|_| {
+                session.scheduler() == Scheduler::Yarn && matches!(session.status.read().link, Link::Active { .. })
+            })
+        });
         Effect::new(move |_| {
             let user = wanted.get()?;
             let is_still_wanted = move |user: &String| wanted.try_get_untracked().flatten().as_ref() == Some(user);
@@ -129,7 +132,7 @@ impl Asking {
             {self.param_field("user", "User", Vec::new())}
             <span>"in"</span>
             <div class="question-groups">{chips("Groups".into(), "Add a group", Signal::derive(move || self.groups()), add, remove)}</div>
-            {self.param_field("proxy", "Through a proxy", Vec::new())}
+            {(expect_context::<Scheduler>() == Scheduler::Yarn).then(|| self.param_field("proxy", "Through a proxy", Vec::new()))}
         }
         .into_any()
     }

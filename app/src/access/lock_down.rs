@@ -1,8 +1,9 @@
 //! Lock down: close root, grant each queue, and see who loses access before it goes into the draft.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::yarn::Config;
-use queuewright_core::workbench::{Acl, LockDown, QueueGrant, SiteChange};
+use queuewright_core::workbench::{
+    Config, LockDown, QueueGrant, Scheduler, SiteChange, plan_lock_down, proposed_lock_down,
+};
 
 use super::diff_list;
 use crate::state::{Draft, Page, Place, Scratch};
@@ -14,20 +15,21 @@ pub fn page() -> AnyView {
 
 fn content() -> AnyView {
     let (draft, place): (Draft, Place) = (expect_context(), expect_context());
+    let scheduler: Scheduler = expect_context();
     let kept = expect_context::<Scratch>().lock_down;
     let start = |config: &Config| {
         kept.get()
             .filter(|(text, _)| *text == config.text())
-            .unwrap_or_else(|| (config.text(), LockDown::proposed(config)))
+            .unwrap_or_else(|| (config.text(), proposed_lock_down(config)))
     };
-    let Some((text, choices)) = draft.with_yarn(start) else { return ().into_any() };
+    let Some((text, choices)) = draft.with_config(start) else { return ().into_any() };
     let choices = RwSignal::new(choices);
     Effect::new(move || kept.set(Some((text.clone(), choices.get()))));
-    let plan = move || draft.with_yarn(|config| choices.read().plan(config));
+    let plan = move || draft.with_config(|config| plan_lock_down(&choices.read(), config));
     let on_root = move |title: &'static str, remark: &'static str, list: fn(&mut LockDown) -> &mut String| {
         let value = Memo::new(move |_| Some(list(&mut choices.get()).clone()));
         let write = Callback::new(move |value: Option<String>| {
-            *list(&mut choices.write()) = value.unwrap_or(Acl::NOBODY.into());
+            *list(&mut choices.write()) = value.unwrap_or(scheduler.nobody().into());
             Ok(())
         });
         view! {
@@ -40,7 +42,7 @@ fn content() -> AnyView {
     let total = choices.read_untracked().grants.len();
     let (shown, more) = paged(Signal::stored(total));
     let result = move || match plan()? {
-        Ok(plan) => Some((diff_list(plan.access), site_changes(plan.site)).into_any()),
+        Ok(plan) => Some((diff_list(plan.access), site_changes(plan.site, scheduler)).into_any()),
         Err(reason) => {
             Some(view! { <div class="section">{notice("danger", reason.to_string().into_any())}</div> }.into_any())
         }
@@ -80,6 +82,7 @@ fn content() -> AnyView {
 }
 
 fn grant(choices: RwSignal<LockDown>, index: usize) -> AnyView {
+    let scheduler: Scheduler = expect_context();
     let own = Memo::new(move |_| choices.read().grants[index].clone());
     let QueueGrant { queue, depth, .. } = own.get_untracked();
     let was_opened = RwSignal::new(false);
@@ -92,7 +95,9 @@ fn grant(choices: RwSignal<LockDown>, index: usize) -> AnyView {
         view! { <div class="acl"><div class="section-head"><h3>{title}</h3></div>{acl_controls(label, Signal::derive(move || list(&mut own.get()).clone()), write)}</div> }
     };
     let words = move || {
-        let of = |list: &Option<String>| list.as_deref().map_or("not set".into(), |list| Acl::parse(list).in_words());
+        let of = |list: &Option<String>| {
+            list.as_deref().map_or("not set".into(), |list| scheduler.parse_acl(list).in_words())
+        };
         own.with(|own| format!("Submit: {}. Administer: {}.", of(&own.submit), of(&own.administer)))
     };
     let editors = move || view! { <div class="section columns">{controls("Submit", |grant| &mut grant.submit)} {controls("Administer", |grant| &mut grant.administer)}</div> };
@@ -106,7 +111,7 @@ fn grant(choices: RwSignal<LockDown>, index: usize) -> AnyView {
     .into_any()
 }
 
-fn site_changes(changes: Vec<SiteChange>) -> AnyView {
+fn site_changes(changes: Vec<SiteChange>, scheduler: Scheduler) -> AnyView {
     let item = |change: SiteChange| {
         view! {
             <li>
@@ -119,8 +124,8 @@ fn site_changes(changes: Vec<SiteChange>) -> AnyView {
         }
     };
     view! {
-        <div class="pane-head"><h2>"4. Change in yarn-site.xml"</h2></div>
-        {changes.is_empty().then(|| view! { <p class="section muted">"Nothing: it already enforces these lists."</p> })}
+        <div class="pane-head"><h2>{scheduler.either("4. Change in yarn-site.xml", "4. Change in the cluster")}</h2></div>
+        {changes.is_empty().then(|| view! { <p class="section muted">{scheduler.either("Nothing: it already enforces these lists.", "Nothing more.")}</p> })}
         <ul class="list">{changes.into_iter().map(item).collect_view()}</ul>
     }
     .into_any()

@@ -3,7 +3,7 @@
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use queuewright_core::workbench::{
-    AclKind, Cell, Enforcement, Grantee, MatrixColumn, MatrixFilter, MatrixWindow, Route, access_matrix,
+    AclKind, Cell, Config, Grantee, MatrixColumn, MatrixFilter, MatrixWindow, Route, access_matrix,
 };
 
 use super::Asking;
@@ -91,10 +91,8 @@ pub fn matrix(asking: Asking) -> AnyView {
             .map(|matrix| browser::download("access.csv", &browser::text_blob(&matrix.csv(&filter.read()))))
     };
     let caveat = move || {
-        let enforcement = asking
-            .with_config(|config| config.yarn().map(Enforcement::of))?
-            .filter(|enforcement| *enforcement != Enforcement::On)?;
-        Some(view! { <p class="card-head small">{icon("info muted")}{enforcement.sentence()}</p> })
+        let caveat = asking.with_config(Config::access_caveat)??;
+        Some(view! { <p class="card-head small">{icon("info muted")}{caveat}</p> })
     };
     view! {
         <section class="card" aria-label="Matrix">

@@ -21,13 +21,13 @@ pub fn page() -> AnyView {
 
 fn change_rules(draft: Draft, edit: &RuleEdit) -> Result<(), String> {
     let edits =
-        untrack(|| draft.with_yarn(|config| edit_rules(config, edit))).ok_or("Mend the XML in Source first.")?;
+        untrack(|| draft.with_config(|config| edit_rules(config, edit))).ok_or("Mend the file in Source first.")?;
     draft.try_edit(&edits.map_err(|error| error.to_string())?)
 }
 
 fn rules() -> AnyView {
     let draft: Draft = expect_context();
-    let list = Memo::new(move |_| draft.with_yarn(placement_rules));
+    let list = Memo::new(move |_| draft.with_config(placement_rules));
     let editing = Editing::default();
     let (shown, more) = paged(Signal::derive(move || list.read().as_ref().map_or(0, |list| list.rules.len())));
     let convert = move || match draft.with_yarn(convert_to_json) {
@@ -35,15 +35,19 @@ fn rules() -> AnyView {
         refused => draft.refusal.set(refused.and_then(Result::err).map(|error| error.to_string())),
     };
     let head = move |list: &RuleList| {
-        let format = if list.format == RuleFormat::Json { "JSON" } else { "legacy" };
+        let format = match list.format {
+            Some(RuleFormat::Json) => ", in JSON format",
+            Some(RuleFormat::Legacy) => ", in legacy format",
+            None => "",
+        };
         view! {
-            <span class="muted small">{format!("{}, in {format} format, tried from the top", count(list.rules.len(), "rule"))}</span>
+            <span class="muted small">{format!("{}{format}, tried from the top", count(list.rules.len(), "rule"))}</span>
             <span class="push"></span>
             {list.can_convert.then(|| button("small", "Convert to JSON", convert))}
         }
     };
     let is_locked = move || list.read().as_ref().is_none_or(|list| list.locked.is_some());
-    let add = move |_| editing.set(list.get_untracked().map(|list| (None, PlacementRule::new(list.format))));
+    let add = move |_| editing.set(list.get_untracked().map(|list| (None, list.blank)));
     let rows = move || {
         let list = list.get()?;
         let rows = list
@@ -67,10 +71,10 @@ fn rules() -> AnyView {
             </div>
             {rows}
             {more}
-            <label class="pane-foot">
+            <label class="pane-foot" hidden=move || list.read().as_ref().is_none_or(|list| list.overrides.is_none())>
                 <input
                     type="checkbox"
-                    prop:checked=move || list.read().as_ref().is_some_and(|list| list.overrides)
+                    prop:checked=move || list.read().as_ref().is_some_and(|list| list.overrides == Some(true))
                     on:change=move |event| draft.refusal.set(change_rules(draft, &RuleEdit::Override(event_target_checked(&event))).err())
                 />
                 "Rules also apply when a submission names a queue other than default"

@@ -13,22 +13,22 @@ pub fn rule_dialog(index: Option<usize>, rule: PlacementRule, editing: Editing) 
     let draft: Draft = expect_context();
     let rule = RwSignal::new(rule);
     let field = move |field: RuleField| {
-        let name = field.name;
+        let name = StoredValue::new(field.name);
         let value = Signal::derive(move || {
             rule.read()
                 .fields()
                 .into_iter()
-                .find(|field| field.name == name)
+                .find(|field| field.name == *name.read_value())
                 .map(|field| field.value)
                 .unwrap_or_default()
         });
-        let set = Callback::new(move |value: String| rule.set(rule.get_untracked().with(name, &value)));
+        let set = Callback::new(move |value: String| rule.set(rule.get_untracked().with(&name.read_value(), &value)));
         let control = match field.choices {
             [] => suggesting_field(
                 value,
                 set,
-                field.label,
-                if name == "matches" { Vec::new() } else { untrack(|| queue_paths(draft)) },
+                field.label.clone(),
+                if field.names_queue { untrack(|| queue_paths(draft)) } else { Vec::new() },
             ),
             choices => {
                 select(choices.iter().map(|choice| (choice.value.into(), choice.label.into())).collect(), value, set)
@@ -37,7 +37,7 @@ pub fn rule_dialog(index: Option<usize>, rule: PlacementRule, editing: Editing) 
         view! { <div>{labelled(field.label, control)}<p class="acl-hint">{field.help}</p></div> }
     };
     let body = view! {
-        <For each=move || rule.read().fields() key=|field| (field.name, field.label, field.help) children=field />
+        <For each=move || rule.read().fields() key=|field| (field.name.clone(), field.label.clone(), field.help) children=field />
         <p class="wrap">{move || rule.read().sentence()}</p>
     };
     let submit = Callback::new(move |()| {

@@ -1,7 +1,7 @@
 //! Where one submission lands, rule by rule, and whether that queue takes it.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{RuleOutcome, Submission, TraceStep, place as place_submission};
+use queuewright_core::workbench::{Asker, RuleOutcome, Scheduler, Submission, TraceStep, place as place_submission};
 
 use crate::access::{Asking, path_table, queue_paths, verdict};
 use crate::state::{Draft, Place};
@@ -11,8 +11,19 @@ pub fn tester() -> AnyView {
     let asking = Asking::new();
     let given = move |name| place.param(name).filter(|value| !value.is_empty());
     let result = move || {
-        let submission =
-            Submission { asker: asking.asker()?, queue: given("queue"), name: given("name"), ..Submission::default() };
+        let items =
+            |name| given(name).unwrap_or_default().split(',').map(|item| item.trim().to_owned()).collect::<Vec<_>>();
+        let tag = |pair: &String| pair.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let namespace = given("namespace").map(|namespace| ("namespace".to_owned(), namespace));
+        let groups = items("first-groups").into_iter().filter(|group| !group.is_empty()).collect();
+        let submission = Submission {
+            asker: asking.asker()?,
+            queue: given("queue"),
+            name: given("name"),
+            priority: None,
+            tags: items("tags").iter().filter_map(tag).chain(namespace).collect(),
+            earlier: given("first").map(|user| Asker { user, groups, real_user: None }),
+        };
         let mut placement = asking.with_config(|config| place_submission(config, &submission))?;
         placement.remarks.extend(asking.groups_remark());
         Some(view! {
@@ -25,17 +36,33 @@ pub fn tester() -> AnyView {
             </div>
         })
     };
+    let is_pod = expect_context::<Scheduler>() == Scheduler::YuniKorn;
+    let field = move |name, label| asking.param_field(name, label, Vec::new());
+    let of_pod = move || {
+        view! {
+            <div class="question question-more">
+                <span>"with"</span>
+                {field("name", "Application id")}
+                {field("tags", "Other tags, as K=V")}
+                <span title="With the same application id, or with none in the same namespace">"after a like pod of"</span>
+                {field("first", "First user")}
+                <span>"in"</span>
+                {field("first-groups", "Their groups")}
+            </div>
+        }
+    };
     view! {
         <section class="card" aria-label="Tester">
             <div class="question">
                 <span>"When"</span>
                 {asking.fields()}
-                <span>"submits"</span>
-                {asking.param_field("name", "Application name", Vec::new())}
-                <span>"to"</span>
+                <span>{if is_pod { "starts a pod in" } else { "submits" }}</span>
+                {if is_pod { field("namespace", "Namespace") } else { field("name", "Application name") }}
+                <span>{if is_pod { "for" } else { "to" }}</span>
                 {asking.param_field("queue", "Requested queue", queue_paths(draft))}
                 {asking.side_and_link()}
             </div>
+            {is_pod.then(of_pod)}
             {move || result().map_or_else(|| view! { <p class="section muted">"Name a user to see where a submission lands."</p> }.into_any(), IntoAny::into_any)}
         </section>
     }

@@ -48,6 +48,9 @@ pub struct Status {
     /// What is edited instead of that file, such as "the ResourceManager's zk store".
     #[serde(default)]
     pub store: Option<String>,
+    /// For the live ConfigMap: which of its values the scheduler reads.
+    #[serde(default)]
+    pub origin: Option<String>,
     /// The version on disk now; `None` while the file cannot be read, or another process is applying to it.
     pub version: Option<String>,
     /// Why nothing can be applied from here, and what to change.
@@ -80,7 +83,11 @@ pub struct Status {
 impl Status {
     /// What the pages call the place that is edited.
     pub fn holder(&self) -> &'static str {
-        if self.store.is_some() { "store" } else { "file" }
+        match (&self.store, &self.origin) {
+            (Some(_), _) => "store",
+            (_, Some(_)) => "ConfigMap",
+            _ => "file",
+        }
     }
 
     /// Where an apply goes.

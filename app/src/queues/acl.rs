@@ -1,7 +1,7 @@
 //! The ACL editor. The choice, the chips and the stored value are three views of one string.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{AccessStep, Acl, AclKind, Edit, in_effect, yarn};
+use queuewright_core::workbench::{AccessStep, Acl, AclKind, Edit, Scheduler, in_effect};
 
 use crate::access::stored_chip;
 use crate::state::{Draft, Place};
@@ -9,7 +9,8 @@ use crate::widgets::{Stored, acl_controls, change_marks, findings_at, line_link,
 
 pub fn editor(queue: &str, kind: AclKind) -> AnyView {
     let title = if kind == AclKind::Submit { "Submit" } else { "Administer" };
-    let key = yarn::Config::key(queue, kind.field());
+    let scheduler: Scheduler = expect_context();
+    let key = scheduler.key(Some(queue), scheduler.acl_field(kind));
     let stored = Stored::of(key.clone());
     let is_root = queue == "root";
     let write = Callback::new(move |value: Option<String>| {
@@ -18,12 +19,12 @@ pub fn editor(queue: &str, kind: AclKind) -> AnyView {
     });
     view! {
         <section class="section acl" aria-label=title>
-            <div class="section-head"><h3>{title}</h3><code class="muted">{kind.field()}</code>{change_marks(stored)}</div>
+            <div class="section-head"><h3>{title}</h3><code class="muted">{scheduler.acl_field(kind)}</code>{change_marks(stored)}</div>
             {acl_controls(title.into(), stored.value.into(), write)}
             <span class="acl-label">"Stored as"</span>
             <div>
                 {value_input(stored, format!("{title}: exact stored value"))}
-                <p class="acl-hint"><span>{move || meaning(stored, is_root)}</span>{line_link(stored)}</p>
+                <p class="acl-hint"><span>{move || meaning(stored, scheduler, is_root)}</span>{line_link(stored)}</p>
                 {move || stored.is_changed().then(|| view! { <p class="acl-hint">"Was"{value_chip(stored.old_value.read().as_deref(), false)}</p> })}
             </div>
             <span class="acl-label">"In effect"</span>
@@ -52,18 +53,22 @@ fn effect(queue: String, kind: AclKind) -> AnyView {
     view! { <div class="acl-effective">{shown}</div> }.into_any()
 }
 
-/// How YARN reads the stored value.
-fn meaning(stored: Stored, is_root: bool) -> AnyView {
-    let expanded = stored.draft.with_yarn(|config| config.get(&stored.key.read_value()).map(String::from)).flatten();
+/// How the scheduler reads the stored value.
+fn meaning(stored: Stored, scheduler: Scheduler, is_root: bool) -> AnyView {
+    let expanded = stored
+        .draft
+        .with_yarn(|config| config.get(&stored.key.read_value()).map(String::from))
+        .unwrap_or_else(|| stored.value.get());
     let empty = if stored.is_empty_element.get() { "Hadoop reads an empty element as not set. " } else { "" };
     match expanded.as_deref() {
+        None if is_root && scheduler == Scheduler::YuniKorn => "On root, not set means nobody.".into_any(),
         None if is_root => {
             view! { <span class="warn">{empty}"On root, not set means "<b>"everyone"</b>"."</span> }.into_any()
         }
         None => format!("{empty}Not set adds nobody to those whom its ancestors admit.").into_any(),
         Some(Acl::NOBODY) if is_root => "One space means nobody.".into_any(),
         Some(Acl::NOBODY) => "One space adds nobody to those whom its ancestors admit.".into_any(),
-        Some(value) => match Acl::parse(value) {
+        Some(value) => match scheduler.parse_acl(value) {
             acl if value.starts_with(' ') && acl.groups.len() == 1 => {
                 format!("The leading space makes this {}, not a user.", acl.in_words()).into_any()
             }

@@ -62,8 +62,9 @@ fn size_dialog(draft: Draft, session: Session, is_open: RwSignal<bool>) -> AnyVi
         let of = if label.is_empty() { String::new() } else { format!(" of {label}") };
         view! { <div class="columns">{labelled(format!("Memory{of}, GiB"), text_field(*memory))} {labelled(format!("Vcores{of}"), text_field(*vcores))}</div> }
     };
+    let noun = session.scheduler().noun();
     let remark =
-        "Amounts are worked out for this size until a ResourceManager reports its own. It is not saved in the file.";
+        format!("Amounts are worked out for this size until a {noun} reports its own. It is not saved in the file.");
     let body = view! { <p class="muted">{remark}</p> {fields.iter().map(row).collect_view()} }.into_any();
     let submit = Callback::new(move |()| {
         let amount = |text: &RwSignal<String>| {

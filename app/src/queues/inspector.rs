@@ -2,10 +2,10 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use queuewright_core::workbench::{AclKind, Config, Edit, State, Tab, count, yarn};
+use queuewright_core::workbench::{AclKind, Config, Edit, Scheduler, State, Tab, count};
 
 use super::dialogs::{Dialogs, Task, is_in_use};
-use super::{TREE_ID, acl, capacity, live};
+use super::{TREE_ID, acl, capacity, live, quotas};
 use crate::browser;
 use crate::state::{Draft, Page, Place, Session};
 use crate::widgets::{
@@ -18,13 +18,16 @@ const ACTIONS_ID: &str = "queue-actions";
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pane {
     Capacity,
+    Quotas,
     Access,
     Catalogue(&'static [Tab]),
     All,
 }
 
 /// Each tab's name in the URL, its title and its content.
-const TABS: [(&str, &str, Pane); 7] = [
+type Tabs = &'static [(&'static str, &'static str, Pane)];
+
+const YARN_TABS: Tabs = &[
     ("capacity", "Capacity", Pane::Capacity),
     ("access", "Access", Pane::Access),
     ("limits", "Limits", Pane::Catalogue(&[Tab::Limits, Tab::Users])),
@@ -34,12 +37,23 @@ const TABS: [(&str, &str, Pane); 7] = [
     ("all", "All properties", Pane::All),
 ];
 
+const YUNIKORN_TABS: Tabs = &[
+    ("capacity", "Resources", Pane::Quotas),
+    ("access", "Access", Pane::Access),
+    ("limits", "Limits", Pane::Catalogue(&[Tab::Limits, Tab::Users])),
+    ("scheduling", "Scheduling", Pane::Catalogue(&[Tab::Scheduling])),
+    ("dynamic", "Dynamic", Pane::Catalogue(&[Tab::AutoCreation])),
+    ("all", "All properties", Pane::All),
+];
+
 impl Pane {
     fn has_field(self, config: &Config, queue: &str, key: &str) -> bool {
-        let field = key.strip_prefix(&yarn::Config::key(queue, "")).unwrap_or_default();
+        let scheduler = config.scheduler();
+        let field = key.strip_prefix(&scheduler.key(Some(queue), "")).unwrap_or_default();
         match self {
             Self::Capacity => ["capacity", "maximum-capacity", "state", "queues"].contains(&field),
-            Self::Access => AclKind::BOTH.iter().any(|kind| kind.field() == field),
+            Self::Access => AclKind::BOTH.iter().any(|&kind| scheduler.acl_field(kind) == field),
+            Self::Quotas => field.starts_with("resources"),
             Self::Catalogue(tabs) => has_field(config, Some(queue), tabs, key),
             Self::All => true,
         }
@@ -49,6 +63,7 @@ impl Pane {
 pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     focus_named_field();
+    let tabs = session.scheduler().either(YARN_TABS, YUNIKORN_TABS);
     let name = untrack(|| draft.with_queue(&path, |config, id| config.tree[id].name().to_owned())).unwrap_or_default();
     let above = path[..path.len() - name.len()].to_owned();
     let path = StoredValue::new(path);
@@ -57,11 +72,11 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
         let (tab, key) = (place.param("tab"), place.param("key"));
         let shows =
             |pane: Pane, key| untrack(|| draft.with_config(|config| pane.has_field(config, &path.read_value(), key)));
-        let wanted = TABS.into_iter().find(|(name, _, pane)| match (&tab, &key) {
+        let wanted = tabs.iter().copied().find(|(name, _, pane)| match (&tab, &key) {
             (None, Some(key)) => shows(*pane, key) == Some(true),
             _ => tab.as_deref() == Some(name),
         });
-        wanted.map_or(Pane::Capacity, |(.., pane)| pane)
+        wanted.map_or(tabs[0].2, |(.., pane)| pane)
     });
     let tab = move |(tab, title, pane): (&'static str, &'static str, Pane)| {
         let is_current = move || current.get() == pane;
@@ -81,6 +96,7 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
             Pane::Access => AclKind::BOTH.map(|kind| acl::editor(&path, kind)).into_iter().collect_view().into_any(),
             Pane::Catalogue(tabs) => catalogue_form(Some(path), tabs),
             Pane::All => property_list(Some(path)),
+            Pane::Quotas => (quotas::tab(path.clone(), dialogs), live::live_section(path)).into_any(),
             Pane::Capacity => (capacity::tab(path.clone(), dialogs), live::live_section(path)).into_any(),
         }))
     };
@@ -96,14 +112,14 @@ pub fn inspector(path: String, dialogs: Dialogs) -> AnyView {
                 <span class="muted small push nowrap">{move || draft.with_queue(&path.read_value(), |config, id| summary(config, id, session))}</span>
                 {for_editors(actions(path, dialogs))}
             </div>
-            <nav class="tabs" aria-label="Inspector">{TABS.map(tab).into_iter().collect_view()}</nav>
+            <nav class="tabs" aria-label="Inspector">{tabs.iter().copied().map(tab).collect_view()}</nav>
             <div class="pane-scroll">{content}</div>
         </div>
     }
     .into_any()
 }
 
-/// What the ResourceManager says of the queue, or with none what the file says.
+/// What the scheduler says of the queue, or with none what the file says.
 fn summary(config: &Config, id: usize, session: Session) -> String {
     let status = session.status.read();
     let live = status.live.as_ref().map(|live| live.queues.get(&*config.tree[id].path));
@@ -118,6 +134,7 @@ fn summary(config: &Config, id: usize, session: Session) -> String {
 
 fn actions(path: StoredValue<String>, dialogs: Dialogs) -> AnyView {
     let draft: Draft = expect_context();
+    let can_stop = expect_context::<Scheduler>() == Scheduler::Yarn;
     let is_open = RwSignal::new(false);
     let close = move || {
         is_open.set(false);
@@ -150,7 +167,7 @@ fn actions(path: StoredValue<String>, dialogs: Dialogs) -> AnyView {
                 item(if is_in_use { "Retire…" } else { "Delete…" }, Task::Delete),
             ]
         });
-        view! { <div class="menu" tabindex="-1">{item("Add child…", Task::Add)} {switch} {others}</div> }
+        view! { <div class="menu" tabindex="-1">{item("Add child…", Task::Add)} {can_stop.then_some(switch)} {others}</div> }
     };
     let on_key = move |event: KeyboardEvent| {
         if event.key() == "Escape" && is_open.get_untracked() {
@@ -170,7 +187,7 @@ fn actions(path: StoredValue<String>, dialogs: Dialogs) -> AnyView {
                 id=ACTIONS_ID
                 class="button button-quiet button-icon"
                 aria-label="More actions"
-                title="More actions: stop, rename, move, delete"
+                title=format!("More actions: {}rename, move, delete", if can_stop { "stop, " } else { "" })
                 aria-expanded=move || is_open.get().to_string()
                 on:click=move |_| is_open.set(!is_open.get_untracked())
             >

@@ -9,6 +9,7 @@ mod inspector;
 mod listing;
 mod live;
 mod problems;
+mod quotas;
 mod tree;
 
 pub use problems::problems;

@@ -17,13 +17,13 @@ pub fn problems() -> AnyView {
         }
     };
     let verdict = move || {
-        let hadoop = draft.current.read().as_ref()?.context.hadoop;
+        let release = draft.current.read().as_ref()?.context.release();
         let start = match draft.count(Severity::Error) {
             0 if has_any.get() => "No errors. ",
             0 => "No problems. ",
             _ => "",
         };
-        Some(format!("{start}Checked against the rules of Hadoop {hadoop}."))
+        Some(format!("{start}Checked against the rules of {release}."))
     };
     view! {
         <details class="drawer problems" prop:open=has_any>

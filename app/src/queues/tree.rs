@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use leptos::ev::KeyboardEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
-use queuewright_core::workbench::{QueueId, Row, State};
+use queuewright_core::workbench::{QueueId, Row, Scheduler, State};
 
 use super::amounts::percent;
 use super::{inspector, listing, live};
@@ -41,6 +41,7 @@ struct TreeState {
 pub fn tree(selected: Memo<String>) -> AnyView {
     let state = TreeState::new(selected);
     let TreeState { place, listed, position, .. } = state;
+    let scheduler = state.session.scheduler();
     let scroller = NodeRef::<Div>::new();
     let first = RwSignal::new(0);
     let window = Memo::new(move |_| {
@@ -77,6 +78,7 @@ pub fn tree(selected: Memo<String>) -> AnyView {
                 id=TREE_ID
                 class="table tree"
                 class:is-file-only=move || state.session.status.read().link == Link::FileOnly
+                class:has-quotas=scheduler == Scheduler::YuniKorn
                 role="treegrid"
                 tabindex="0"
                 aria-label="Queues"
@@ -88,8 +90,8 @@ pub fn tree(selected: Memo<String>) -> AnyView {
                 <thead>
                     <tr>
                         <th>"Name"</th>
-                        <th class="number tree-capacity" title="Of the parent's guarantee">"Capacity"</th>
-                        <th class="number is-optional tree-maximum" title="Of the parent's maximum">"Max"</th>
+                        <th class="number tree-capacity" title=scheduler.either("Of the parent's guarantee", "Memory, and cores")>{scheduler.either("Capacity", "Guaranteed")}</th>
+                        <th class="number is-optional tree-maximum" title=scheduler.either("Of the parent's maximum", "Memory, and cores")>"Max"</th>
                         <th class="gap tree-chart">"Share of cluster"</th>
                         <th class="number tree-guarantee" title="Guaranteed share of the cluster">"Guarantee"</th>
                         <th class="number is-optional is-live tree-use" title="Share of the cluster in use now">"In use"</th>
@@ -279,7 +281,7 @@ fn cells(row: Row, (in_use, live): (Option<f32>, Option<(State, usize, usize)>))
                 <span class="bar-use"></span>
             </span>
         </td>
-        <td class="number">{guarantee.clone()}</td>
+        <td class="number tree-guarantee">{guarantee.clone()}</td>
         <td class="number muted is-optional is-live">{percent(in_use.map(|share| (share * 100.0).round() / 100.0))}</td>
         <td class="number muted cut is-live" title=in_words>{applications}</td>
         <td class=if state == State::Running { "gap muted" } else { "gap tree-halted" }>{live::state_in_words(state)}</td>

@@ -1,7 +1,7 @@
 //! The side panel of the review: checks, steps, the note, and the Apply button.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{AccessDiff, Confirmation, Severity, count, listed};
+use queuewright_core::workbench::{AccessDiff, Confirmation, Scheduler, Severity, count, listed};
 
 use super::export::export_section;
 use super::mirrors;
@@ -84,7 +84,7 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
             true if !draining.read().is_empty() => "Stop, wait, then apply".into(),
             true if session.status.read().cluster.len() > 14 => format!("Apply {what}"),
             true => format!("Apply {what} to {}", session.status.read().cluster),
-            false => format!("Write {what} to the file"),
+            false => format!("Write {what} to the {}", session.status.read().holder()),
         }
     };
     let apply = move |_| {
@@ -128,6 +128,7 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
     let promise = move || {
         choices.refreshes.read().contains(&Refresh::Queues).then(|| match session.status.read().store {
             Some(_) => "If it is refused, the store stays as it is",
+            None if session.scheduler() == Scheduler::YuniKorn => "If it is not loaded, the old queues are put back",
             None => "If the refresh is refused, the old file is put back",
         })
     };
@@ -210,16 +211,16 @@ fn confirmations(needed: Vec<Confirmation>, agreed: RwSignal<Vec<Confirmation>>)
 }
 
 fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
-    let hadoop = draft.current.read().as_ref().map(|current| current.context.hadoop).unwrap_or_default();
+    let release = draft.current.read().as_ref().map(|current| current.context.release()).unwrap_or_default();
+    let scheduler = status.scheduler.noun();
     let mut checks = vec![match draft.count(Severity::Error) {
-        0 => ("check ok", format!("No errors under the rules of Hadoop {hadoop}")),
-        errors => (
-            "error danger",
-            format!("{} under the rules of Hadoop {hadoop}. Errors block Apply", count(errors, "error")),
-        ),
+        0 => ("check ok", format!("No errors under the rules of {release}")),
+        errors => {
+            ("error danger", format!("{} under the rules of {release}. Errors block Apply", count(errors, "error")))
+        }
     }];
     for (severity, mark, noun, remark) in [
-        (Severity::Warning, "warn warn", "warning", "which the ResourceManager accepts"),
+        (Severity::Warning, "warn warn", "warning", &*format!("which the {scheduler} accepts")),
         (Severity::Note, "info muted", "note", "on what cannot be checked from here"),
     ] {
         checks.extend(
@@ -229,17 +230,17 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
         );
     }
     checks.push(match &status.link {
-        Link::FileOnly => ("info muted", "No ResourceManager is configured: this only writes the file".into()),
-        Link::Connecting => ("info muted", "The ResourceManager has not answered yet".into()),
-        Link::Unreachable { reason } => ("error danger", format!("The ResourceManager is unreachable. {reason}")),
+        Link::FileOnly => ("info muted", format!("No {scheduler} is configured: this only writes the file")),
+        Link::Connecting => ("info muted", format!("The {scheduler} has not answered yet")),
+        Link::Unreachable { reason } => ("error danger", format!("The {scheduler} is unreachable. {reason}")),
         Link::Standby => ("error danger", "No ResourceManager is active".into()),
         Link::Active { differences, .. } if differences.is_empty() => {
-            ("check ok", format!("The ResourceManager is active and in sync with the {}", status.holder()))
+            ("check ok", format!("The {scheduler} is active and in sync with the {}", status.holder()))
         }
         Link::Active { differences, .. } => (
             "warn warn",
             format!(
-                "The {} already differs from the ResourceManager, and a refresh puts that into force too. {}",
+                "The {} already differs from the {scheduler}, and a refresh puts that into force too. {}",
                 status.holder(),
                 differences.join(" ")
             ),
@@ -249,6 +250,7 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
         ("info muted", format!("This changes {store}, not the file. It keeps values, and neither comments nor order"))
     }));
     checks.extend(mirrors::checks(&status.copies));
+    checks.extend(status.origin.clone().map(|origin| ("info muted", origin)));
     checks
         .into_iter()
         .map(|(mark, text)| view! { <li>{icon(mark)}<p class="list-body">{text}</p></li> }.into_any())

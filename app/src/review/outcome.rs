@@ -1,7 +1,7 @@
 //! How an apply ended.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Observation, Verdict};
+use queuewright_core::workbench::{Observation, Scheduler, Verdict};
 
 use crate::browser;
 use crate::protocol::{Ending, Outcome};
@@ -19,6 +19,7 @@ pub fn outcome(ending: Ending) -> AnyView {
 }
 
 fn observations(mut observations: Vec<Observation>) -> AnyView {
+    let noun = expect_context::<Scheduler>().noun();
     let mut seen = std::collections::HashSet::new();
     observations.retain(|observation| seen.insert(observation.detail.clone()));
     observations.sort_by_key(|observation| observation.verdict != Verdict::Contradicted);
@@ -33,7 +34,7 @@ fn observations(mut observations: Vec<Observation>) -> AnyView {
     };
     view! {
         <section class="card">
-            <div class="card-head"><h2>"What the ResourceManager shows"</h2></div>
+            <div class="card-head"><h2>{format!("What the {noun} shows")}</h2></div>
             <ul class="list">{move || observations.iter().take(shown.get()).map(item).collect_view()}</ul>
             {more}
         </section>

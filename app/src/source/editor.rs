@@ -1,11 +1,11 @@
-//! The XML in a text area. A long file is edited one stretch of lines at a time.
+//! The file in a text area. A long file is edited one stretch of lines at a time.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::html::{Div, Textarea};
 use leptos::prelude::*;
-use queuewright_core::workbench::{Lines, Severity, line_ending, retype};
+use queuewright_core::workbench::{Lines, Scheduler, Severity, line_ending, retype};
 
 use crate::state::{Draft, Place};
 use crate::widgets::button;
@@ -121,7 +121,7 @@ pub fn editor() -> AnyView {
             <div class="source" style=size>
                 {bands}
                 <pre aria-hidden="true">{move || lines.get().map(|line| format!("{line}\n")).collect::<String>()}</pre>
-                <textarea node_ref=area aria-label="XML source" readonly=draft.is_frozen wrap="off" spellcheck="false" autocapitalize="off" prop:value=shown on:input=on_input
+                <textarea node_ref=area aria-label=format!("{} source", expect_context::<Scheduler>().syntax()) readonly=draft.is_frozen wrap="off" spellcheck="false" autocapitalize="off" prop:value=shown on:input=on_input
                     on:keydown=move |event| _ = (event.key() == "Enter" || event.key().starts_with("Arrow")).then(|| draft.end_typing())
                     on:pointerdown=move |_| draft.end_typing()></textarea>
             </div>

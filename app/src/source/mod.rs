@@ -6,7 +6,7 @@ mod key_values;
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{Include, MAX_FILE_BYTES, too_large};
+use queuewright_core::workbench::{Include, MAX_FILE_BYTES, Scheduler, too_large};
 
 use crate::browser;
 use crate::queues::problems;
@@ -15,7 +15,8 @@ use crate::widgets::{button, for_editors, when_readable};
 
 pub fn page() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
-    let as_lines = Memo::new(move |_| place.param("as").as_deref() == Some("lines"));
+    let has_lines = session.scheduler() == Scheduler::Yarn;
+    let as_lines = Memo::new(move |_| has_lines && place.param("as").as_deref() == Some("lines"));
     let is_loaded = Memo::new(move |_| draft.current.read().is_some());
 
     view! {
@@ -27,10 +28,10 @@ pub fn page() -> AnyView {
                 {for_editors(upload(draft, place))}
                 {button("", if draft.is_frozen { "Download" } else { "Download draft" }, move || download_draft(draft, place, session))}
             </div>
-            <nav class="tabs" aria-label="Form">
+            {has_lines.then(|| view! { <nav class="tabs" aria-label="Form">
                 <a href=place.url(Page::Source, &[]) aria-current=move || (!as_lines.get()).then_some("page")>"XML"</a>
                 <a href=place.url(Page::Source, &[("as", "lines")]) aria-current=move || as_lines.get().then_some("page")>"key=value lines"</a>
-            </nav>
+            </nav> })}
             {move || match (as_lines.get(), is_loaded.get()) {
                 (false, true) => untrack(|| (editor::editor(), included_files(draft)).into_any()),
                 _ => when_readable(key_values::panels),

@@ -242,7 +242,7 @@ impl Draft {
 
     fn edit_as(self, field: Option<String>, edits: &[Edit]) -> Result<(), String> {
         let (base, current) = (self.base.get_untracked(), self.current.get_untracked());
-        let config = current.as_ref().and_then(Reading::config).ok_or("Mend the XML in Source first.")?;
+        let config = current.as_ref().and_then(Reading::config).ok_or("Mend the file in Source first.")?;
         let edited = config.edit(edits, base.as_ref().and_then(|base| base.reading.config()));
         self.commit(field, edited.map_err(|error| error.to_string())?.into());
         Ok(())

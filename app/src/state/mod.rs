@@ -32,5 +32,6 @@ pub fn provide(boot: Boot) {
     let draft = Draft::new(boot.first_rows.clone(), !boot.status.team.may_edit());
     provide_context(draft);
     provide_context(Place::new(boot.prefix.clone()));
+    provide_context(boot.status.scheduler);
     provide_context(Session::start(boot, draft));
 }

@@ -49,6 +49,8 @@ pub struct Place {
     /// What the search field holds.
     pub search: RwSignal<String>,
     prefix: StoredValue<String>,
+    /// The one that the URL named when the page was loaded.
+    partition: StoredValue<Option<String>>,
     page: Memo<Page>,
     query: Memo<ParamsMap>,
     /// The Queues page as it was last seen, for links that lead back to it.
@@ -68,6 +70,7 @@ impl Place {
         let place = Self {
             search: RwSignal::default(),
             prefix: StoredValue::new(prefix),
+            partition: StoredValue::new(location.query.read_untracked().get("partition")),
             page,
             query: location.query,
             last_queues: RwSignal::default(),
@@ -80,7 +83,13 @@ impl Place {
                     .set(["queue", "tab"].into_iter().filter_map(|name| Some((name, place.param(name)?))).collect());
             }
         });
+        // Everything on a page is of one partition, so another starts afresh. The draft is in storage.
+        Effect::new(move || _ = (place.param("partition") != place.partition()).then(|| window().location().reload()));
         place
+    }
+
+    pub fn partition(self) -> Option<String> {
+        self.partition.get_value()
     }
 
     pub fn page(self) -> Page {
@@ -96,7 +105,21 @@ impl Place {
         self.prefix.get_value() + path
     }
 
+    /// In this partition, unless a parameter names another, or has a queue or key of another: `[gpu]root.a`.
     pub fn url(self, page: Page, params: &[(&str, &str)]) -> String {
+        let own = self.partition();
+        let (mut partition, mut params) = (own.as_deref(), params.to_vec());
+        for (name, value) in &mut params {
+            match (*name, value.strip_prefix('[').and_then(|rest| rest.split_once(']'))) {
+                ("partition", _) => partition = Some(*value),
+                ("queue" | "key", Some((other, rest))) if page != Page::Access => {
+                    (partition, *value) = (Some(other), rest)
+                }
+                _ => {}
+            }
+        }
+        params.retain(|(name, _)| *name != "partition");
+        params.extend(partition.map(|partition| ("partition", partition)));
         let pairs: Vec<String> = params.iter().map(|(name, value)| format!("{name}={}", Url::escape(value))).collect();
         self.resource(&page.path()) + if pairs.is_empty() { "" } else { "?" } + &pairs.join("&")
     }

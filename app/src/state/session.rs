@@ -48,8 +48,9 @@ pub struct Session {
 
 impl Session {
     pub fn start(boot: Boot, draft: Draft) -> Self {
+        let place: Place = expect_context();
         let session = Self {
-            status: RwSignal::new(boot.status),
+            status: RwSignal::new(within(boot.status, place.partition().as_deref())),
             outage: RwSignal::new(None),
             outside_edit: RwSignal::new(None),
             run: RwSignal::new(None),
@@ -63,7 +64,7 @@ impl Session {
             saved: StoredValue::default(),
             storage_key: StoredValue::new(stored::key(&boot.file_id)),
             draft,
-            place: expect_context(),
+            place,
         };
         // Effects run only in the browser.
         Effect::new(move || untrack(|| session.connect()));
@@ -85,7 +86,8 @@ impl Session {
     }
 
     pub fn file_name(self) -> String {
-        self.status.read_untracked().path.rsplit('/').next().unwrap_or_default().into()
+        let name = self.status.read_untracked().path.rsplit('/').next().unwrap_or_default().to_owned();
+        if name.contains('.') { name } else { name + self.scheduler().either("", ".yaml") }
     }
 
     /// The size that the ResourceManager reports, once it has nodes. Verdicts depend on it, so nothing overrides it.
@@ -146,7 +148,7 @@ impl Session {
 
     pub async fn poll(self) {
         let outcome = async {
-            let status = self.fetch_status().await?;
+            let status = within(self.fetch_status().await?, self.place.partition().as_deref());
             let link_changed = version_of(&status.link) != version_of(&self.status.read_untracked().link);
             if *self.status.read_untracked() != status {
                 self.status.set(status);
@@ -283,6 +285,12 @@ impl Session {
                 {
                     self.draft.begin(base, None);
                 }
+                // A ConfigMap gives back the values that it took, not the text around them.
+                let is_stored =
+                    matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && text == self.submitted.get_value();
+                if let Some(disk) = self.outside_edit.get_untracked().filter(|_| is_stored) {
+                    self.rebase(disk, None);
+                }
                 self.submitted.set_value(None);
             }
             if matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && !self.draft.is_dirty.get_untracked() {
@@ -374,8 +382,15 @@ impl Session {
     fn with_live(self, context: Context) -> Context {
         let live = self.status.read_untracked().live.as_ref().map(LiveTree::without_usage);
         let cluster = untrack(|| self.live_cluster()).unwrap_or_else(|| self.typed_cluster.get_untracked());
-        Context { live, cluster, ..context }
+        Context { live, cluster, partition: self.place.partition().or(context.partition), ..context }
     }
+}
+
+/// The server watches one partition, whose queues say nothing of another's.
+fn within(mut status: Status, partition: Option<&str>) -> Status {
+    let is_another = |live: &mut LiveTree| partition.is_some_and(|name| !name.eq_ignore_ascii_case(&live.partition));
+    status.live.take_if(|live| status.scheduler == Scheduler::YuniKorn && is_another(live));
+    status
 }
 
 fn version_of(link: &Link) -> Option<&str> {

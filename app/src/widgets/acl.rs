@@ -1,7 +1,7 @@
 //! The choice and the chips of an ACL: two views of one string, which is never trimmed or tidied.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Acl, Principal};
+use queuewright_core::workbench::{Acl, Principal, Scheduler};
 
 use super::{chips, segmented};
 
@@ -20,9 +20,10 @@ pub type Write = Callback<Option<String>, Result<(), String>>;
 
 /// Rows for the `.acl` grid.
 pub fn acl_controls(title: String, value: Signal<Option<String>>, write: Write) -> AnyView {
-    // "Only these" with no name yet stores one space, as "Nobody" does.
+    let scheduler: Scheduler = expect_context();
+    // "Only these" with no name yet stores what "Nobody" does.
     let wants_names = RwSignal::new(false);
-    let choice = Memo::new(move |_| match value.read().as_deref().map(Acl::parse) {
+    let choice = Memo::new(move |_| match value.read().as_deref().map(|value| scheduler.parse_acl(value)) {
         None => Choice::NotSet,
         Some(acl) if acl.everyone => Choice::Everyone,
         Some(acl) if acl.is_nobody() && !wants_names.get() => Choice::Nobody,
@@ -38,9 +39,9 @@ pub fn acl_controls(title: String, value: Signal<Option<String>>, write: Write) 
         wants_names.set(CHOICES[index] == Choice::OnlyThese);
         let stored = match CHOICES[index] {
             Choice::NotSet => None,
-            Choice::Nobody => Some(Acl::NOBODY.into()),
+            Choice::Nobody => Some(scheduler.nobody().into()),
             Choice::Everyone => Some(Acl::EVERYONE.into()),
-            Choice::OnlyThese => last_list.get_value().or(Some(Acl::NOBODY.into())),
+            Choice::OnlyThese => last_list.get_value().or(Some(scheduler.nobody().into())),
         };
         refusal.set(write.run(stored).err());
     });
@@ -62,15 +63,18 @@ pub fn acl_controls(title: String, value: Signal<Option<String>>, write: Write) 
 
 /// The rows for users and for groups.
 pub fn acl_chips(title: &str, value: Signal<Option<String>>, write: Write) -> AnyView {
+    let scheduler: Scheduler = expect_context();
     let names = move |principal, label: &'static str, placeholder| {
         let now = move || value.get_untracked().unwrap_or_default();
         let add = Callback::new(move |names: Vec<String>| {
-            let added = names.iter().try_fold(now(), |value, name| Acl::add(&value, principal, name));
+            let added = names.iter().try_fold(now(), |value, name| scheduler.add_to_acl(&value, principal, name));
             write.run(Some(added.map_err(|error| error.to_string())?))
         });
-        let remove = Callback::new(move |name: String| write.run(Some(Acl::remove(&now(), principal, &name))));
-        let listed =
-            Memo::new(move |_| Acl::parse(value.read().as_deref().unwrap_or_default()).names(principal).to_vec());
+        let remove =
+            Callback::new(move |name: String| write.run(Some(scheduler.remove_from_acl(&now(), principal, &name))));
+        let listed = Memo::new(move |_| {
+            scheduler.parse_acl(value.read().as_deref().unwrap_or_default()).names(principal).to_vec()
+        });
         view! {
             <span class="acl-label">{label}</span>
             {chips(format!("{title}: {}", label.to_lowercase()), placeholder, listed.into(), add, remove)}

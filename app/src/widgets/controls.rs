@@ -61,9 +61,10 @@ pub fn text_field(text: RwSignal<String>) -> AnyView {
 pub fn suggesting_field(
     text: Signal<String>,
     typed: Callback<String>,
-    label: &'static str,
+    label: impl Into<String>,
     suggestions: Vec<String>,
 ) -> AnyView {
+    let label: String = label.into();
     let (id, list) = suggestions_list(suggestions);
     view! {
         <span class="field">
@@ -72,8 +73,8 @@ pub fn suggesting_field(
                 autocomplete="off"
                 autocapitalize="off"
                 spellcheck="false"
-                aria-label=(!label.is_empty()).then_some(label)
-                placeholder=label
+                aria-label=(!label.is_empty()).then(|| label.clone())
+                placeholder=label.clone()
                 list=id
                 prop:value=text
                 on:input=move |event| typed.run(event_target_value(&event))

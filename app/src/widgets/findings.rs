@@ -45,11 +45,15 @@ pub fn finding_list() -> AnyView {
 fn target(finding: &Finding, place: Place) -> (String, String) {
     match (&finding.queue, &finding.key, finding.line) {
         (Some(queue), Some(key), _) => (queue.clone(), place.url(Page::Queues, &[("queue", queue), ("key", key)])),
-        (None, Some(key), _) if is_placement_key(key) => ("Placement".into(), place.url(Page::Placement, &[])),
-        (Some(queue), None, _) => (queue.clone(), place.url(Page::Queues, &[("queue", queue)])),
-        (None, Some(key), _) => {
-            (key.strip_prefix(PREFIX).unwrap_or(key).into(), place.url(Page::Settings, &[("key", key)]))
+        (None, Some(key), _) if is_placement_key(key) => {
+            let of_partition = [("key", &**key)];
+            ("Placement".into(), place.url(Page::Placement, if key.starts_with('[') { &of_partition } else { &[] }))
         }
+        (Some(queue), None, _) => (queue.clone(), place.url(Page::Queues, &[("queue", queue)])),
+        (None, Some(key), _) => (
+            if key.starts_with("settings.") { "Settings" } else { key.strip_prefix(PREFIX).unwrap_or(key) }.into(),
+            place.url(Page::Settings, &[("key", key)]),
+        ),
         (None, None, line) => ("Source".into(), place.line_url(line.unwrap_or(1))),
     }
 }

@@ -1,10 +1,13 @@
 //! One tab of the property catalogue: each field with the value in effect and where that comes from.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Adder, Config, Field, Input, Section, Source, Tab, field_of, form};
+use queuewright_core::workbench::{
+    Adder, Config, Edit, Field, Input, Section, Source, Tab, add_to_form, field_of, form,
+};
 
 use super::{
-    Stored, change_marks, field_id, findings_at, icon, line_link, notice, short_input, value_chip, value_input,
+    Stored, button, change_marks, chips, field_id, findings_at, icon, line_link, notice, short_input, value_chip,
+    value_input,
 };
 use crate::browser;
 use crate::state::{Draft, Place};
@@ -15,6 +18,7 @@ struct Outline {
     title: String,
     keys: Vec<String>,
     add: Option<Adder>,
+    item: Option<String>,
 }
 
 impl From<Section> for Outline {
@@ -23,6 +27,7 @@ impl From<Section> for Outline {
             title: section.title,
             keys: section.fields.into_iter().map(|field| field.key).collect(),
             add: section.add,
+            item: section.item,
         }
     }
 }
@@ -36,7 +41,14 @@ fn sections(config: &Config, queue: Option<&str>, tabs: &[Tab]) -> Vec<Section> 
 }
 
 pub fn has_field(config: &Config, queue: Option<&str>, tabs: &[Tab], key: &str) -> bool {
-    sections(config, queue, tabs).iter().flat_map(|section| &section.fields).any(|field| field.key == key)
+    // Or the key of a map or a list that holds a field.
+    let is_or_holds = |field: &Field| {
+        field
+            .key
+            .strip_prefix(key)
+            .is_some_and(|rest| rest.is_empty() || (config.yarn().is_none() && rest.starts_with(['.', '['])))
+    };
+    sections(config, queue, tabs).iter().flat_map(|section| &section.fields).any(is_or_holds)
 }
 
 pub fn catalogue_form(queue: Option<String>, tabs: &'static [Tab]) -> AnyView {
@@ -64,23 +76,32 @@ pub fn catalogue_form(queue: Option<String>, tabs: &'static [Tab]) -> AnyView {
         let add = Memo::new(move |_| outline.get()?.add);
         let keep = move |key: String| {
             if !kept.read_untracked().iter().any(|outline| outline.keys.contains(&key)) {
-                kept.write().push(Outline { title: title.get_value(), keys: vec![key], add: None });
+                kept.write().push(Outline { title: title.get_value(), keys: vec![key], add: None, item: None });
             }
         };
         let keep_added = Callback::new(move |mut added: Outline| {
-            if added.keys.len() == 1 {
+            if added.keys.len() == 1 || added.title.is_empty() {
                 added.title = title.get_value();
             }
             _ = added.keys.first().map(|key| browser::focus(field_id(key)));
             kept.write().push(added);
         });
+        let item = Memo::new(move |_| outline.get()?.item);
+        let remove = move |key: String| {
+            button("quiet small", format!("Remove {}", title.get_value().to_lowercase()), move || {
+                // The items after it take other keys.
+                kept.write().clear();
+                draft.edit(&[Edit::unset(&key)]);
+            })
+        };
         let field = move |key: String| {
             let typed_in = key.clone();
             view! { <div on:input=move |_| keep(typed_in.clone())>{field(key)}</div> }
         };
         view! {
             <section class="section stack">
-                <h3>{title.get_value()}</h3>
+                <div class="row"><h3>{title.get_value()}</h3><span class="push">{move || item.get().map(remove)}</span></div>
+                {move || item.get().map(|key| untrack(|| findings_at(vec![key])))}
                 <For each=move || outline.get().map(|outline| outline.keys).unwrap_or_default() key=String::clone children=field />
                 {move || add.get().map(|add| untrack(|| adder(add, keep_added)))}
             </section>
@@ -101,14 +122,19 @@ fn field(key: String) -> AnyView {
         now.get().filter(|field| field.written.is_none()).and_then(|field| field.value).unwrap_or_default()
     });
     let label = field.title.clone();
-    let is_wide = matches!(field.input, Input::LongText | Input::Acl | Input::List | Input::Class(_) | Input::Text);
+    let is_wide = matches!(
+        field.input,
+        Input::LongText | Input::Acl | Input::List | Input::Class(_) | Input::Text | Input::Names
+    );
+    let unit = Signal::derive(move || now.read().as_ref().map_or("", |field| field.unit));
     let control = match field.input {
         _ if field.read_only.is_some() => value_chip(field.value.as_deref(), false),
         Input::LongText | Input::Acl => value_input(stored, label),
+        Input::Names => names(stored, label),
         Input::Flag => choice(stored, label, &["true", "false"]),
         Input::Choice(options) => choice(stored, label, options),
-        Input::Class(names) => short_input(stored, label, inherited, Signal::stored(field.unit), names),
-        _ => short_input(stored, label, inherited, Signal::stored(field.unit), &[]),
+        Input::Class(names) => short_input(stored, label, inherited, unit, names),
+        _ => short_input(stored, label, inherited, unit, &[]),
     };
     let in_effect = move || {
         let Field { value, source, written, ignored, read_only, .. } = now.get()?;
@@ -121,10 +147,11 @@ fn field(key: String) -> AnyView {
             view! { <span class="wrap">"In effect: "{value}{origin}". "{read_only}" "<span class="warn">{ignored}</span></span> },
         )
     };
+    let tooltip = if field.since.is_empty() { key.clone() } else { format!("{key} (since Hadoop {})", field.since) };
     view! {
         <div class="setting" class:is-wide=is_wide>
             <div class="section-head wrap">
-                <label for=field_id(&key) title=format!("{key} (since Hadoop {})", field.since)>{field.title}</label>
+                <label for=field_id(&key) title=tooltip>{field.title}</label>
                 {field.needs_restart.then(|| view! { <span class="badge">"Needs a restart"</span> })}
                 {change_marks(stored)}
             </div>
@@ -135,6 +162,25 @@ fn field(key: String) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn names(stored: Stored, label: String) -> AnyView {
+    let listed = Signal::derive(move || {
+        stored.text().get().split(',').filter(|name| !name.is_empty()).map(String::from).collect::<Vec<_>>()
+    });
+    let write = move |names: Vec<String>| {
+        let key = stored.key.get_value();
+        stored.draft.try_edit(&[if names.is_empty() { Edit::unset(key) } else { Edit::set(key, names.join(",")) }])
+    };
+    let add = Callback::new(move |added: Vec<String>| {
+        let mut all = listed.get_untracked();
+        added.into_iter().for_each(|name| all.extend((!all.contains(&name)).then_some(name)));
+        write(all)
+    });
+    let remove = Callback::new(move |name: String| {
+        write(listed.get_untracked().into_iter().filter(|own| *own != name).collect())
+    });
+    view! { <div id=field_id(&stored.key.read_value()) tabindex="-1">{chips(label, "Add a name", listed, add, remove)}</div> }.into_any()
 }
 
 /// A value that the list lacks is shown as it is, so that looking changes nothing.
@@ -161,7 +207,7 @@ fn choice(stored: Stored, label: String, options: &'static [&'static str]) -> An
 
 fn adder(add: Adder, added: Callback<Outline>) -> AnyView {
     let draft: Draft = expect_context();
-    let (name, refusal) = (RwSignal::new(String::new()), RwSignal::new(None));
+    let (name, refusal) = (RwSignal::new(String::new()), RwSignal::new(None::<String>));
     let (action, prompt) = (add.action, add.prompt);
     let input = super::suggesting_field(
         name.into(),
@@ -171,7 +217,12 @@ fn adder(add: Adder, added: Callback<Outline>) -> AnyView {
     );
     let on_submit = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        match untrack(|| draft.with_yarn(|config| add.section(config, &name.read()))) {
+        let addition = untrack(|| draft.with_config(|config| add_to_form(config, &add, &name.read())));
+        let made = addition.map(|addition| {
+            let (section, edits) = addition.map_err(|error| error.to_string())?;
+            draft.try_edit(&edits).map(|()| section)
+        });
+        match made {
             Some(Ok(section)) => {
                 name.set(String::new());
                 refusal.set(None);
@@ -182,7 +233,7 @@ fn adder(add: Adder, added: Callback<Outline>) -> AnyView {
     };
     view! {
         <form class="row adder" on:submit=on_submit>{input} <button class="button">{icon("plus")}{action}</button></form>
-        {move || refusal.get().map(|reason| notice("danger", view! { <p role="alert">{reason.to_string()}</p> }.into_any()))}
+        {move || refusal.get().map(|reason| notice("danger", view! { <p role="alert">{reason}</p> }.into_any()))}
     }
     .into_any()
 }

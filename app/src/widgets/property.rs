@@ -17,26 +17,21 @@ pub struct Stored {
     pub old_value: Memo<Option<String>>,
     /// The file has the key, with no value.
     pub is_empty_element: Memo<bool>,
-    /// The included file or entity that defines it.
-    pub defined_in: Memo<Option<String>>,
+    pub why_read_only: Memo<Option<String>>,
     pub draft: Draft,
 }
 
 impl Stored {
     pub fn of(key: String) -> Self {
         let (draft, key): (Draft, _) = (expect_context(), StoredValue::new(key));
-        let facts = move || {
-            draft.with_yarn(|config| {
-                let property = config.document.property(&key.read_value())?;
-                Some((property.value.is_none(), property.defined_in.map(String::from)))
-            })?
-        };
+        let is_empty =
+            move || draft.with_yarn(|config| Some(config.document.property(&key.read_value())?.value.is_none()))?;
         Self {
             key,
             value: Memo::new(move |_| draft.value(&key.read_value())),
             old_value: Memo::new(move |_| draft.base_value(&key.read_value())),
-            is_empty_element: Memo::new(move |_| facts().is_some_and(|(is_empty, _)| is_empty)),
-            defined_in: Memo::new(move |_| facts()?.1),
+            is_empty_element: Memo::new(move |_| is_empty() == Some(true)),
+            why_read_only: Memo::new(move |_| draft.with_config(|config| config.why_read_only(&key.read_value()))?),
             draft,
         }
     }
@@ -50,7 +45,7 @@ impl Stored {
     }
 
     pub fn is_read_only(self) -> Signal<bool> {
-        Signal::derive(move || self.defined_in.read().is_some())
+        Signal::derive(move || self.why_read_only.read().is_some())
     }
 
     /// One undoable step. `None` removes the property.
@@ -161,8 +156,8 @@ pub fn change_marks(stored: Stored) -> AnyView {
 pub fn line_link(stored: Stored) -> AnyView {
     let place: Place = expect_context();
     let line = Memo::new(move |_| stored.draft.with_config(|config| config.line_of(&stored.key.read_value()))?);
-    (move || match (stored.defined_in.get(), line.get()) {
-        (Some(source), _) => view! { <span class="push">"Read-only: from "{source}</span> }.into_any(),
+    (move || match (stored.why_read_only.get(), line.get()) {
+        (Some(why), _) => view! { <span class="push">{why}</span> }.into_any(),
         (_, Some(line)) => {
             view! { <a class="push nowrap" href=place.line_url(line)>{format!("Line {line}")}</a> }.into_any()
         }

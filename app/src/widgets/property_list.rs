@@ -1,8 +1,7 @@
 //! Every property of one queue, or of none, where any key can be added, changed or removed.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::yarn::Config;
-use queuewright_core::workbench::{Edit, PREFIX, describe, field_names};
+use queuewright_core::workbench::{Config, Edit, Scheduler, describe, field_names};
 
 use super::{
     Stored, change_marks, exact_input, field_id, findings_at, icon_button, labelled, line_link, notice, paged,
@@ -17,12 +16,9 @@ pub fn property_list(queue: Option<String>) -> AnyView {
     let properties = Memo::new(move |_| {
         let list = |config: &Config| {
             let owner = queue.read_value().as_ref().and_then(|path| config.tree.find(path));
-            config
-                .properties_of(owner)
-                .map(|(name, property)| (name.to_owned(), property.key.to_owned()))
-                .collect::<Vec<_>>()
+            config.keys_of(owner).into_iter().map(|(name, key)| (name.to_owned(), key.to_owned())).collect::<Vec<_>>()
         };
-        draft.with_yarn(list).unwrap_or_default()
+        draft.with_config(list).unwrap_or_default()
     });
     let (shown, more) = paged(Signal::derive(move || properties.read().len()));
     view! {
@@ -69,14 +65,19 @@ fn row(name: String, key: String) -> AnyView {
 fn new_property(queue: Option<String>) -> AnyView {
     let draft: Draft = expect_context();
     let (name, value, refusal) = (RwSignal::new(String::new()), RwSignal::new(String::new()), RwSignal::new(None));
-    let known = field_names(queue.is_some(), draft.context().hadoop).into_iter().map(String::from).collect();
-    let start = queue.map_or(PREFIX.to_owned(), |queue| Config::key(&queue, ""));
-    let hint = format!("The key is put after {start}, unless it starts with yarn.");
+    let known = field_names(queue.is_some(), &draft.context());
+    let scheduler: Scheduler = expect_context();
+    let start = scheduler.key(queue.as_deref(), "");
+    let hint = match scheduler {
+        Scheduler::Yarn => format!("The key is put after {start}, unless it starts with yarn."),
+        _ if start.is_empty() => "The key starts with partition. or settings.".into(),
+        _ => format!("The key is put after {start}"),
+    };
     let add = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         let typed = name.get_untracked().trim().to_owned();
         let key = if typed.starts_with("yarn.") { typed.clone() } else { start.clone() + &typed };
-        let outcome = match untrack(|| draft.with_yarn(|config| config.document.property(&key).is_some())) {
+        let outcome = match untrack(|| draft.with_config(|config| config.has_key(&key))) {
             _ if typed.is_empty() => Err("A property needs a key.".to_owned()),
             Some(true) => Err(format!("The file already has {typed}. Change it in its own row.")),
             _ => draft.try_edit(&[Edit::set(&key, value.get_untracked())]),

@@ -22,7 +22,7 @@ use crate::service::{RunReport, Service};
 #[derive(clap::Args)]
 pub struct Args {
     new: PathBuf,
-    /// The file that the ResourceManager reads
+    /// The file that the scheduler reads, or YuniKorn's configmap:NAMESPACE
     #[arg(long, value_name = "FILE")]
     to: PathBuf,
     /// Refuse unless FILE still equals this one
@@ -126,6 +126,8 @@ fn unrefreshed_edits(service: &Service) -> Vec<String> {
 /// The ids of the confirmations that the admin gave, or `None` if they declined.
 fn agreement(service: &Service, old: &Content, new: &Content, has_unrefreshed: bool) -> Result<Option<Vec<String>>> {
     let (source, location) = (&service.source, service.source.location());
+    let [old, new] =
+        &[old, new].map(|content| source.as_read_back(content.clone()).unwrap_or_else(|_| content.clone()));
     let configs = source.config(old).ok().zip(source.config(new).ok());
     let access = configs.as_ref().map(|(old, new)| access_diff(old, new)).unwrap_or_default();
     access.sentences().iter().for_each(|sentence| tell(printable(sentence)));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
-use queuewright_core::workbench::{AccessStep, Asker, Remark, Stored, Tone, quoted};
+use queuewright_core::workbench::{AccessStep, Asker, Remark, Scheduler, Stored, Tone, quoted};
 
 use super::diagnostics::printable;
 use super::target_flags::RpcFlags;
@@ -34,7 +34,7 @@ impl AskerFlags {
     pub fn asker(self, surroundings: &Surroundings) -> Result<(Asker, Option<Remark>)> {
         let Self { user, groups, real_user, rpc } = self;
         let mut asker = Asker { user, groups, real_user };
-        if !asker.groups.is_empty() {
+        if !asker.groups.is_empty() || surroundings.scheduler != Scheduler::Yarn {
             return Ok((asker, None));
         }
         let site = surroundings.site()?;

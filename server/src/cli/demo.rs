@@ -4,20 +4,25 @@ use super::Answer;
 use super::serve::{WebFlags, serve};
 use super::target_flags::TargetFlags;
 
-const SAMPLE: &str = include_str!("../../samples/capacity-scheduler.xml");
+const YARN: (&str, &str) = ("capacity-scheduler.xml", include_str!("../../samples/capacity-scheduler.xml"));
+const YUNIKORN: (&str, &str) = ("queues.yaml", include_str!("../../samples/queues.yaml"));
 
-/// Serve the editor for a scratch copy of a sample, with no ResourceManager
+/// Serve the editor for a scratch copy of a sample, with no scheduler
 #[derive(clap::Args)]
 pub struct Args {
+    /// Take YuniKorn's sample, not YARN's
+    #[arg(long)]
+    yunikorn: bool,
     #[command(flatten)]
     web: WebFlags,
 }
 
-pub fn run(Args { mut web }: Args) -> Result<Answer> {
+pub fn run(Args { yunikorn, mut web }: Args) -> Result<Answer> {
     let scratch =
         tempfile::Builder::new().prefix("queuewright-demo-").tempdir().context("The demo needs a scratch directory")?;
-    let file = scratch.path().join("capacity-scheduler.xml");
-    std::fs::write(&file, SAMPLE)?;
+    let (name, sample) = if yunikorn { YUNIKORN } else { YARN };
+    let file = scratch.path().join(name);
+    std::fs::write(&file, sample)?;
     web.name.get_or_insert("demo".into());
     serve(&file, web, TargetFlags::file_only(scratch.path().join("data")))
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use queuewright_core::workbench::{
-    Cluster, Config, Finding, Lines, Severity, check, count, is_accepted, listed, unreadable,
+    Cluster, Config, Finding, Lines, Scheduler, Severity, check, count, is_accepted, listed, unreadable,
 };
 
 use super::options::SiteFlags;
@@ -24,18 +24,24 @@ pub struct Report {
     pub config: Option<Config>,
     pub findings: Vec<Finding>,
     is_refresh: bool,
+    scheduler: Scheduler,
 }
 
 impl Report {
     /// Judges `file` as a start, or as a refresh from `running`.
     pub fn of(file: &Path, site: &SiteFlags, running: Option<&Config>, cluster: Cluster) -> Result<Self> {
+        let scheduler = site.surroundings(file).scheduler;
+        ensure!(
+            running.is_none_or(|running| running.scheduler() == scheduler),
+            "One file is YARN's and the other YuniKorn's, so they cannot be compared."
+        );
         let (text, config) = match Content::read_text(file)? {
             Ok(text) => site.try_read(file, &text, cluster).map(|config| (text, config))?,
             Err(fault) => (Arc::default(), Err(fault)),
         };
         let findings = config.as_ref().map_or_else(|fault| vec![unreadable(fault)], |config| check(config, running));
         let (file, is_refresh) = (file.display().to_string(), running.is_some());
-        Ok(Self { file, text, config: config.ok(), findings, is_refresh })
+        Ok(Self { file, text, config: config.ok(), findings, is_refresh, scheduler })
     }
 
     pub fn total(&self, severity: Severity) -> usize {
@@ -44,15 +50,20 @@ impl Report {
 
     /// One line: the verdict, and how many findings there are.
     pub fn summary(&self) -> String {
-        let hadoop = self.config.as_ref().map_or("Hadoop".into(), |config| format!("Hadoop {}", config.context.hadoop));
+        let release = self.config.as_ref().map(|config| config.context.release());
+        let release = release.unwrap_or(self.scheduler.either("Hadoop", "YuniKorn").into());
         let would = if is_accepted(&self.findings) { "would" } else { "would not" };
-        let take = if self.is_refresh { "refresh to it" } else { "start on it" };
+        let take = if self.is_refresh {
+            self.scheduler.either("refresh to it", "load it")
+        } else {
+            self.scheduler.either("start on it", "run on it")
+        };
         let fails = is_accepted(&self.findings) && self.findings.iter().any(Finding::fails_later);
         let kinds = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "note")];
         let found = kinds.map(|(severity, noun)| (self.total(severity), noun));
         let found = listed(found.iter().filter(|(total, _)| *total > 0).map(|&(total, noun)| count(total, noun)));
         format!(
-            "{}: {}. {hadoop} {would} {take}{}.\n",
+            "{}: {}. {release} {would} {take}{}.\n",
             printable(&self.file),
             if found.is_empty() { "no findings" } else { &found },
             if fails { ", and fail later" } else { "" }

@@ -7,12 +7,13 @@ use super::diagnostics::printable;
 use super::options::{Format, SiteFlags};
 use super::{Answer, print, print_json, tell};
 use crate::files::Content;
+use crate::service::answers::ensure_partition;
 
 /// Print one raw value with nothing added, or all properties
 #[derive(clap::Args)]
 pub struct Args {
     file: PathBuf,
-    /// A full property name
+    /// A full property name, or for YuniKorn a path and a field, such as root.a.submitacl
     key: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -23,6 +24,7 @@ pub struct Args {
 pub fn run(Args { file, key, format, site }: Args) -> Result<Answer> {
     let config = site.surroundings(&file).read_alone(&Content::read(&file)?);
     let config = config.with_context(|| file.display().to_string())?;
+    ensure_partition(&config)?;
     let values: Vec<(&str, &str)> = match &key {
         Some(key) => config.value(key).map(|value| (key.as_str(), value)).into_iter().collect(),
         None => config.values().collect(),

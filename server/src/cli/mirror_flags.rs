@@ -43,6 +43,10 @@ impl WaiverFlags {
 }
 
 impl MirrorFlags {
+    pub fn is_empty(&self) -> bool {
+        self.mirror.is_empty()
+    }
+
     pub fn pair(&self, members: usize, limit: Duration) -> Result<Pair> {
         let is_url = |text: &str| text.contains("://");
         let (urls, tokens) = (self.mirror.iter().filter(|text| is_url(text)).count(), &self.mirror_token_file);

@@ -28,13 +28,14 @@ mod transport_flags;
 mod tree;
 mod unset;
 mod user;
+mod yunikorn_flags;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-/// Edit YARN's capacity-scheduler.xml, and apply it safely.
+/// Edit YARN's capacity-scheduler.xml or YuniKorn's queues.yaml, and apply it safely.
 #[derive(Parser)]
 #[command(name = "queuewright", version)]
 #[command(after_help = "Exit status: 0 yes, accepted or done; 1 no, refused or unset; 2 could not be answered.")]

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::ValueEnum;
 use queuewright_core::ReadError;
-use queuewright_core::workbench::{Cluster, Config, Hadoop, Resources};
+use queuewright_core::workbench::{Cluster, Config, Hadoop, Resources, Scheduler};
 
 use super::diagnostics::printable;
-use crate::files::{Content, Surroundings};
-use crate::service::answers::why_no_start;
+use crate::files::{Content, Surroundings, scheduler_of};
+use crate::service::answers::{ensure_partition, why_no_start};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -32,6 +32,24 @@ pub struct SiteFlags {
     /// A TOML file of statements about access and placement. A broken one is an error
     #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_EXPECT")]
     expect: Option<PathBuf>,
+    #[command(flatten)]
+    partition: PartitionFlag,
+    /// For a file whose own name does not tell.
+    #[arg(skip)]
+    scheduler: Option<Scheduler>,
+}
+
+#[derive(clap::Args, Clone, Default)]
+pub struct PartitionFlag {
+    /// The partition of a YuniKorn file that paths and keys are of [default: default, else the first]
+    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_PARTITION")]
+    pub partition: Option<String>,
+}
+
+impl From<PartitionFlag> for SiteFlags {
+    fn from(partition: PartitionFlag) -> Self {
+        Self { partition, ..Self::default() }
+    }
 }
 
 fn hadoop(version: &str) -> Result<Hadoop, &'static str> {
@@ -41,13 +59,17 @@ fn hadoop(version: &str) -> Result<Hadoop, &'static str> {
 
 impl SiteFlags {
     pub fn surroundings(&self, file: &Path) -> Surroundings {
-        Surroundings::of(file, self.site.as_deref(), self.hadoop).expecting(self.expect.clone())
+        let mut surroundings = Surroundings::of(file, self.site.as_deref(), self.hadoop).expecting(self.expect.clone());
+        surroundings.scheduler = scheduler_of(file).or(self.scheduler).unwrap_or_default();
+        surroundings.partition = self.partition.partition.clone();
+        surroundings
     }
 
     /// For one of two versions of a file: with no yarn-site.xml beside it, it takes the one beside `other`.
     pub fn or_beside(&self, file: &Path, other: &Path) -> Self {
         let beside = |file: &Path| Some(file.with_file_name("yarn-site.xml")).filter(|site| site.exists());
-        Self { site: self.site.clone().or_else(|| beside(file)).or_else(|| beside(other)), ..self.clone() }
+        let site = self.site.clone().or_else(|| beside(file)).or_else(|| beside(other));
+        Self { site, scheduler: scheduler_of(other), ..self.clone() }
     }
 
     /// Reads `file` with its includes and site files. The inner error is a fault in the file's own text.
@@ -73,6 +95,7 @@ impl SiteFlags {
     /// The same, for questions about a running scheduler: a file that it would not start on has no answer.
     pub fn load_running(&self, file: &Path, cluster: Cluster) -> Result<Config> {
         let config = self.load(file, cluster)?;
+        ensure_partition(&config)?;
         match why_no_start(&config) {
             Some(refusal) => bail!(
                 "The scheduler would not start on {}: {} `queuewright check` lists every fault.",

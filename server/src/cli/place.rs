@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
-use queuewright_core::workbench::{RuleOutcome, Submission, TraceStep, place};
+use anyhow::{Result, ensure};
+use queuewright_core::workbench::{Asker, RuleOutcome, Scheduler, Submission, TraceStep, place};
 
 use super::asker_flags::{AskerFlags, at_line, columns, remarks, walk};
 use super::diagnostics::printable;
@@ -17,15 +17,21 @@ pub struct Args {
     /// The queue that the submission asks for [default: default]
     #[arg(long)]
     queue: Option<String>,
-    /// The application's name
+    /// The application's name, or for YuniKorn the pod's application id
     #[arg(long, allow_hyphen_values = true)]
     name: Option<String>,
     /// The priority that the submission states
     #[arg(long, allow_negative_numbers = true)]
     priority: Option<i32>,
-    /// An application tag. The Capacity Scheduler's rules read none
+    /// An application tag, such as YuniKorn's namespace=N. YARN's rules read none
     #[arg(long = "tag", value_name = "K=V")]
     tags: Vec<String>,
+    /// For YuniKorn: a pod of this user already runs, with the same namespace and application id, or also with none
+    #[arg(long, value_name = "NAME")]
+    after_user: Option<String>,
+    /// One of that user's groups; repeat or use commas for more
+    #[arg(long = "after-group", value_name = "NAME", value_delimiter = ',', requires = "after_user")]
+    after_groups: Vec<String>,
     #[command(flatten)]
     cluster: ClusterFlags,
     #[arg(long, value_enum, default_value_t)]
@@ -34,15 +40,22 @@ pub struct Args {
     site: SiteFlags,
 }
 
-pub fn run(Args { file, asker, queue, name, priority, tags, cluster, format, site }: Args) -> Result<Answer> {
+pub fn run(args: Args) -> Result<Answer> {
+    let Args { file, asker, queue, name, priority, tags, after_user, after_groups, cluster, format, site } = args;
     let config = site.load_running(&file, cluster.cluster()?)?;
-    if tags.iter().any(|tag| tag.starts_with("userid=")) {
+    let is_yarn = config.scheduler() == Scheduler::Yarn;
+    ensure!(is_yarn || tags.iter().all(|tag| tag.contains('=')), "Write a tag as K=V, such as --tag namespace=web.");
+    ensure!(!is_yarn || after_user.is_none(), "YARN checks every application, so --after-user changes nothing.");
+    if is_yarn && tags.iter().any(|tag| tag.starts_with("userid=")) {
         tell(
             "Tag-based placement is not followed. If it is on for this user, ask again with the tag's user as --user.",
         );
     }
     let (asker, remark) = asker.asker(&site.surroundings(&file))?;
-    let mut placement = place(&config, &Submission { asker, queue, name, priority, ..Submission::default() });
+    let tags =
+        tags.iter().filter_map(|tag| tag.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect();
+    let earlier = after_user.map(|user| Asker { user, groups: after_groups, real_user: None });
+    let mut placement = place(&config, &Submission { asker, queue, name, priority, tags, earlier });
     placement.remarks.extend(remark);
     match format {
         Format::Json => print_json(&placement)?,

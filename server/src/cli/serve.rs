@@ -16,6 +16,7 @@ use crate::http::{Hosts, Listener, Web, paths, router};
 /// Serve the editor for a file
 #[derive(clap::Args)]
 pub struct Args {
+    /// A file of YARN or YuniKorn, or YuniKorn's configmap:NAMESPACE
     file: PathBuf,
     #[command(flatten)]
     web: WebFlags,

@@ -3,11 +3,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use queuewright_core::workbench::Edit;
+use queuewright_core::workbench::{Edit, Scheduler};
 
-use super::options::SiteFlags;
+use super::options::{PartitionFlag, SiteFlags};
 use super::{Answer, tell};
-use crate::files::LockedFile;
+use crate::files::{LockedFile, scheduler_of};
+use crate::service::answers::ensure_partition;
 
 const LOCK_WAIT: Duration = Duration::from_secs(30);
 
@@ -15,30 +16,40 @@ const LOCK_WAIT: Duration = Duration::from_secs(30);
 #[derive(clap::Args)]
 pub struct Args {
     file: PathBuf,
-    /// A full property name, and its exact value, which may begin with `-`
+    /// A key as `get` takes it, and its exact value, which may begin with `-`
     // One argument, so that even `--help` after the key is a value.
-    #[arg(required = true, num_args = 2, value_names = ["KEY", "VALUE"], allow_hyphen_values = true)]
+    #[arg(required = true, num_args = 2..=4, value_names = ["KEY", "VALUE"], allow_hyphen_values = true)]
     #[arg(action = clap::ArgAction::Set)]
     property: Vec<String>,
+    #[command(flatten)]
+    partition: PartitionFlag,
 }
 
-pub fn run(Args { file, property }: Args) -> Result<Answer> {
-    let [key, value] = &property[..] else { bail!("Give one key and one value.") };
-    let answer = edit_file(&file, Edit::set(key, value))?;
-    if answer == Answer::Yes && value.is_empty() {
+pub fn run(Args { file, property, partition }: Args) -> Result<Answer> {
+    // That also makes values of a flag that follows them.
+    let (key, value, last) = match &property[..] {
+        [key, value] => (key, value, None),
+        [key, value, flag, name] if flag == "--partition" => (key, value, Some(name.as_str())),
+        [key, value, flag] if flag.starts_with("--partition=") => (key, value, flag.strip_prefix("--partition=")),
+        _ => bail!("Give one key and one value."),
+    };
+    let partition = last.map_or(partition, |name| PartitionFlag { partition: Some(name.into()) });
+    let answer = edit_file(&file, partition, Edit::set(key, value))?;
+    if answer == Answer::Yes && value.is_empty() && scheduler_of(&file) != Some(Scheduler::YuniKorn) {
         tell("Hadoop reads an empty value as not set, so the default applies. For an ACL, nobody is one space.");
     }
     Ok(answer)
 }
 
-pub fn edit_file(path: &Path, edit: Edit) -> Result<Answer> {
+pub fn edit_file(path: &Path, partition: PartitionFlag, edit: Edit) -> Result<Answer> {
     let shown = || path.display().to_string();
     let mut file = LockedFile::open(path, LOCK_WAIT)?;
     let old = file.read()?;
     if let Some(hold) = file.hold(&old) {
         bail!(hold.explanation());
     }
-    let config = SiteFlags::default().surroundings(path).read_alone(&old).with_context(shown)?;
+    let config = SiteFlags::from(partition).surroundings(path).read_alone(&old).with_context(shown)?;
+    ensure_partition(&config)?;
     let edited = match config.edit(&[edit], None) {
         Ok(edited) if edited.text() == config.text() => return Ok(Answer::Yes),
         Ok(edited) => edited,

@@ -8,17 +8,19 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
 use queuewright_app::protocol::Refresh;
-use queuewright_core::workbench::{Secrets, Site};
+use queuewright_core::workbench::{Scheduler, Secrets, Site};
 
 use super::kerberos_flags::KerberosFlags;
 use super::mirror_flags::MirrorFlags;
 use super::options::SiteFlags;
 use super::tell;
+use super::yunikorn_flags::YuniKornFlags;
 use crate::files::Content;
 use crate::kerberos::Kerberos;
 use crate::service::{Limits, Service, Settings, Source};
 use crate::store::Store;
 use crate::yarn::{Admin, AdminPorts, KnownStore, Rest, Web, YarnFile, http_client_trusting};
+use crate::yunikorn::namespace_in;
 
 /// How long a server's start waits for the ResourceManager or the KDC, and how long a command's does.
 const SERVER_GLANCE: Duration = Duration::from_secs(2);
@@ -42,6 +44,8 @@ pub struct TargetFlags {
     rpc: RpcFlags,
     #[command(flatten)]
     mirrors: MirrorFlags,
+    #[command(flatten)]
+    yunikorn: YuniKornFlags,
     /// What is refreshed after a write [default: queues,admin-acls,service-acls]
     #[arg(long, value_name = "LIST", env = "QUEUEWRIGHT_REFRESH", value_delimiter = ',')]
     refresh: Vec<RefreshFlag>,
@@ -136,6 +140,7 @@ impl TargetFlags {
             rm_ca: None,
             rpc: RpcFlags::default(),
             mirrors: MirrorFlags::default(),
+            yunikorn: YuniKornFlags::default(),
             refresh: vec![RefreshFlag::None],
             rmadmin: None,
             managed_by: None,
@@ -153,6 +158,9 @@ impl TargetFlags {
         name: Option<String>,
         settle_limit: Option<Duration>,
     ) -> Result<Arc<Service>> {
+        if self.site.surroundings(file).scheduler == Scheduler::YuniKorn {
+            return self.yunikorn_service(file, name, settle_limit);
+        }
         Content::read(file)?;
         let path = std::path::absolute(file)?;
         let mut surroundings = self.site.surroundings(&path);
@@ -207,6 +215,28 @@ impl TargetFlags {
             tell(format!("Warning: {} {}", unseen.headline, unseen.detail));
         }
         Ok(Service::new(Arc::new(yarn), store, Settings { name, refreshes, managed_by: self.managed_by, settle_limit }))
+    }
+
+    fn yunikorn_service(
+        self,
+        target: &Path,
+        name: Option<String>,
+        settle_limit: Option<Duration>,
+    ) -> Result<Arc<Service>> {
+        ensure!(self.mirrors.is_empty(), "YuniKorn has one copy of its queues, so --mirror does not apply.");
+        let confirms = self.refreshes()?.contains(&Refresh::Queues);
+        let limits = Limits { question: self.rm_timeout, refresh: self.refresh_timeout, lock: self.lock_timeout };
+        let (surroundings, data_dir) = (self.site.surroundings(target), data_dir_or_default(self.data_dir)?);
+        let (source, store) = self.yunikorn.source(target, surroundings, &data_dir, limits, confirms)?;
+        let refreshes = (confirms && source.rest.is_some()).then_some(Refresh::Queues).into_iter().collect();
+        let own_name =
+            namespace_in(target).map(String::from).or(target.file_name().map(|name| name.display().to_string()));
+        let name = name.or(own_name).unwrap_or_default();
+        Ok(Service::new(
+            Arc::new(source),
+            store,
+            Settings { name, refreshes, managed_by: self.managed_by, settle_limit },
+        ))
     }
 
     fn refreshes(&self) -> Result<Vec<Refresh>> {

@@ -1,9 +1,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use queuewright_core::workbench::yarn::Config;
-use queuewright_core::workbench::{Amounts, QueueId, Resources, State, amounts, number};
+use queuewright_core::workbench::{Amounts, QueueId, Resources, State, amounts, number, yunikorn};
 
 use super::diagnostics::printable;
 use super::options::{ClusterFlags, Format, SiteFlags};
@@ -26,18 +26,41 @@ pub fn run(Args { file, cluster, format, site }: Args) -> Result<Answer> {
     let config = site.load_running(&file, cluster.cluster()?)?;
     match format {
         Format::Json => print_json(&tree_json(&config)?)?,
-        Format::Text => {
-            let config = config.yarn().context("This is not a file of YARN.")?;
-            let amounts = amounts(config);
-            let labels: BTreeSet<&String> = amounts.iter().flat_map(|amounts| amounts.partitions.keys()).collect();
-            print(&labels.iter().map(|label| partition(config, &amounts, label)).collect::<String>())?;
-        }
+        Format::Text => print(&config.yarn().map(by_label).or(config.yunikorn().map(quotas)).unwrap_or_default())?,
     }
     Ok(Answer::Yes)
 }
 
+fn percent(share: Option<f32>) -> Option<String> {
+    share.map(|share| number(f64::from(share) * 100.0, 2) + "%")
+}
+
+fn quotas(config: &yunikorn::Config) -> String {
+    let size = |amounts: &yunikorn::Quantities| {
+        let each = amounts.iter().map(|(name, &amount)| format!("{name} {}", yunikorn::show_quantity(name, amount)));
+        (!amounts.is_empty()).then(|| printable(&each.collect::<Vec<_>>().join(", ")))
+    };
+    let row = |(id, amounts): (QueueId, &yunikorn::Amounts)| {
+        [
+            Some("  ".repeat(config.tree()[id].depth) + &printable(&config.tree()[id].name)),
+            percent(amounts.guaranteed_share),
+            size(&amounts.guaranteed),
+            percent(amounts.maximum_share),
+            size(&amounts.maximum),
+            amounts.max_applications.map(|most| most.to_string()),
+        ]
+    };
+    let rows: Vec<_> = yunikorn::amounts(config).iter().enumerate().map(row).collect();
+    table(["QUEUE", "SHARE", "GUARANTEED", "UP TO", "MAXIMUM", "APPS"], &rows)
+}
+
+fn by_label(config: &Config) -> String {
+    let amounts = amounts(config);
+    let labels: BTreeSet<&String> = amounts.iter().flat_map(|amounts| amounts.partitions.keys()).collect();
+    labels.iter().map(|label| partition(config, &amounts, label)).collect()
+}
+
 fn partition(config: &Config, amounts: &[Amounts], label: &str) -> String {
-    let percent = |share: Option<f32>| share.map(|share| number(f64::from(share) * 100.0, 2) + "%");
     let size = |size: Option<Resources>| size.map(|size| format!("{} MB, {} vcores", size.memory, size.vcores));
     let row = |id: QueueId| {
         let (queue, share) = (&config.tree[id], amounts[id].share(label));

@@ -4,16 +4,19 @@ use anyhow::Result;
 use queuewright_core::workbench::Edit;
 
 use super::Answer;
+use super::options::PartitionFlag;
 use super::set::edit_file;
 
 /// Remove every definition of one property from the file, with no validation and no refresh
 #[derive(clap::Args)]
 pub struct Args {
     file: PathBuf,
-    /// A full property name
+    /// A key as `get` takes it
     key: String,
+    #[command(flatten)]
+    partition: PartitionFlag,
 }
 
-pub fn run(Args { file, key }: Args) -> Result<Answer> {
-    edit_file(&file, Edit::unset(key))
+pub fn run(Args { file, key, partition }: Args) -> Result<Answer> {
+    edit_file(&file, partition, Edit::unset(key))
 }

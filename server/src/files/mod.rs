@@ -13,6 +13,6 @@ pub use content::Content;
 pub use hold::Hold;
 pub use locked::{Busy, LockedFile, WhenFull, why_unwritable};
 pub use secret::read_secret;
-pub use surroundings::Surroundings;
+pub use surroundings::{Surroundings, scheduler_of};
 pub use torn::is_torn;
 pub use version::KnownVersion;

@@ -1,4 +1,4 @@
-//! The files around a capacity-scheduler.xml that decide what it means: site files and includes.
+//! What decides a file's meaning besides its text: its scheduler, site files, includes and expectations.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use queuewright_core::workbench::{
-    Config, Context, Expectations, Hadoop, Include, Includes, MAX_FILE_BYTES, Secrets, Site, includes_named,
+    Config, Context, Expectations, Hadoop, Include, Includes, MAX_FILE_BYTES, Scheduler, Secrets, Site, includes_named,
 };
 use queuewright_core::{Document, ReadError};
 
@@ -17,6 +17,9 @@ const YARN_SITE: &str = "yarn-site.xml";
 
 #[derive(Clone, Debug)]
 pub struct Surroundings {
+    pub scheduler: Scheduler,
+    /// The partition of a YuniKorn file that the admin chose.
+    pub partition: Option<String>,
     /// Hadoop's configuration directory, where relative includes are found.
     dir: PathBuf,
     /// A yarn-site.xml that the admin named, which must exist.
@@ -32,7 +35,15 @@ impl Surroundings {
     /// `site` is a yarn-site.xml, or a directory that holds one.
     pub fn of(file: &Path, site: Option<&Path>, hadoop: Option<Hadoop>) -> Self {
         let named_site = site.map(|site| if site.is_dir() { site.join(YARN_SITE) } else { site.into() });
-        Self { dir: directory_of(file), named_site, hadoop, expectations: None, secrets: Secrets::Given }
+        Self {
+            scheduler: scheduler_of(file).unwrap_or_default(),
+            partition: None,
+            dir: directory_of(file),
+            named_site,
+            hadoop,
+            expectations: None,
+            secrets: Secrets::Given,
+        }
     }
 
     pub fn expecting(self, expectations: Option<PathBuf>) -> Self {
@@ -52,6 +63,9 @@ impl Surroundings {
 
     /// The site files as they are now.
     pub fn site(&self) -> Result<Site> {
+        if self.scheduler != Scheduler::Yarn {
+            return Ok(Site::default());
+        }
         let yarn_site = self.named_site.clone().unwrap_or_else(|| self.dir.join(YARN_SITE));
         let dir = directory_of(&yarn_site);
         let mut site = Site::default();
@@ -78,6 +92,9 @@ impl Surroundings {
     }
 
     fn context_of(&self, site: &Site, expectations: Expectations, texts: &[&str]) -> Context {
+        if self.scheduler != Scheduler::Yarn {
+            return Context { expectations: expectations.into(), ..self.bare_context() };
+        }
         let includes = includes(&self.dir, texts);
         let included = includes.values().filter_map(|include| match include {
             Include::Text(text) => Some(&**text),
@@ -86,16 +103,26 @@ impl Surroundings {
         let has_standby = site.resource_managers() > 1;
         let site = site.for_rules(texts.iter().copied().chain(included), self.secrets);
         let (hadoop, expectations) = (self.hadoop.unwrap_or_default(), expectations.into());
-        let context = Context { hadoop, site, includes, expectations, has_standby, ..Context::default() };
+        let context = Context { hadoop, site, includes, expectations, has_standby, ..self.bare_context() };
         with_rule_files(context, &self.dir, texts)
     }
 
     /// Reads a file's content with its includes alone: no site file bears on what the file itself says.
     pub fn read_alone(&self, content: &Content) -> Result<Config, ReadError> {
         let text = content.text()?;
-        let context = Context { includes: includes(&self.dir, &[&text]), ..Context::default() };
-        Config::read(text, Arc::new(context))
+        let includes = if self.scheduler == Scheduler::Yarn { includes(&self.dir, &[&text]) } else { Arc::default() };
+        Config::read(text, Arc::new(Context { includes, ..self.bare_context() }))
     }
+
+    fn bare_context(&self) -> Context {
+        Context { scheduler: self.scheduler, partition: self.partition.clone(), ..Context::default() }
+    }
+}
+
+/// `None` if the name does not tell, as that of a pipe does not.
+pub fn scheduler_of(file: &Path) -> Option<Scheduler> {
+    let live = crate::yunikorn::namespace_in(file).map(|_| Scheduler::YuniKorn);
+    live.or_else(|| Scheduler::of_extension(file.extension()?.to_str()?))
 }
 
 fn directory_of(file: &Path) -> PathBuf {

@@ -1,7 +1,7 @@
 //! Refreshes that depend on no write, and whose failure undoes nothing.
 
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
-use queuewright_core::workbench::Verdict;
+use queuewright_core::workbench::{Scheduler, Verdict};
 
 use super::{Job, Pipeline, REFRESH, Reply, WRITE, append, contradicted, contradictions, ending, state_of};
 use crate::files::Content;
@@ -15,7 +15,7 @@ impl Pipeline<'_> {
         let mut failure = None;
         for (refresh, name) in ALL {
             if !wanted.contains(&refresh) {
-                if show_rest {
+                if show_rest && self.target.scheduler() == Scheduler::Yarn {
                     self.journal.skip(name, "Switched off.");
                 }
                 continue;
@@ -52,12 +52,12 @@ impl Pipeline<'_> {
             if let Err(failure) = self.refresh_current(current) {
                 return failure;
             }
-            end.detail = "The ResourceManager has loaded the file.".into();
+            end.detail = format!("The {} has loaded the file.", self.noun());
             if was_behind {
                 end.outcome = Outcome::Refreshed;
             }
         } else if !self.target.has_scheduler() {
-            end.detail = "No ResourceManager is configured, so nothing was refreshed.".into();
+            end.detail = format!("No {} is configured, so nothing was refreshed.", self.noun());
         }
         match self.follow_up(&job.refreshes, is_apply && !job.refreshes.is_empty(), &mut end) {
             Some(outcome) if !is_apply => Ending { outcome, headline: "A refresh failed.".into(), ..end },
@@ -72,11 +72,15 @@ impl Pipeline<'_> {
             Reply::NotTaken(why) => return Err(why),
             Reply::Refused(message) => {
                 let reason = self.target.refusal_in_words(&message, current, current);
-                return Err(ending(Outcome::Refused, "The ResourceManager refuses the file as it is on disk.", reason));
+                return Err(ending(
+                    Outcome::Refused,
+                    format!("The {} refuses the file as it is on disk.", self.noun()),
+                    reason,
+                ));
             }
             Reply::Lost(why) => {
                 let detail = format!("Nothing was written, and the refresh may yet take effect: {why}.");
-                return Err(ending(Outcome::Unreachable, "The ResourceManager did not answer.", detail));
+                return Err(ending(Outcome::Unreachable, format!("The {} did not answer.", self.noun()), detail));
             }
         }
         let mut observations = self.observe(None, current);
@@ -85,7 +89,7 @@ impl Pipeline<'_> {
             return Err(failure);
         }
         if let Some(detail) = contradictions(&observations) {
-            return Err(Ending { observations, ..contradicted(detail) });
+            return Err(Ending { observations, ..contradicted(detail, self.noun()) });
         }
         self.clear_trouble();
         Ok(())

@@ -277,8 +277,13 @@ impl Pipeline<'_> {
         reply
     }
 
+    /// What sentences call the scheduler.
+    fn noun(&self) -> &'static str {
+        self.target.scheduler().noun()
+    }
+
     fn only_written(&self, change: &Change) -> Ending {
-        let scheduler = self.target.scheduler().noun();
+        let scheduler = self.noun();
         let why = match self.target.has_scheduler() {
             _ if change.intent.is_received => {
                 "It mirrors the file of another Queuewright, which does the refresh.".into()
@@ -292,7 +297,10 @@ impl Pipeline<'_> {
 
     fn read_back(&mut self, change: &Change) -> Ending {
         let observations = self.observe(Some(&change.old), &change.new);
-        let ending = match self.replaced(&change.new).or_else(|| contradictions(&observations).map(contradicted)) {
+        let ending = match self
+            .replaced(&change.new)
+            .or_else(|| contradictions(&observations).map(|detail| contradicted(detail, self.noun())))
+        {
             Some(failure) => self.raise(change, failure, false),
             None => {
                 let confirmed = observations.iter().filter(|seen| seen.verdict == Verdict::Confirmed).count();
@@ -306,7 +314,7 @@ impl Pipeline<'_> {
                     ),
                 };
                 self.clear_trouble();
-                ending(Outcome::Applied, "The ResourceManager runs the new file.", detail)
+                ending(Outcome::Applied, format!("The {} runs the new file.", self.noun()), detail)
             }
         };
         Ending { observations, ..ending }
@@ -315,8 +323,11 @@ impl Pipeline<'_> {
     /// The ending if, after a refresh of `content`, the target holds something else.
     fn replaced(&self, content: &Content) -> Option<Ending> {
         let is_there = self.target.read().is_ok_and(|now| now.version == content.version);
-        let detail = "Their change is left alone, and the ResourceManager may have read either version. Check the \
-                      file, then refresh.";
+        let detail = format!(
+            "Their change is left alone, and the {} may have read either version. Check the file, then \
+             refresh.",
+            self.noun()
+        );
         (!is_there).then(|| ending(Outcome::Failed, "Someone else changed the file during the refresh.", detail))
     }
 
@@ -366,10 +377,10 @@ fn some_of(sentences: &[impl AsRef<str>]) -> String {
     text
 }
 
-fn contradicted(detail: String) -> Ending {
+fn contradicted(detail: String, noun: &str) -> Ending {
     ending(
         Outcome::Contradicted,
-        "The ResourceManager took the refresh, but does not run this file.",
+        format!("The {noun} took the refresh, but does not run this file."),
         format!("{detail} It reads some other copy: check its configuration directory and any mount."),
     )
 }

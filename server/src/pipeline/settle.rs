@@ -102,7 +102,7 @@ impl Pipeline<'_> {
         change.intent.is_unanswered = true;
         loop {
             self.journal.drop_waiting();
-            let unknown = self.raise(&change, unknown(&change), true);
+            let unknown = self.raise(&change, unknown(&change, self.noun()), true);
             self.journal.show(unknown.clone());
             // If this fails, the intent that was recorded before the write still holds other applies.
             let _ = self.record(&change);
@@ -230,7 +230,7 @@ pub fn taken_over() -> Ending {
     ending(Outcome::Failed, "An admin has taken this apply over.", detail)
 }
 
-fn unknown(change: &Change) -> Ending {
+fn unknown(change: &Change, noun: &str) -> Ending {
     let state = match &change.intent.setback {
         Some(setback) => {
             format!("{} {} It is not known yet whether it runs the old file again.", setback.headline, setback.detail)
@@ -239,6 +239,6 @@ fn unknown(change: &Change) -> Ending {
             "The new file is written, and may or may not be in force. Nothing is restored until that is known.".into()
         }
     };
-    let detail = format!("{state} Other applies wait until the ResourceManager answers.");
-    ending(Outcome::Unknown, "The outcome is unknown: the ResourceManager's answer was lost or late.", detail)
+    let detail = format!("{state} Other applies wait until the {noun} answers.");
+    ending(Outcome::Unknown, format!("The outcome is unknown: the {noun}'s answer was lost or late."), detail)
 }

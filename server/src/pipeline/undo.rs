@@ -23,7 +23,8 @@ impl Pipeline<'_> {
         if !change.intent.errors.is_empty() {
             append(&mut reason, &format!("The checks had found: {}", some_of(&change.intent.errors)));
         }
-        change.intent.setback = Some(ending(Outcome::Refused, "The ResourceManager refused the change.", reason));
+        change.intent.setback =
+            Some(ending(Outcome::Refused, format!("The {} refused the change.", self.noun()), reason));
         self.undo(change, stretch)
     }
 
@@ -85,8 +86,8 @@ impl Pipeline<'_> {
         }
         if let Some(left_over) = &left_over {
             end.outcome = Outcome::Failed;
-            end.headline = "The old file is back, but the ResourceManager does not run it.".into();
-            append(&mut end.detail, &format!("{left_over} Restarting the ResourceManager loads the file afresh."));
+            end.headline = format!("The old file is back, but the {} does not run it.", self.noun());
+            append(&mut end.detail, &format!("{left_over} Restarting the {} loads the file afresh.", self.noun()));
         }
         Some(if old_refusal.is_some() || left_over.is_some() { self.raise(change, end, false) } else { end })
     }
@@ -152,7 +153,7 @@ impl Pipeline<'_> {
                 format!("{error:#}. Once that is mended, `serve` or the next `apply` puts it back.")
             }
         };
-        let risk = "The ResourceManager may not start on the file as it is.";
+        let risk = format!("The {} may not start on the file as it is.", self.noun());
         let detail = format!("{} {} {why} {risk}", cause.headline, cause.detail);
         self.raise(change, ending(Outcome::Failed, "The old file could not be put back.", detail), change.is_stuck)
     }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail, ensure};
 use queuewright_core::workbench::{
     AccessDiff, ApplicationLimits, Asker, Change, Config, Finding, QueueId, QueueKind, Remark, Share, State, Tone,
-    access_diff, amounts, changes, check, is_accepted, listed,
+    access_diff, amounts, changes, check, is_accepted, listed, yarn, yunikorn,
 };
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -13,8 +13,22 @@ use serde_json::{Value, json};
 
 /// The first reason. Such a file has no answers about queues or access.
 pub fn why_no_start(config: &Config) -> Option<String> {
+    // It starts with placement rules that do not build, and then rejects every application.
+    if config.yunikorn().is_some_and(yunikorn::Config::starts) {
+        return None;
+    }
     let refusal = check(config, None).into_iter().find(|finding| !is_accepted(std::slice::from_ref(finding)));
     refusal.map(|finding| finding.message)
+}
+
+/// A partition that was asked for and is not there must not be answered for by another.
+pub fn ensure_partition(config: &Config) -> Result<()> {
+    let Some(wanted) = config.context.partition.as_ref().filter(|_| config.partition().is_none()) else {
+        return Ok(());
+    };
+    ensure!(config.yarn().is_none(), "Only a YuniKorn file has partitions to choose between.");
+    let known = listed(config.partitions());
+    bail!("There is no partition {wanted}. The file has {}.", if known.is_empty() { "none" } else { &known })
 }
 
 #[derive(Serialize)]
@@ -31,7 +45,48 @@ struct Queue<'a> {
 
 /// Raw, since a `Value` would widen the shares and print 0.4 as 0.4000000059604645.
 pub fn tree_json(config: &Config) -> Result<Box<RawValue>> {
-    let config = config.yarn().context("This is not a file of YARN.")?;
+    match (config.yarn(), config.yunikorn()) {
+        (Some(config), _) => yarn_tree(config),
+        (_, config) => Ok(to_raw_value(&BTreeMap::from([("queues", config.map(yunikorn_queues))]))?),
+    }
+}
+
+#[derive(Serialize)]
+struct QuotaQueue<'a> {
+    path: &'a str,
+    leaf: bool,
+    state: State,
+    guaranteed: BTreeMap<String, Value>,
+    maximum: BTreeMap<String, Value>,
+    guaranteed_share: Option<f32>,
+    maximum_share: Option<f32>,
+    max_applications: Option<u64>,
+}
+
+/// In YARN's names and units: `memory` in MiB, and `vcores`. A resource that is not named has no quota.
+fn yunikorn_queues(config: &yunikorn::Config) -> Vec<QuotaQueue<'_>> {
+    let entry = |(resource, amount): (String, i64)| {
+        let (name, unit) = match &*resource {
+            "memory" => ("memory", 1 << 20),
+            "vcore" => ("vcores", 1000),
+            other => (other, 1),
+        };
+        (name.to_owned(), if amount % unit == 0 { json!(amount / unit) } else { json!(amount as f64 / unit as f64) })
+    };
+    let queue = |(id, amounts): (QueueId, yunikorn::Amounts)| QuotaQueue {
+        path: &config.tree()[id].path,
+        leaf: config.tree()[id].is_leaf,
+        state: State::Running,
+        guaranteed: amounts.guaranteed.into_iter().map(entry).collect(),
+        maximum: amounts.maximum.into_iter().map(entry).collect(),
+        guaranteed_share: amounts.guaranteed_share,
+        maximum_share: amounts.maximum_share,
+        max_applications: amounts.max_applications,
+    };
+    yunikorn::amounts(config).into_iter().enumerate().map(queue).collect()
+}
+
+fn yarn_tree(config: &yarn::Config) -> Result<Box<RawValue>> {
     let amounts = amounts(config);
     let queue = |id: QueueId| Queue {
         path: &config.tree[id].path,

@@ -8,7 +8,7 @@ use queuewright_app::protocol::{
     Actor, Ending, HistoryFilter, HistoryPage, HistoryQuery, Link, Outcome, Refusal, RevisionDetail, Role, Run,
     StepState,
 };
-use queuewright_core::workbench::{Config, Verdict, changes, count};
+use queuewright_core::workbench::{Config, Scheduler, Verdict, changes, count};
 
 use super::{Service, refusal};
 use crate::files::Content;
@@ -139,7 +139,9 @@ impl Service {
     /// The version that the scheduler is last known to have loaded, if the target has moved on since.
     pub(super) fn last_loaded(&self, version: Option<&str>, link: &Link) -> Result<Option<String>> {
         let is_behind = |loaded: &String| *link != Link::FileOnly && version.is_some_and(|version| version != loaded);
-        Ok(self.store.loaded()?.filter(|loaded| is_behind(loaded) && self.source.store().is_none()))
+        // A store is always in force, and YuniKorn loads each edit by itself.
+        let waits_for_refresh = self.source.store().is_none() && self.source.scheduler() == Scheduler::Yarn;
+        Ok(self.store.loaded()?.filter(|loaded| is_behind(loaded) && waits_for_refresh))
     }
 
     /// That version's bytes.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use queuewright_app::protocol::{Actor, Refusal, Role};
 use queuewright_core::workbench::{
-    Answer, Asker, Config, Context, Placement, Question, Remark, Submission, ask, check, place, unreadable,
+    Answer, Asker, Config, Context, Placement, Question, Remark, Scheduler, Submission, ask, check, place, unreadable,
 };
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::answers::{Comparison, adopt_groups, tree_json, why_no_start};
+use super::answers::{Comparison, adopt_groups, ensure_partition, tree_json, why_no_start};
 use super::{Service, refusal};
 use crate::files::Content;
 
@@ -64,10 +64,10 @@ impl Service {
     }
 
     pub(super) fn live_context(&self, stored_text: &str, partition: Option<String>) -> Arc<Context> {
-        let _ = partition;
         let live = self.sight().live.clone();
         let cluster = live.as_ref().map(|live| live.cluster.clone()).unwrap_or_default();
-        Arc::new(Context { live, cluster, ..self.source.context(stored_text) })
+        let context = self.source.context(stored_text);
+        Arc::new(Context { live, cluster, partition: partition.or(context.partition), ..context })
     }
 
     fn running_config(&self, partition: Option<String>) -> Result<Config> {
@@ -75,6 +75,7 @@ impl Service {
         // A page makes do with what can be read of the surroundings, and says so. A script must get no guess.
         let text = self.source.config(&content)?.text();
         let config = Config::read(text.clone(), self.live_context(&text, partition))?;
+        ensure_partition(&config)?;
         match why_no_start(&config) {
             Some(why) => bail!("The scheduler would not start on this file: {why}"),
             None => Ok(config),
@@ -82,7 +83,8 @@ impl Service {
     }
 
     fn look_up_groups(&self, asker: &mut Asker) -> Option<Remark> {
-        let found = asker.groups.is_empty().then(|| self.source.groups(&asker.user).transpose())?;
+        let can_ask = self.source.scheduler() == Scheduler::Yarn;
+        let found = (asker.groups.is_empty() && can_ask).then(|| self.source.groups(&asker.user).transpose())?;
         Some(adopt_groups(asker, found, "the parameter group"))
     }
 }

@@ -34,6 +34,10 @@ pub trait Source: Send + Sync {
     fn limits(&self) -> Limits;
 
     fn read(&self) -> Result<Content>;
+    /// What `read` would give once `content` is written, where that is another form of the same thing.
+    fn as_read_back(&self, content: Content) -> Result<Content> {
+        Ok(content)
+    }
     /// The version that `read` would give.
     fn version(&self) -> Result<String>;
     /// The mark that an unsettled apply left, whichever process made it.

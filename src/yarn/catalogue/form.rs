@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::creation::{AUTO_REMOVAL, FLEXIBLE_SWITCH, LEGACY_SWITCH};
-use super::effect::{Source, accessible_labels, in_effect, is_on};
+use super::effect::{accessible_labels, in_effect, is_on};
 use super::keys::{LABELS, Parts, Template, USERS, field_names, is_parent};
-use super::spec::{Group, Input, Scope, Spec, Tab};
+use super::spec::{Group, Scope, Spec};
 use super::{groups, specs};
 use crate::edit::{EditError, refuse};
+use crate::form::{Adder, Addition, Field, Section, Tab};
 use crate::words::quoted;
 use crate::yarn::{Config, Hadoop, PREFIX, QueueId, java};
 
@@ -15,63 +16,13 @@ use crate::yarn::{Config, Hadoop, PREFIX, QueueId, java};
 const USUAL_IN_TEMPLATES: [&str; 4] = ["capacity", "maximum-capacity", "user-limit-factor", "acl_submit_applications"];
 const PLAIN_USERS_ONLY: &str = "Hadoop 3.3 reads a weight only for a user name made of letters, digits and _.";
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Section {
-    /// Unique within its form.
-    pub title: String,
-    pub fields: Vec<Field>,
-    pub add: Option<Adder>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Field {
-    pub key: String,
-    pub title: String,
-    pub explanation: &'static str,
-    pub input: Input,
-    pub unit: &'static str,
-    /// As this file has it, unexpanded: what the input holds.
-    pub written: Option<String>,
-    /// The value in effect, if there is one.
-    pub value: Option<String>,
-    pub source: Source,
-    pub needs_restart: bool,
-    pub since: &'static str,
-    /// Why the scheduler does not read the key here. Such a field is offered only while it is set.
-    pub ignored: Option<String>,
-    /// Why it cannot be changed in this file.
-    pub read_only: Option<String>,
-}
-
-/// How to get the fields of one more label, user or template key. They join the form once one of them is set.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Adder {
-    /// For the button: "Add a label".
-    pub action: &'static str,
-    /// For the input: "Label".
-    pub prompt: &'static str,
-    pub suggestions: Vec<String>,
-    /// The queue's path, or a pattern of paths.
-    path: String,
-    kind: Addition,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Addition {
-    Label,
-    UserWeight,
-    UserLimit,
-    TemplateKey(Template),
-    Wildcard,
-}
-
 impl Adder {
     pub fn section(&self, config: &Config, name: &str) -> Result<Section, EditError> {
         let (name, path) = (name.trim(), self.path.as_str());
         if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control() || c == ',') {
             refuse!("A name cannot be empty, or hold a space or a comma.");
         }
-        let alone = |key: String| Section { title: name.into(), fields: fields(config, [key]), add: None };
+        let alone = |key: String| Section { title: name.into(), fields: fields(config, [key]), add: None, item: None };
         let is_label = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         Ok(match self.kind {
             Addition::Label if !is_label => refuse!("A label is made of letters, digits, - and _."),
@@ -89,6 +40,7 @@ impl Adder {
                 refuse!("Write {path}.*, with one .* for each level between {path} and the created queue.")
             }
             Addition::Wildcard => template_section(config, name, Template::Any, &[]),
+            _ => refuse!("YARN has nothing of that kind."),
         })
     }
 }
@@ -204,7 +156,7 @@ fn queue_section(config: &Config, queue: QueueId, group: &Group) -> Section {
             || config.field(queue, spec.field).is_some()
     };
     let keys = group.specs.iter().filter(is_meant).filter(is_possible).map(|spec| Config::key(path, spec.field));
-    Section { title: group.title.into(), fields: fields(config, keys), add: None }
+    Section { title: group.title.into(), fields: fields(config, keys), add: None, item: None }
 }
 
 fn settings_section(config: &Config, group: &Group) -> Section {
@@ -217,29 +169,19 @@ fn settings_section(config: &Config, group: &Group) -> Section {
         let mut names: BTreeSet<String> =
             known_keys(config, after).filter(|parts| parts.spec == spec).map(|parts| parts.name.into()).collect();
         if before == "user." {
-            add = Some(adder("Add a user", "User", "", Addition::UserLimit, []));
+            add = Some(Adder::new("Add a user", "User", "", Addition::UserLimit, [""; 0]));
         } else if let Some(list) = config.get(&format!("{PREFIX}{before}names")) {
             names.extend(list.split(',').map(java::trim).filter(|name| !name.is_empty()).map(String::from));
         }
         keys.extend(names.iter().map(|name| [PREFIX, before, name, after].concat()));
     }
-    Section { title: group.title.into(), fields: fields(config, keys), add }
-}
-
-fn adder(
-    action: &'static str,
-    prompt: &'static str,
-    path: &str,
-    kind: Addition,
-    suggestions: impl IntoIterator<Item = String>,
-) -> Adder {
-    Adder { action, prompt, suggestions: suggestions.into_iter().collect(), path: path.into(), kind }
+    Section { title: group.title.into(), fields: fields(config, keys), add, item: None }
 }
 
 fn label_section(config: &Config, path: &str, label: &str) -> Section {
     let of_label = specs().filter(|spec| spec.scope == Scope::Label);
     let keys = of_label.map(|spec| format!("{PREFIX}{path}.{LABELS}{label}.{}", spec.field));
-    Section { title: format!("Label {label}"), fields: fields(config, keys), add: None }
+    Section { title: format!("Label {label}"), fields: fields(config, keys), add: None, item: None }
 }
 
 /// One for each label that the queue lists or has keys for; if it may use all, for each that is known.
@@ -255,8 +197,8 @@ fn label_sections(config: &Config, queue: QueueId) -> Vec<Section> {
         }
     }
     shown.extend(accessible_labels(config, queue).unwrap_or_else(|| known.iter().cloned().collect()));
-    let add = adder("Add a label", "Label", path, Addition::Label, known.difference(&shown).cloned());
-    let more = Section { title: "Capacity on another label".into(), fields: Vec::new(), add: Some(add) };
+    let add = Adder::new("Add a label", "Label", path, Addition::Label, known.difference(&shown).cloned());
+    let more = Section { title: "Capacity on another label".into(), fields: Vec::new(), add: Some(add), item: None };
     shown.iter().map(|label| label_section(config, path, label)).chain([more]).collect()
 }
 
@@ -272,7 +214,8 @@ fn weights_section(config: &Config, queue: QueueId, group: &Group) -> Section {
     Section {
         title: group.title.into(),
         fields: fields(config, users.iter().map(|user| weight_key(path, user))),
-        add: Some(adder("Add a user", "User", path, Addition::UserWeight, [])),
+        add: Some(Adder::new("Add a user", "User", path, Addition::UserWeight, [""; 0])),
+        item: None,
     }
 }
 
@@ -290,8 +233,13 @@ fn template_sections(config: &Config, queue: QueueId, switch: &str) -> Vec<Secti
     let mut sections: Vec<_> = templates.map(|(pattern, kind)| template_section(config, pattern, kind, &set)).collect();
     if has_flexible && is_parent(config, queue) {
         let patterns = [".*", ".*.*"].map(|stars| [path, stars].concat());
-        let add = adder("Add a wildcard template", "Parents that match", path, Addition::Wildcard, patterns);
-        sections.push(Section { title: "Templates for deeper queues".into(), fields: Vec::new(), add: Some(add) });
+        let add = Adder::new("Add a wildcard template", "Parents that match", path, Addition::Wildcard, patterns);
+        sections.push(Section {
+            title: "Templates for deeper queues".into(),
+            fields: Vec::new(),
+            add: Some(add),
+            item: None,
+        });
     }
     sections
 }
@@ -315,6 +263,7 @@ fn template_section(config: &Config, pattern: &str, kind: Template, set: &[Parts
     Section {
         title: if pattern.ends_with(".*") { format!("{made} under {pattern}") } else { made.into() },
         fields: fields(config, shown.iter().map(|field| Config::key(pattern, kind.prefix()) + field)),
-        add: Some(adder("Add a property", "Property", pattern, Addition::TemplateKey(kind), more.map(String::from))),
+        add: Some(Adder::new("Add a property", "Property", pattern, Addition::TemplateKey(kind), more)),
+        item: None,
     }
 }

@@ -12,11 +12,13 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 
+pub use crate::form::{Adder, Field, Section};
 pub use effect::Source;
 pub(super) use effect::accessible_labels;
 pub(super) use form::why_ignored;
-pub use form::{Adder, Field, Section, field_of, form};
-pub(super) use keys::{Parts, Template, is_parent};
+pub use form::{field_of, form};
+pub(crate) use keys::Template;
+pub(super) use keys::{Parts, is_parent};
 pub use keys::{describe, field_names};
 pub use spec::{Group, Inheritance, Input, Scope, Spec, Tab};
 pub(crate) use spelling::is_near;

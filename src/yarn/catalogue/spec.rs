@@ -1,17 +1,7 @@
 //! What the catalogue says of one property.
 
+pub use crate::form::{Input, Tab};
 use crate::yarn::Hadoop;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Tab {
-    Limits,
-    Scheduling,
-    Labels,
-    AutoCreation,
-    Users,
-    /// The properties of no queue.
-    Settings,
-}
 
 /// Properties that are shown together.
 #[derive(Debug, PartialEq, Eq)]
@@ -57,26 +47,6 @@ pub enum Scope {
     Cluster,
     /// A full key that counts only in yarn-site.xml.
     SiteOnly,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Input {
-    Text,
-    /// Text that may run over several lines.
-    LongText,
-    Integer,
-    Number,
-    /// `true` or `false`.
-    Flag,
-    Choice(&'static [&'static str]),
-    /// One of these, or the full name of a Java class.
-    Class(&'static [&'static str]),
-    /// Names with commas between them.
-    List,
-    /// Users, a space, groups. White space matters.
-    Acl,
-    /// A percentage, a weight, or resources in brackets.
-    Capacity,
 }
 
 /// Where the value comes from when the key is not set, before the default does.

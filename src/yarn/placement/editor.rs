@@ -29,8 +29,8 @@ pub struct RuleList {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct RuleRow {
-    pub rule: PlacementRule,
+pub struct RuleRow<R = PlacementRule> {
+    pub rule: R,
     /// As the file spells it.
     pub text: String,
     pub sentence: String,
@@ -43,10 +43,10 @@ pub struct RuleRow {
 
 /// Indexes are those of [`RuleList::rules`].
 #[derive(Clone, Debug, PartialEq)]
-pub enum RuleEdit {
+pub enum RuleEdit<R = PlacementRule> {
     /// At the end of its list.
-    Add(PlacementRule),
-    Change(usize, PlacementRule),
+    Add(R),
+    Change(usize, R),
     Remove(usize),
     Move {
         from: usize,

@@ -8,13 +8,15 @@ use super::rule::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleField {
     /// What [`PlacementRule::with`] takes.
-    pub name: &'static str,
-    pub label: &'static str,
+    pub name: String,
+    pub label: String,
     pub help: &'static str,
     /// Empty if a text is not set. A choice that is not set shows its default.
     pub value: String,
     /// Empty for free text.
     pub choices: &'static [RuleChoice],
+    /// Whether the file's queues are worth suggesting.
+    pub names_queue: bool,
 }
 
 const CREATE: &[RuleChoice] = &[RuleChoice { value: "true", label: "Yes" }, RuleChoice { value: "false", label: "No" }];
@@ -78,7 +80,8 @@ impl PlacementRule {
             "fallbackResult" => ("If the queue cannot be used", "", FALLBACKS, "skip"),
             _ => ("Queue", TARGET_HELP, &[], ""),
         };
-        RuleField { name, label, help, value: self.get(name).unwrap_or(default).into(), choices }
+        let value = self.get(name).unwrap_or(default).into();
+        RuleField { name: name.into(), label: label.into(), help, value, choices, names_queue: name != "matches" }
     }
 
     /// What the rule does, or why it cannot be read.

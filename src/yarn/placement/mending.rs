@@ -31,9 +31,10 @@ pub fn mend_rules(config: &Config, edit: &Edit) -> Option<Fix> {
 
     let mut changes = BTreeMap::new();
     for ((index, listed), as_written) in set.rules.iter().enumerate().zip(&written.rules) {
-        let fields = listed.rule.fields().into_iter();
+        let fields = listed.rule.fields();
         let Some(field) = fields
-            .map(|field| field.name)
+            .iter()
+            .map(|field| field.name.as_str())
             .find(|name| ["queue", "customPlacement", "parentQueue", "value"].contains(name))
         else {
             continue;

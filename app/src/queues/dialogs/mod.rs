@@ -3,7 +3,9 @@
 mod parts;
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Config, Edit, QueueId, State, count, listed, mend_rules, stop_keys, yarn};
+use queuewright_core::workbench::{
+    Config, Edit, QueueId, Scheduler, State, count, listed, mend_rules, stop_keys, yarn,
+};
 
 use super::TREE_ID;
 use crate::browser;
@@ -109,7 +111,8 @@ fn name_and_parent(draft: Draft, queue: &str) -> (String, String) {
 
 fn add(parent: String, draft: Draft, dialogs: Dialogs) -> Form {
     let (name, parent) = (RwSignal::new(String::new()), RwSignal::new(parent));
-    let path = move || format!("{}.{}", parent.read(), name.read().trim());
+    let scheduler: Scheduler = expect_context();
+    let path = move || scheduler.path(&parent.read(), name.read().trim());
     let arrival = Arrival::under(parent.into(), None, dialogs);
     let leftovers = move || {
         let start = yarn::Config::key(&path(), "").len();
@@ -134,7 +137,7 @@ fn add(parent: String, draft: Draft, dialogs: Dialogs) -> Form {
 
 fn rename(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
     let (name, parent) = name_and_parent(draft, &queue);
-    let name = RwSignal::new(name);
+    let (name, scheduler): (_, Scheduler) = (RwSignal::new(name), expect_context());
     let warning = stop_first(Signal::stored(Some(queue.clone())), "be renamed", dialogs);
     let remark =
         "Its properties, comments and children keep their place in the file. Applications must ask for the new name.";
@@ -144,7 +147,7 @@ fn rename(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
         action: "Rename",
         outcome: Callback::new(move |()| {
             let name = name.read().trim().to_owned();
-            let path = format!("{parent}.{name}");
+            let path = scheduler.path(&parent, &name);
             (Edit::RenameQueue { queue: queue.clone(), name }, path)
         }),
     }
@@ -194,6 +197,8 @@ fn delete(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
         0 => "Its properties and their comments leave the file.".into(),
         beneath => format!("Its properties, their comments and {} beneath it leave the file.", count(beneath, "queue")),
     };
+    let remark = remark
+        + expect_context::<Scheduler>().either("", " Applications that run there go on, and it takes no new ones.");
     let action = if is_in_use(draft, &queue) { "Retire" } else { "Delete" };
     Form {
         title: format!("{action} {queue}"),

@@ -1,7 +1,7 @@
 //! The questions that the queue dialogs share: where, with whose capacity, and whether it must stop first.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Capacity, Config, Edit, Funding, QueueId, Stoppage, number, yarn};
+use queuewright_core::workbench::{Capacity, Config, Edit, Funding, QueueId, Scheduler, Stoppage, number, yarn};
 
 use super::Dialogs;
 use crate::state::{Draft, Page, Place};
@@ -133,7 +133,7 @@ impl Arrival {
 
     pub fn view(self) -> AnyView {
         view! {
-            {labelled("Capacity", text_field(self.capacity))}
+            {(expect_context::<Scheduler>() == Scheduler::Yarn).then(|| labelled("Capacity", text_field(self.capacity)))}
             {move || funding_select("Take it from".into(), self.options.get(), self.from)}
             {stop_first(self.leaf_parent, "be given a first child", self.dialogs)}
         }

@@ -60,7 +60,8 @@ pub async fn apply(
         .ask(move |service, actor| {
             let text = text_of(&sent, &base)?;
             let as_stored = service.source.store().and_then(|_| StoreValues::of_text(&text)?.text().ok());
-            let version = Content::new(as_stored.as_ref().map_or(&*sent, String::as_bytes)).version;
+            let stored = Content::new(as_stored.as_ref().map_or(&*sent, String::as_bytes));
+            let version = service.source.as_read_back(stored.clone()).unwrap_or(stored).version;
             let request = ApplyRequest { base: base.version, text, note, refreshes, force, confirmed };
             Ok::<_, Problem>((service.apply(actor, request)?, version))
         })

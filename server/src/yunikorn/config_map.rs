@@ -1,0 +1,149 @@
+//! The live ConfigMap: reading it, and writing our keys against concurrent edits.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use k8s_openapi::api::core::v1::ConfigMap;
+use queuewright_core::workbench::yunikorn::UNIQUE_IDS;
+
+use super::kubernetes::{Kubernetes, is_refusal};
+use super::manifest;
+use super::maps::{CONFIGS, DEFAULTS, Maps, POLICY_GROUP};
+use crate::files::Content;
+use crate::locked;
+use crate::pipeline::{Journal, WriteFault};
+
+/// How often a write is tried while others change the map's other keys.
+const MAX_WRITES: usize = 5;
+
+pub struct LiveMap {
+    pub kubernetes: Kubernetes,
+    /// A file of ours that stands for the map where a lock or a mark is needed.
+    pub stand_in: PathBuf,
+    limit: Duration,
+    /// The last reading, or why it failed.
+    seen: Mutex<Result<Seen, String>>,
+    unwritable: Mutex<Option<String>>,
+}
+
+#[derive(Clone)]
+pub struct Seen {
+    pub maps: Maps,
+    pub content: Content,
+}
+
+impl LiveMap {
+    pub fn new(kubernetes: Kubernetes, stand_in: PathBuf, limit: Duration) -> Self {
+        let seen = Mutex::new(Err("The ConfigMap has not been read yet".into()));
+        Self { kubernetes, stand_in, limit, seen, unwritable: Mutex::default() }
+    }
+
+    pub fn location(&self) -> String {
+        format!("configmap:{}/{CONFIGS}", self.kubernetes.namespace)
+    }
+
+    pub fn read(&self) -> Result<Seen> {
+        let seen = self.fetch().with_context(|| format!("{} cannot be read", self.location())).map(|maps| {
+            let versions = |maps: &Maps| {
+                [Some(&maps.configs), maps.defaults.as_ref()].map(|map| Some(map?.metadata.resource_version.clone()))
+            };
+            let same = self.last_seen().ok().filter(|seen| versions(&seen.maps) == versions(&maps));
+            same.unwrap_or_else(|| Seen { content: Content::new(manifest::text_of(&maps).into_bytes()), maps })
+        });
+        *locked(&self.seen) = seen.as_ref().map(Seen::clone).map_err(|error| format!("{error:#}"));
+        seen
+    }
+
+    /// Asks nothing.
+    pub fn last_seen(&self) -> Result<Seen> {
+        locked(&self.seen).clone().map_err(|why| anyhow!(why))
+    }
+
+    fn fetch(&self) -> Result<Maps> {
+        let mut absent = ConfigMap::default();
+        (absent.metadata.name, absent.metadata.namespace) =
+            (Some(CONFIGS.into()), Some(self.kubernetes.namespace.clone()));
+        let configs = self.kubernetes.config_map(CONFIGS, self.limit)?.unwrap_or(absent);
+        let maps = Maps { configs, defaults: None };
+        match self.kubernetes.config_map(DEFAULTS, self.limit) {
+            Ok(defaults) => Ok(Maps { defaults: Some(defaults.unwrap_or_default()), ..maps }),
+            Err(error) if is_refusal(&error, 403) && maps.has_own_queues() => Ok(maps),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Those that bear on the queues and are not in the text. Any other may be a secret, and browsers get these.
+    pub fn settings(&self) -> Option<BTreeMap<String, String>> {
+        let Seen { mut maps, content } = self.last_seen().ok().filter(|seen| seen.maps.defaults.is_some())?;
+        if content.bytes.starts_with(b"apiVersion:") {
+            maps.set(UNIQUE_IDS.into(), None);
+        }
+        let bears = |key: &str| key.starts_with("admissionController.") || key == POLICY_GROUP;
+        Some(maps.merged().into_iter().filter(|(key, _)| bears(key)).collect())
+    }
+
+    /// What reading would give once `content` is written.
+    pub fn as_stored(&self, content: &Content) -> Result<Content> {
+        Ok(Content::new(manifest::text_of(&manifest::written(&self.read()?.maps, content)?).into_bytes()))
+    }
+
+    /// Asks the API server whether we may write the map as it was last seen.
+    pub fn ask_why_unwritable(&self) -> Result<Option<String>> {
+        let (maps, namespace) = (self.last_seen()?.maps, &self.kubernetes.namespace);
+        let exists = maps.configs.metadata.resource_version.is_some();
+        let why = match (maps.blanking_key(), exists) {
+            (Some(key), _) => Some(format!(
+                "YuniKorn reads the binary key {key} of {CONFIGS} as empty queues, whatever else is there. Remove it."
+            )),
+            (None, true) => (!self.kubernetes.may("update", Some(CONFIGS), self.limit)?).then(|| {
+                format!("Kubernetes does not let us update the ConfigMap {CONFIGS} in {namespace}. Grant that verb in a Role.")
+            }),
+            (None, false) => (!self.kubernetes.may("create", None, self.limit)?).then(|| {
+                format!("{CONFIGS} does not exist, and we may not create it. Run: kubectl -n {namespace} create configmap {CONFIGS}")
+            }),
+        };
+        locked(&self.unwritable).clone_from(&why);
+        Ok(why)
+    }
+
+    /// The last answer to that.
+    pub fn why_unwritable(&self) -> Option<String> {
+        locked(&self.unwritable).clone()
+    }
+
+    /// `first` is how the map stood before this apply's first write, to which a restore goes back exactly.
+    pub fn write_if_unchanged(
+        &self,
+        version: &str,
+        content: &Content,
+        first: &mut Option<Seen>,
+        journal: &Journal,
+    ) -> Result<(), WriteFault> {
+        for _ in 0..MAX_WRITES {
+            let now = self.read().map_err(WriteFault::Failed)?;
+            if now.content.version != version {
+                return Err(WriteFault::Changed);
+            }
+            let mut next = manifest::written(&now.maps, content).map_err(WriteFault::Failed)?;
+            let first = first.get_or_insert(now);
+            if first.content.version == content.version {
+                next.put_back(&first.maps);
+            }
+            let origin = next.origin();
+            match self.kubernetes.store(CONFIGS, next.configs, self.limit) {
+                Ok(stored) => {
+                    let version = stored.metadata.resource_version.unwrap_or_default();
+                    journal.say(format!("{}, resourceVersion {version}\n{origin}", self.location()));
+                    _ = self.read();
+                    return Ok(());
+                }
+                Err(error) if is_refusal(&error, 409) => journal.say("someone else wrote the ConfigMap meanwhile"),
+                Err(error) => return Err(WriteFault::Failed(error)),
+            }
+        }
+        Err(WriteFault::Failed(anyhow!("{} keeps being changed by someone else", self.location())))
+    }
+}

@@ -1,0 +1,153 @@
+//! The forms of properties and of placement rules.
+
+use super::Scheduler;
+use super::config::{Config, Own};
+use crate::edit::{Edit, EditError, refuse};
+use crate::form::{Adder, Field, Section, Tab};
+use crate::tree::QueueId;
+use crate::yarn::{self, Context, RuleField, RuleFormat};
+use crate::yunikorn;
+
+/// The sections of one tab of a queue, or with `None` of [`Tab::Settings`].
+pub fn form(config: &Config, queue: Option<QueueId>, tab: Tab) -> Vec<Section> {
+    match &config.own {
+        Own::Yarn(config) => yarn::form(config, queue, tab),
+        Own::YuniKorn(config) => yunikorn::form(config, queue, tab),
+    }
+}
+
+pub fn field_of(config: &Config, key: &str) -> Option<Field> {
+    match &config.own {
+        Own::Yarn(config) => yarn::field_of(config, key),
+        Own::YuniKorn(config) => yunikorn::field_of(config, key),
+    }
+}
+
+/// The fields to show for what the admin named, and the edits that come first. Untitled, they join the adder's section.
+pub fn add_to_form(config: &Config, adder: &Adder, name: &str) -> Result<(Section, Vec<Edit>), EditError> {
+    match &config.own {
+        Own::Yarn(config) => Ok((adder.section(config, name)?, Vec::new())),
+        Own::YuniKorn(config) => yunikorn::add_to_form(config, adder, name),
+    }
+}
+
+/// Names to suggest for a new property of a queue, or of none.
+pub fn field_names(of_queue: bool, context: &Context) -> Vec<String> {
+    match context.scheduler {
+        Scheduler::Yarn => yarn::field_names(of_queue, context.hadoop).into_iter().map(String::from).collect(),
+        Scheduler::YuniKorn => yunikorn::field_names(of_queue),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PlacementRule {
+    Yarn(yarn::PlacementRule),
+    YuniKorn(yunikorn::PlacementRule),
+}
+
+pub type RuleRow = yarn::RuleRow<PlacementRule>;
+pub type RuleEdit = yarn::RuleEdit<PlacementRule>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RuleList {
+    /// In the order in which the scheduler tries them.
+    pub rules: Vec<RuleRow>,
+    /// A rule for an admin to fill in.
+    pub blank: PlacementRule,
+    /// Why the rules cannot be edited here.
+    pub locked: Option<String>,
+    /// This and the rest are YARN's alone.
+    pub format: Option<RuleFormat>,
+    pub overrides: Option<bool>,
+    pub can_convert: bool,
+}
+
+impl PlacementRule {
+    pub fn fields(&self) -> Vec<RuleField> {
+        match self {
+            Self::Yarn(rule) => rule.fields(),
+            Self::YuniKorn(rule) => rule.fields(),
+        }
+    }
+
+    pub fn with(&self, field: &str, value: &str) -> Self {
+        match self {
+            Self::Yarn(rule) => Self::Yarn(rule.with(field, value)),
+            Self::YuniKorn(rule) => Self::YuniKorn(rule.with(field, value)),
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        match self {
+            Self::Yarn(rule) => rule.sentence(),
+            Self::YuniKorn(rule) => rule.sentence(),
+        }
+    }
+}
+
+fn rows_of<R>(rows: Vec<yarn::RuleRow<R>>, wrap: fn(R) -> PlacementRule) -> Vec<RuleRow> {
+    let row = |yarn::RuleRow { rule, text, sentence, key, line, problem, can_move_up, can_move_down }| RuleRow {
+        rule: wrap(rule),
+        text,
+        sentence,
+        key,
+        line,
+        problem,
+        can_move_up,
+        can_move_down,
+    };
+    rows.into_iter().map(row).collect()
+}
+
+pub fn placement_rules(config: &Config) -> RuleList {
+    match &config.own {
+        Own::Yarn(config) => {
+            let yarn::RuleList { format, rules, locked, overrides, can_convert } = yarn::placement_rules(config);
+            let (rules, blank) =
+                (rows_of(rules, PlacementRule::Yarn), PlacementRule::Yarn(yarn::PlacementRule::new(format)));
+            RuleList { rules, blank, locked, format: Some(format), overrides: Some(overrides), can_convert }
+        }
+        Own::YuniKorn(config) => RuleList {
+            rules: rows_of(yunikorn::placement_rules(config), PlacementRule::YuniKorn),
+            blank: PlacementRule::YuniKorn(yunikorn::PlacementRule::usual()),
+            locked: None,
+            format: None,
+            overrides: None,
+            can_convert: false,
+        },
+    }
+}
+
+/// `own` gives the rule if it is of the file's scheduler.
+fn narrowed<R>(edit: &RuleEdit, own: fn(PlacementRule) -> Option<R>) -> Result<yarn::RuleEdit<R>, EditError> {
+    let own = |rule: &PlacementRule| match own(rule.clone()) {
+        Some(rule) => Ok(rule),
+        None => refuse!("That rule is another scheduler's."),
+    };
+    Ok(match edit {
+        RuleEdit::Add(rule) => yarn::RuleEdit::Add(own(rule)?),
+        RuleEdit::Change(index, rule) => yarn::RuleEdit::Change(*index, own(rule)?),
+        RuleEdit::Remove(index) => yarn::RuleEdit::Remove(*index),
+        RuleEdit::Move { from, to } => yarn::RuleEdit::Move { from: *from, to: *to },
+        RuleEdit::Override(overrides) => yarn::RuleEdit::Override(*overrides),
+    })
+}
+
+/// The edits that make one change to the rules.
+pub fn edit_rules(config: &Config, edit: &RuleEdit) -> Result<Vec<Edit>, EditError> {
+    match &config.own {
+        Own::Yarn(config) => {
+            let own = |rule| if let PlacementRule::Yarn(rule) = rule { Some(rule) } else { None };
+            yarn::edit_rules(config, &narrowed(edit, own)?)
+        }
+        Own::YuniKorn(config) => {
+            let own = |rule| if let PlacementRule::YuniKorn(rule) = rule { Some(rule) } else { None };
+            yunikorn::edit_rules(config, &narrowed(edit, own)?)
+        }
+    }
+}
+
+/// Whether this key holds placement rules, or a part of one.
+pub fn is_placement_key(key: &str) -> bool {
+    yarn::is_placement_key(key) || key.contains("partition.placementrules")
+}

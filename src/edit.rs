@@ -38,6 +38,13 @@ pub enum Edit {
         capacity: String,
         from: Funding,
     },
+    /// Adds a sibling with the queue's properties and all that is beneath it.
+    DuplicateQueue {
+        queue: String,
+        name: String,
+        capacity: String,
+        from: Funding,
+    },
     RenameQueue {
         queue: String,
         name: String,

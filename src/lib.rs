@@ -19,6 +19,7 @@ mod facade;
 mod finding;
 mod form;
 mod hash;
+mod jobs;
 mod lines;
 mod silence;
 mod splice;
@@ -45,6 +46,7 @@ pub mod workbench {
         starting, stop_keys,
     };
     pub use crate::finding::{Finding, Fix, Rule, Severity, is_accepted};
+    pub use crate::jobs::{Replacement, Selection, Team, onboard, replace_name, set_on_many};
     pub use crate::lines::{Lines, line_ending, retype};
     pub use crate::splice::Patch;
     pub use crate::words::{count, listed, number, quoted};

@@ -1,5 +1,6 @@
 //! The server functions: thin callers of the server's service layer.
 
+mod profiles;
 mod team;
 
 use leptos::prelude::*;
@@ -8,6 +9,7 @@ use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
 
 use queuewright_core::workbench::Replay;
 
+pub use profiles::*;
 pub use team::*;
 
 use crate::protocol::{
@@ -16,7 +18,7 @@ use crate::protocol::{
 
 /// The service layer as the pages see it. Calls may block.
 #[cfg(feature = "ssr")]
-pub trait Backend: TeamBackend + Send + Sync {
+pub trait Backend: ProfileBackend + TeamBackend + Send + Sync {
     fn status(&self, actor: &crate::protocol::Actor) -> Result<Status, Refusal>;
     /// The file as it is now, or an earlier `version` that was served before.
     fn snapshot(&self, actor: &crate::protocol::Actor, version: Option<&str>) -> Result<Snapshot, Refusal>;

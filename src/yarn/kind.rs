@@ -39,6 +39,11 @@ impl Config {
         }
     }
 
+    /// Whether applications run in the queue itself.
+    pub(crate) fn is_leaf(&self, queue: QueueId) -> bool {
+        !super::catalogue::is_parent(self, queue)
+    }
+
     /// Whether siblings must use one form of capacity and add up. Hadoop 3.3 has no other mode.
     pub fn is_legacy_mode(&self) -> bool {
         let switch = self.get(&format!("{PREFIX}legacy-queue-mode.enabled"));

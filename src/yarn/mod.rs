@@ -12,6 +12,7 @@ mod checks;
 mod config;
 mod context;
 mod edit;
+mod exchange;
 mod java;
 mod key_values;
 mod kind;
@@ -22,6 +23,7 @@ mod read_back;
 mod remote_fault;
 mod rows;
 mod scheduler;
+mod shares;
 mod site;
 mod staging;
 mod store;
@@ -32,7 +34,7 @@ mod undo;
 #[cfg(test)]
 mod differential;
 #[cfg(test)]
-mod fixtures;
+pub(crate) mod fixtures;
 
 pub use access::{
     Enforcement, LockDown, LockDownPlan, QueueGrant, SiteChange, access_diff, access_matrix, ask, in_effect,
@@ -52,6 +54,7 @@ pub use checks::{check, rules, silencers, unreadable};
 pub use config::{Config, PREFIX};
 pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};
 pub use edit::Stoppage;
+pub use exchange::{Exchange, import, is_json, stored_properties};
 pub use key_values::{export_key_values, paste_key_values};
 pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Usage, Verdict};
@@ -63,8 +66,15 @@ pub use placement::{
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use remote_fault::{refusal_in_words, remote_message};
 pub use rows::{Row, rows};
+pub use shares::{
+    Amount, Balance, Conversion, Converted, EditsFor, Mode, Obstacle, Profile, Profiles, Rebalance, Sibling, Siblings,
+    Switch, convert,
+};
 pub use site::{STORE_KEY, Secrets, Site, file_is_ignored, locks_out};
 pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys};
 pub use store::{StoreTerms, StoreValues, store_mutation};
 pub use tree::{Queue, QueueId, Tree};
 pub use undo::undoing;
+
+pub(crate) use catalogue::Parts;
+pub(crate) use placement::rules_renamed;

@@ -4,6 +4,7 @@ mod actor;
 mod copies;
 mod doctor;
 mod history;
+mod profiles;
 mod retirement;
 mod team;
 
@@ -16,6 +17,7 @@ pub use team::{Approval, AuditEvent, NewProposal, Proposal, ProposalReview, Prop
 
 pub use copies::{Copies, CopyReport, CopyState, Notice, OVERWRITE_MIRRORS, SKIP_UNREACHABLE_MIRRORS};
 pub use history::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Revision, RevisionDetail};
+pub use profiles::{NewProfile, ProfileList, ProfileSummary};
 pub use retirement::{Progress, Retirement, RetirementOrder};
 
 /// Enough for the first paint. The file itself is fetched afterwards.

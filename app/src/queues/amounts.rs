@@ -10,6 +10,16 @@ pub fn resources_in_words(resources: Resources) -> String {
     format!("{} GiB, {} vcores", number(resources.memory as f64 / 1024.0, 2), resources.vcores)
 }
 
+pub fn gibibytes(resources: Resources) -> String {
+    number(resources.memory as f64 / 1024.0, usize::from(resources.memory < 100 * 1024))
+}
+
+/// Only the one, if they are the same.
+pub fn before_and_after([old, new]: [String; 2]) -> AnyView {
+    let old = (old != new).then_some(old + " to ");
+    view! { <span class="muted">{old}</span><b>{new}</b> }.into_any()
+}
+
 fn or_dash(resources: Option<Resources>) -> String {
     resources.map_or("–".into(), resources_in_words)
 }

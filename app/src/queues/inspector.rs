@@ -8,12 +8,9 @@ use super::dialogs::{Dialogs, Task, is_in_use};
 use super::{TREE_ID, acl, capacity, live, quotas};
 use crate::browser;
 use crate::state::{Draft, Page, Place, Session};
-use crate::widgets::{
-    button, catalogue_form, editable, focus_named_field, for_editors, has_field, icon, property_list,
-};
+use crate::widgets::{catalogue_form, editable, focus_named_field, for_editors, has_field, menu, property_list};
 
 pub const CURRENT_TAB_ID: &str = "inspector-tab";
-const ACTIONS_ID: &str = "queue-actions";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pane {
@@ -135,66 +132,26 @@ fn summary(config: &Config, id: usize, session: Session) -> String {
 fn actions(path: StoredValue<String>, dialogs: Dialogs) -> AnyView {
     let draft: Draft = expect_context();
     let can_stop = expect_context::<Scheduler>() == Scheduler::Yarn;
-    let is_open = RwSignal::new(false);
-    let close = move || {
-        is_open.set(false);
-        _ = document()
-            .get_element_by_id(ACTIONS_ID)
-            .map(|opener| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(opener).focus());
-    };
-    let item = move |label: &'static str, task: Task| {
-        button("quiet", label, move || {
-            close();
-            dialogs.open(task, path.get_value());
-        })
-    };
-    let menu = move || {
+    let item = move |label, task: Task| (label, Callback::new(move |()| dialogs.open(task, path.get_value())));
+    let items = Callback::new(move |()| {
         let queue = path.get_value();
-        let is_root = queue == "root";
+        let (is_root, is_in_use) = (queue == "root", is_in_use(draft, &queue));
         let (label, edit) = match draft.with_queue(&queue, Config::state) {
             Some(State::Running) => ("Stop", Edit::Stop { queue }),
             _ => ("Start", Edit::Start { queue, all: false }),
         };
-        let switch = button("quiet", label, move || {
-            close();
-            draft.edit(std::slice::from_ref(&edit));
-        });
-        let is_in_use = is_in_use(draft, &path.read_value());
-        let others = (!is_root).then(|| {
-            vec![
+        let switch = (label, Callback::new(move |()| draft.edit(std::slice::from_ref(&edit))));
+        let mut items = vec![item("Add child…", Task::Add)];
+        items.extend(can_stop.then_some(switch));
+        if !is_root {
+            items.extend([
                 item("Rename…", Task::Rename),
                 item("Move…", Task::Move),
-                item(if is_in_use { "Retire…" } else { "Delete…" }, Task::Delete),
-            ]
-        });
-        view! { <div class="menu" tabindex="-1">{item("Add child…", Task::Add)} {can_stop.then_some(switch)} {others}</div> }
-    };
-    let on_key = move |event: KeyboardEvent| {
-        if event.key() == "Escape" && is_open.get_untracked() {
-            event.stop_propagation();
-            close();
+                item("Duplicate…", Task::Duplicate),
+            ]);
+            items.push(item(if is_in_use { "Retire…" } else { "Delete…" }, Task::Delete));
         }
-    };
-    let on_focus_out = move |event: leptos::ev::FocusEvent| {
-        let next = event.related_target().map(wasm_bindgen::JsCast::unchecked_into::<web_sys::Element>);
-        if next.and_then(|next| next.closest(".menu-anchor").ok()?).is_none() {
-            is_open.try_set(false);
-        }
-    };
-    view! {
-        <div class="menu-anchor" on:keydown=on_key on:focusout=on_focus_out>
-            <button
-                id=ACTIONS_ID
-                class="button button-quiet button-icon"
-                aria-label="More actions"
-                title=format!("More actions: {}rename, move, delete", if can_stop { "stop, " } else { "" })
-                aria-expanded=move || is_open.get().to_string()
-                on:click=move |_| is_open.set(!is_open.get_untracked())
-            >
-                {icon("more")}
-            </button>
-            {move || is_open.get().then(|| untrack(menu))}
-        </div>
-    }
-    .into_any()
+        items
+    });
+    menu("More actions", false, items)
 }

@@ -3,12 +3,14 @@
 mod acl;
 mod amounts;
 mod capacity;
-
+mod children;
 mod dialogs;
 mod inspector;
 mod listing;
 mod live;
+mod map;
 mod problems;
+mod profiles;
 mod quotas;
 mod tree;
 
@@ -16,11 +18,11 @@ pub use problems::problems;
 pub use tree::TREE_ID;
 
 use leptos::prelude::*;
-use queuewright_core::workbench::count;
+use queuewright_core::workbench::{Mode, Scheduler, count};
 
 use crate::state::{Draft, Place, Session};
-use crate::widgets::{icon, when_readable};
-use dialogs::{Dialogs, Task};
+use crate::widgets::{for_editors, icon, menu, when_readable};
+use dialogs::{Dialogs, Job, Task};
 
 pub fn page() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
@@ -45,6 +47,7 @@ pub fn page() -> AnyView {
     let fault_line = Memo::new(move |_| Some(draft.current.read().as_ref()?.error()?.line));
     Effect::new(move |_| fault_line.get().map(|line| place.replace(&place.line_url(line))));
     let is_loaded = move || draft.current.read().is_some();
+    let is_yarn = session.scheduler() == Scheduler::Yarn;
     view! {
         <main class="split">
             <div class="pane">
@@ -57,11 +60,13 @@ pub fn page() -> AnyView {
                         <li><span class="bar-maximum"></span>"Maximum"</li>
                         <li hidden=move || session.status.read().live.is_none()><span class="bar-use"></span>"In use now"</li>
                     </ul>
+                    {for_editors(jobs_menu(draft, dialogs, selected, is_yarn))}
                     <button class="button" hidden=draft.is_frozen disabled=move || !is_loaded() on:click=move |_| dialogs.open(Task::Add, untrack(|| default_parent(draft, selected.get())))>
                         {icon("plus")}"Add queue"
                     </button>
                 </div>
                 {tree::tree(highlighted)}
+                {is_yarn.then(|| (map::map(selected), profiles::profiles()))}
                 {problems()}
             </div>
             <aside class="pane" aria-label="Selected queue">
@@ -71,6 +76,27 @@ pub fn page() -> AnyView {
         </main>
     }
     .into_any()
+}
+
+fn jobs_menu(draft: Draft, dialogs: Dialogs, selected: Memo<String>, is_yarn: bool) -> AnyView {
+    let items = move |()| {
+        let parent = default_parent(draft, selected.get());
+        let jobs = [
+            ("Onboard a team…", Job::Onboard, &*parent),
+            ("Set a property on many queues…", Job::SetOnMany, &*parent),
+            ("Replace a user or group…", Job::Replace, "root"),
+            ("Convert the whole tree…", Job::Convert(Mode::Weight, true), "root"),
+        ];
+        let offered = jobs
+            .into_iter()
+            .filter(|(_, job, _)| draft.is_readable.get() && (is_yarn || !matches!(job, Job::Convert(..))));
+        let item = |(label, job, queue): (&'static str, Job, &str)| {
+            let queue = queue.to_owned();
+            (label, Callback::new(move |()| dialogs.open(Task::Job(job), queue.clone())))
+        };
+        offered.map(item).collect::<Vec<_>>()
+    };
+    menu("Jobs", true, Callback::new(items))
 }
 
 /// A new queue goes under the selected one if that has children, and otherwise beside it.

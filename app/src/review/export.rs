@@ -1,7 +1,7 @@
 //! Where another tool owns the file, the draft goes to that tool instead of the disk.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::yarn::{Config, export_key_values};
+use queuewright_core::workbench::yarn::{Config, Exchange, export_key_values};
 
 use crate::browser;
 use crate::state::Draft;
@@ -16,6 +16,10 @@ pub fn export_section(tool: String) -> AnyView {
         let all = draft.with_yarn(export_key_values).unwrap_or_default();
         browser::download("capacity-scheduler.properties", &browser::text_blob(&all));
     };
+    let as_json = move || {
+        let json = draft.with_yarn(|config| Exchange::Ambari.export(config)).unwrap_or_default();
+        browser::download(&Exchange::Ambari.file_name(), &browser::text_blob(&json));
+    };
     let remark = format!(
         "{tool} owns this file and would overwrite a change made here, so nothing is written. Make the change there. \
          Once it reaches the disk, the draft has nothing left to show."
@@ -25,7 +29,7 @@ pub fn export_section(tool: String) -> AnyView {
             <div class="section-head"><h2>{format!("Export for {tool}")}</h2></div>
             <p class="muted">{remark}</p>
             {move || lines().filter(|lines| !lines.is_empty()).map(|lines| view! { <pre class="console">{lines}</pre> })}
-            <div class="row" hidden=move || draft.with_yarn(|_| ()).is_none()>{button("small", "Download all key=value lines", download)}</div>
+            <div class="row" hidden=move || draft.with_yarn(|_| ()).is_none()>{button("small", "Download all key=value lines", download)}{button("small", "Download Ambari JSON", as_json)}</div>
         </section>
     }
     .into_any()

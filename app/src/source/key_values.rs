@@ -1,37 +1,37 @@
-//! Pasting and exporting `key=value` lines.
+//! Pasting and exporting `key=value` lines, and other tools' JSON.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{count, export_key_values, paste_key_values};
+use queuewright_core::workbench::{Edit, Exchange, count, import};
 
 use crate::browser;
 use crate::state::{Draft, Scratch};
-use crate::widgets::{button, notice};
+use crate::widgets::{button, notice, select};
+
+/// Says what came of it.
+pub fn take_in(draft: Draft, text: &str, removes: Option<bool>) -> Result<String, String> {
+    let edits = draft.with_yarn(|config| import(config, text, removes)).ok_or("Mend the XML first.")?;
+    let edits = edits.map_err(|error| error.to_string())?;
+    draft.try_edit(&edits)?;
+    let emptied = match edits.iter().filter(|edit| matches!(edit, Edit::Set { value, .. } if value.is_empty())).count()
+    {
+        0 => String::new(),
+        keys => format!(
+            " {} had no value: that leaves an empty element, which Hadoop reads as not set.",
+            count(keys, "key")
+        ),
+    };
+    Ok(format!("The draft now has {}.{emptied}", count(draft.changes.read().len(), "change")))
+}
 
 pub fn panels() -> AnyView {
     let draft: Draft = expect_context();
     let (pasted, replace) = (expect_context::<Scratch>().pasted, RwSignal::new(false));
     let outcome = RwSignal::new(None::<Result<String, String>>);
-    let exported = Memo::new(move |_| draft.with_yarn(export_key_values).unwrap_or_default());
-    let take = move || {
-        let edits = draft
-            .with_yarn(|config| paste_key_values(config, &pasted.read(), replace.get()))
-            .ok_or("Mend the XML first.")?;
-        draft.try_edit(&edits.map_err(|error| error.to_string())?)?;
-        let emptied = match pasted
-            .read()
-            .lines()
-            .filter(|line| line.split_once('=').is_some_and(|(_, value)| value.is_empty()))
-            .count()
-        {
-            0 => String::new(),
-            lines => format!(
-                " {} had no value: that leaves an empty element, which Hadoop reads as not set.",
-                count(lines, "line")
-            ),
-        };
-        pasted.set(String::new());
-        Ok(format!("The draft now has {}.{emptied}", count(draft.changes.read().len(), "change")))
-    };
+    let chosen = RwSignal::new(Exchange::Lines.title().to_owned());
+    let form = move || Exchange::ALL.into_iter().find(|form| form.title() == *chosen.read()).unwrap_or(Exchange::Lines);
+    let exported = Memo::new(move |_| draft.with_yarn(|config| form().export(config)).unwrap_or_default());
+    let forms = Exchange::ALL.map(|form| (form.title().to_owned(), form.title().to_owned()));
+    let take = move || take_in(draft, &pasted.get(), Some(replace.get())).inspect(|_| pasted.set(String::new()));
     let report = move || {
         outcome.get().map(|outcome| match outcome {
             Ok(sentence) => notice("ok", view! { <p role="status">{sentence}</p> }.into_any()),
@@ -41,7 +41,7 @@ pub fn panels() -> AnyView {
     view! {
         <div class="pane-scroll columns section key-values">
             <section hidden=draft.is_frozen>
-                <div class="section-head"><h2>"Paste"</h2><span class="muted small">"Split at the first =. A value is never trimmed, so a trailing space counts."</span></div>
+                <div class="section-head"><h2>"Paste"</h2><span class="muted small">"key=value lines, Ambari's or EMR's JSON, or a scheduler-conf reply. No value is trimmed."</span></div>
                 <textarea
                     class="field mono"
                     data-own-undo=""
@@ -57,7 +57,7 @@ pub fn panels() -> AnyView {
                     {button("primary", "Put into the draft", move || outcome.set(Some(take())))}
                     <label class="row">
                         <input type="checkbox" on:change=move |event| replace.set(event_target_checked(&event)) />
-                        "Remove the keys that these lines leave out"
+                        "Remove the keys that this leaves out"
                     </label>
                 </div>
             </section>
@@ -65,7 +65,8 @@ pub fn panels() -> AnyView {
                 <div class="section-head"><h2>"Export"</h2><span class="muted small">"The draft, in the file's order."</span></div>
                 <textarea class="field mono is-locked" aria-label="Exported lines" wrap="off" readonly prop:value=exported></textarea>
                 <div class="row">
-                    {button("", "Download lines", move || browser::download("capacity-scheduler.txt", &browser::text_blob(&exported.read())))}
+                    <label><span class="visually-hidden">"Export as"</span>{select(forms.into(), chosen.into(), Callback::new(move |title| chosen.set(title)))}</label>
+                    {button("", "Download export", move || browser::download(&form().file_name(), &browser::text_blob(&exported.read())))}
                 </div>
             </section>
         </div>

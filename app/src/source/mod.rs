@@ -6,7 +6,7 @@ mod key_values;
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{Include, MAX_FILE_BYTES, Scheduler, too_large};
+use queuewright_core::workbench::{Include, MAX_FILE_BYTES, Scheduler, is_json, too_large};
 
 use crate::browser;
 use crate::queues::problems;
@@ -30,7 +30,7 @@ pub fn page() -> AnyView {
             </div>
             {has_lines.then(|| view! { <nav class="tabs" aria-label="Form">
                 <a href=place.url(Page::Source, &[]) aria-current=move || (!as_lines.get()).then_some("page")>"XML"</a>
-                <a href=place.url(Page::Source, &[("as", "lines")]) aria-current=move || as_lines.get().then_some("page")>"key=value lines"</a>
+                <a href=place.url(Page::Source, &[("as", "lines")]) aria-current=move || as_lines.get().then_some("page")>"key=value lines and JSON"</a>
             </nav> })}
             {move || match (as_lines.get(), is_loaded.get()) {
                 (false, true) => untrack(|| (editor::editor(), included_files(draft)).into_any()),
@@ -67,7 +67,14 @@ fn upload(draft: Draft, place: Place) -> AnyView {
                 false => browser::post(&place.resource("/file/decode"), &file).await,
             };
             input.set_value("");
-            draft.refusal.set(decoded.map(|text| draft.replace(String::from_utf8_lossy(&text))).err());
+            let take = |text: &str| {
+                if draft.context().scheduler == Scheduler::Yarn && is_json(text) {
+                    return untrack(|| key_values::take_in(draft, text, None)).map(drop);
+                }
+                draft.replace(text);
+                Ok(())
+            };
+            draft.refusal.set(decoded.and_then(|text| take(&String::from_utf8_lossy(&text))).err());
         });
     };
     view! {

@@ -12,6 +12,7 @@ pub use place::{Page, Place};
 pub use reading::Reading;
 pub use session::Session;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -23,6 +24,8 @@ use crate::protocol::Boot;
 #[derive(Clone, Copy, Default)]
 pub struct Scratch {
     pub pasted: RwSignal<String>,
+    /// The paths of the queues that rebalancing leaves alone.
+    pub locks: RwSignal<HashSet<String>>,
     /// With the text of the draft that they are for.
     pub lock_down: RwSignal<Option<(Arc<str>, LockDown)>>,
 }

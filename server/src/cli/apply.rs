@@ -28,9 +28,18 @@ pub struct Args {
     /// Refuse unless FILE still equals this one
     #[arg(long, value_name = "OLD")]
     base: Option<PathBuf>,
+    #[command(flatten)]
+    manner: Manner,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+// The flags of every command that applies. A doc comment would become their help.
+#[derive(clap::Args)]
+pub struct Manner {
     /// A note to keep with the revision
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    message: Option<String>,
+    pub message: Option<String>,
     /// Do not ask for confirmation
     #[arg(long)]
     yes: bool,
@@ -38,34 +47,43 @@ pub struct Args {
     #[arg(long, value_name = "REASON")]
     force: Option<String>,
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    pub format: Format,
     /// After a lost answer, how long to go on trying to find out the outcome
     #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_SETTLE_TIMEOUT", default_value = "60", value_parser = seconds)]
     settle_timeout: Duration,
     #[command(flatten)]
     waivers: WaiverFlags,
-    #[command(flatten)]
-    target: TargetFlags,
+}
+
+impl Manner {
+    pub fn service(&self, target: TargetFlags, file: &Path) -> Result<Arc<Service>> {
+        let service = target.service(file, Secrets::Given, None, Some(self.settle_timeout))?;
+        service.recover();
+        Ok(service)
+    }
 }
 
 pub fn run(args: Args) -> Result<Answer> {
     let is_target =
         |path: &Path| path.canonicalize().is_ok_and(|path| args.to.canonicalize().is_ok_and(|to| to == path));
     let mut new = Content::read(&args.new)?;
-    let mut base = args.base.as_deref().map(Content::read).transpose()?;
-    let service = args.target.service(&args.to, Secrets::Given, None, Some(args.settle_timeout))?;
-    service.recover();
+    let base = args.base.as_deref().map(Content::read).transpose()?;
+    let service = args.manner.service(args.target, &args.to)?;
     if is_target(&args.new) {
         // What was read may be an unfinished apply's, and taken back by now.
         new = Content::read(&args.new)?;
     }
-    let unrefreshed = unrefreshed_edits(&service);
+    carry_out(&service, new, base, args.manner)
+}
+
+pub fn carry_out(service: &Arc<Service>, new: Content, mut base: Option<Content>, args: Manner) -> Result<Answer> {
+    let unrefreshed = unrefreshed_edits(service);
     unrefreshed.iter().for_each(|line| tell(printable(line)));
     let mut confirmed = None;
     if !args.yes {
         // What is agreed to is a change from these very bytes.
         let shown = base.get_or_insert(service.source.read()?);
-        confirmed = agreement(&service, shown, &new, !unrefreshed.is_empty())?;
+        confirmed = agreement(service, shown, &new, !unrefreshed.is_empty())?;
         if confirmed.is_none() {
             tell("Nothing was written.");
             return Ok(Answer::No);
@@ -82,7 +100,7 @@ pub fn run(args: Args) -> Result<Answer> {
     };
 
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
-    let (stop, stopping) = (runtime.block_on(async { stop_requested() })?, Arc::clone(&service));
+    let (stop, stopping) = (runtime.block_on(async { stop_requested() })?, Arc::clone(service));
     runtime.spawn(async move {
         stop.await;
         tell("Stopping once this apply is in a safe state.");

@@ -17,6 +17,7 @@ mod mirror_flags;
 mod options;
 mod place;
 mod plan;
+mod profile;
 mod serve;
 mod set;
 mod settings_file;
@@ -56,6 +57,7 @@ enum Command {
     Set(set::Args),
     Unset(unset::Args),
     Apply(apply::Args),
+    Profile(profile::Args),
     History(history::Args),
     Doctor(doctor::Args),
     Health(health::Args),
@@ -94,6 +96,7 @@ pub fn main() -> ExitCode {
         Command::Set(args) => set::run(args),
         Command::Unset(args) => unset::run(args),
         Command::Apply(args) => apply::run(args),
+        Command::Profile(args) => profile::run(args),
         Command::History(args) => history::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Health(args) => health::run(args),

@@ -14,7 +14,7 @@ use crate::store::Event;
 const MAX_DETAIL_CHARS: usize = 1000;
 
 /// What everyone may see. Sign-ins, refusals, accounts and addresses are for admins.
-const CHANGES: &[&str] = &["apply", "refresh", "proposal", "retirement", "mirror", "trouble"];
+const CHANGES: &[&str] = &["apply", "refresh", "proposal", "profile", "retirement", "mirror", "trouble"];
 
 #[derive(Serialize)]
 struct Line<'a> {

@@ -7,6 +7,7 @@ mod doctor;
 mod health;
 mod history;
 mod policy;
+mod profiles;
 mod proposals;
 mod questions;
 mod receiving;
@@ -30,6 +31,7 @@ use queuewright_app::protocol::{
 use queuewright_core::workbench::{Config, Replay, encode, rows};
 
 pub use policy::{MIRROR_TOKEN, Policy};
+pub use profiles::Switched;
 pub use report::RunReport;
 pub use source::{Limits, Sight, Source};
 

@@ -4,6 +4,7 @@ mod accounts;
 mod archive;
 mod audit;
 mod history;
+mod profiles;
 mod proposals;
 mod recovery;
 mod tally;
@@ -35,6 +36,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("schema/2-history.sql"),
     include_str!("schema/3-team.sql"),
     include_str!("schema/4-recovery.sql"),
+    include_str!("schema/5-profiles.sql"),
 ];
 
 const SERVED_KEPT: u32 = 200;

@@ -10,6 +10,7 @@ mod history;
 mod mirrors;
 mod operating;
 mod plain_text;
+mod profiles;
 mod proposing;
 mod real;
 mod recovery;

@@ -22,7 +22,7 @@ pub enum Enforcement {
 
 impl Config {
     /// A key that has no effect in the scheduler's own file.
-    pub(super) fn site_value(&self, key: &str) -> Option<Cow<'_, str>> {
+    pub(in crate::yarn) fn site_value(&self, key: &str) -> Option<Cow<'_, str>> {
         let raw = |key: &str| self.context.site.get(key).map(|site| site.value.as_str());
         raw(key)
             .map(|value| java::expand(value, |name| raw(name).or(hadoop_default(name))).unwrap_or(Cow::Borrowed(value)))

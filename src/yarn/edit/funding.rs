@@ -54,7 +54,7 @@ impl Config {
     fn scale(&self, queues: &[QueueId], label: &str, target: f64) -> Result<Values, EditError> {
         let old = self.percents(queues, label)?;
         let field = labelled(label, "capacity");
-        let pairs = queues.iter().zip(old.iter().zip(apportion(&old, target)));
+        let pairs = queues.iter().zip(old.iter().zip(apportion(&old, target, if old.len() > 100 { 1e4 } else { 1e2 })));
         let changed = pairs.filter(|(_, (old, new))| (*old - new).abs() > 1e-9);
         Ok(changed
             .map(|(&id, (_, new))| (Config::key(&self.tree[id].path, &field), Some(number(new, DECIMALS))))
@@ -63,9 +63,8 @@ impl Config {
 }
 
 /// Short decimals in proportion to `shares` that add up to exactly `target`, by largest remainder.
-fn apportion(shares: &[f64], target: f64) -> Vec<f64> {
+pub fn apportion(shares: &[f64], target: f64, steps_per_point: f64) -> Vec<f64> {
     let total: f64 = shares.iter().sum();
-    let steps_per_point = if shares.len() > 100 { 10_000.0 } else { 100.0 };
     let fraction = |share: &f64| if total > 0.0 { share / total } else { 1.0 / shares.len() as f64 };
     let exact: Vec<f64> = shares.iter().map(|share| fraction(share) * target * steps_per_point).collect();
     let mut steps: Vec<f64> = exact.iter().map(|exact| (exact + 1e-6).floor()).collect();

@@ -1,5 +1,6 @@
 //! Turns an admin's intent into changes of properties. Forms, fixes and the command line all come this way.
 
+mod duplicate;
 mod funding;
 mod list;
 mod queues;
@@ -8,8 +9,9 @@ mod stop_keys;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+pub(super) use funding::apportion;
 pub use state::Stoppage;
 
 use super::checks::allowance;
@@ -27,9 +29,12 @@ impl Config {
     pub fn edit(&self, edits: &[Edit], base: Option<&Self>) -> Result<Self, EditError> {
         let is_value = |edit: &Edit| matches!(edit, Edit::Set { .. } | Edit::Unset { .. });
         let mut config: Option<Self> = None;
-        // A run of values or of stops costs one reading of the file, however long it is.
-        let stop_both = |first: &Edit, second: &Edit| matches!((first, second), (Edit::Stop { .. }, Edit::Stop { .. }));
-        for run in edits.chunk_by(|first, second| (is_value(first) && is_value(second)) || stop_both(first, second)) {
+        // A run of values, of stops or of new names costs one reading of the file, however long it is.
+        let are_alike = |first: &Edit, second: &Edit| match (first, second) {
+            (Edit::Stop { .. }, Edit::Stop { .. }) | (Edit::RenameKey { .. }, Edit::RenameKey { .. }) => true,
+            _ => is_value(first) && is_value(second),
+        };
+        for run in edits.chunk_by(are_alike) {
             config = Some(config.as_ref().unwrap_or(self).edit_run(run, base)?);
         }
         Ok(config.unwrap_or_else(|| self.clone()))
@@ -42,10 +47,7 @@ impl Config {
                 Some(base) => self.with(self.document.restore(keys, &base.document)?),
                 None => refuse!("There is nothing to go back to: the file that the draft began from cannot be read."),
             },
-            Edit::RenameKey { key, to } => {
-                let ops = [Op::Unset { key: to.clone() }, Op::Rename { key: key.clone(), to: to.clone() }];
-                self.with(self.document.rewrite(if key == to { &[] } else { &ops })?)
-            }
+            Edit::RenameKey { .. } => self.rename_keys(run),
             Edit::MoveItem { key, .. } => refuse!("{key} is not an item of a list."),
             Edit::DropRepeats { key } => self.with(self.document.drop_repeats(key)?),
             Edit::Silence { rule, queue } => {
@@ -53,6 +55,9 @@ impl Config {
             }
             Edit::AddQueue { parent, name, capacity, from } => {
                 self.add_queue(self.queue(parent)?, name, capacity, from)
+            }
+            Edit::DuplicateQueue { queue, name, capacity, from } => {
+                self.duplicate_queue(self.queue(queue)?, name, capacity, from)
             }
             Edit::RenameQueue { queue, name } => self.rename_queue(self.queue(queue)?, name, base),
             Edit::MoveQueue { queue, parent, to, capacity, from } => {
@@ -95,6 +100,23 @@ impl Config {
             [] => self.write(values),
             keys => self.with(self.document.restore(keys, base)?)?.write(values),
         }
+    }
+
+    fn rename_keys(&self, run: &[Edit]) -> Result<Self, EditError> {
+        let (mut document, mut ops, mut touched) = (self.document.clone(), Vec::new(), HashSet::new());
+        for edit in run {
+            let Edit::RenameKey { key, to } = edit else { continue };
+            // One rewrite takes each key once.
+            if touched.contains(key) || touched.contains(to) {
+                document = document.rewrite(&std::mem::take(&mut ops))?;
+                touched.clear();
+            }
+            if key != to {
+                touched.extend([key, to]);
+                ops.extend([Op::Unset { key: to.clone() }, Op::Rename { key: key.clone(), to: to.clone() }]);
+            }
+        }
+        self.with(document.rewrite(&ops)?)
     }
 
     fn queue(&self, path: &str) -> Result<QueueId, EditError> {

@@ -11,6 +11,7 @@ mod json;
 mod mending;
 mod queues;
 mod reading;
+mod renaming;
 mod replay;
 mod rule;
 mod spelling;
@@ -31,6 +32,7 @@ pub use submission::{Placement, Submission, place};
 pub(crate) use idle::idle_rules;
 pub(crate) use queues::Queues;
 pub(crate) use reading::{ENGINES, Engine, FORMAT, JSON_FILE, Listed, RuleSet, Source};
+pub(crate) use renaming::rules_renamed;
 pub(crate) use submission::Simulation;
 pub(crate) use target::fault_of_target;
 

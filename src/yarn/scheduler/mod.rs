@@ -20,10 +20,10 @@ pub use cluster::{ALLOCATION_KEYS, DEFAULT_CALCULATOR, DOMINANT_CALCULATOR, glob
 pub use keys::all as all_keys;
 pub use node::{Node, NodeId, Origin, UserWeight};
 pub use partition::Partition;
-pub use quantity::{Calculator, MEMORY, Quantity, VCORES};
+pub use quantity::{Calculator, MEMORY, Quantity, ResourceTypes, VCORES};
 pub use reader::{Fault, Problem, When, expanded};
 pub use running::Running;
-pub use syntax::{Unit, Vector, pair, unknown_resource};
+pub use syntax::{Unit, Vector, absolute, pair, unknown_resource};
 
 use super::config::Config;
 use super::context::Hadoop;

@@ -39,6 +39,7 @@ impl Config {
                 self.with_queues(self.document.add_directive(&allowance(rule, queue.as_deref())?)?)
             }
             Edit::AddQueue { parent, name, .. } => self.add_queue(parent, name),
+            Edit::DuplicateQueue { queue, name, .. } => self.duplicate_queue(queue, name),
             Edit::RenameQueue { queue, name } => self.rename_queue(queue, name),
             Edit::MoveQueue { queue, parent, .. } => self.move_queue(queue, parent),
             Edit::DeleteQueue { queue, .. } => self.delete_queue(queue),

@@ -51,6 +51,18 @@ impl Config {
         }
     }
 
+    pub(super) fn duplicate_queue(&self, path: &str, name: &str) -> Result<Self, EditError> {
+        check_name(name)?;
+        let (index, queue, parent) = self.child(path, "duplicated")?;
+        self.refuse_taken(&self.partitions[index].path(parent), name)?;
+        let config = self.with_plain_top(index, name)?;
+        let to = config.child_path(index, parent, self.partitions[index].tree[parent].children.len());
+        let copy = Self::copy_of(&config, &config.queue_path(index, queue), to.clone())?;
+        let named =
+            Op::Put { path: [to, vec!["name".into()]].concat(), value: crate::yaml::Value::text(name), origin: None };
+        config.with_queues(config.document.rewrite(&[copy], "queues")?.rewrite(&[named], "queues")?)
+    }
+
     pub(super) fn rename_queue(&self, path: &str, name: &str) -> Result<Self, EditError> {
         check_name(name)?;
         let (index, queue, parent) = self.child(path, "renamed")?;

@@ -1,6 +1,9 @@
-//! Adding, renaming, moving and deleting a queue.
+//! Adding, renaming, moving, duplicating and deleting a queue.
 
+mod jobs;
 mod parts;
+
+pub use jobs::Job;
 
 use leptos::prelude::*;
 use queuewright_core::workbench::{
@@ -18,7 +21,9 @@ pub enum Task {
     Add,
     Rename,
     Move,
+    Duplicate,
     Delete,
+    Job(Job),
 }
 
 /// The dialog that is open, with its queue: for `Add`, the parent.
@@ -55,7 +60,9 @@ impl Dialogs {
                 Task::Add => add(queue, draft, self),
                 Task::Rename => rename(queue, draft, self),
                 Task::Move => move_queue(queue, draft, self),
+                Task::Duplicate => duplicate(queue, draft, self),
                 Task::Delete => delete(queue, draft, self),
+                Task::Job(job) => return jobs::view(job, queue, self),
             };
             let mending = Memo::new(move |_| draft.with_yarn(|config| mend_rules(config, &form.outcome.run(()).0))?);
             let mends = RwSignal::new(true);
@@ -185,6 +192,23 @@ fn move_queue(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
                 from,
             };
             (edit, format!("{}.{name}", parent.read()))
+        }),
+    }
+}
+
+fn duplicate(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
+    let (name, parent) = (RwSignal::new(String::new()), name_and_parent(draft, &queue).1);
+    let arrival = Arrival::like(&queue, Signal::stored(parent.clone()), dialogs);
+    let remark = "The copy gets every property and every queue beneath. A percentage of a node label starts at 0.";
+    let remark = draft.with_yarn(|_| view! { <p class="muted">{remark}</p> });
+    Form {
+        title: format!("Duplicate {queue}"),
+        body: view! { {labelled("Name of the copy", text_field(name))} {arrival.view()} {remark} }.into_any(),
+        action: "Duplicate",
+        outcome: Callback::new(move |()| {
+            let (name, (capacity, from)) = (name.read().trim().to_owned(), arrival.chosen());
+            let path = draft.context().scheduler.path(&parent, &name);
+            (Edit::DuplicateQueue { queue: queue.clone(), name, capacity, from }, path)
         }),
     }
 }

@@ -95,6 +95,8 @@ impl Departure {
 #[derive(Clone, Copy)]
 pub struct Arrival {
     capacity: RwSignal<String>,
+    /// What the capacity starts as, in place of a guess.
+    preferred: StoredValue<Option<String>>,
     from: RwSignal<String>,
     options: Memo<Vec<(String, String)>>,
     /// The parent, while it is a leaf in the file on disk.
@@ -118,17 +120,26 @@ impl Arrival {
             draft.with_base(is_leaf)?.then(|| parent.get())
         });
         let (capacity, from) = (RwSignal::new(String::new()), RwSignal::new(ALL_SIBLINGS.to_owned()));
+        let preferred = StoredValue::new(None);
         Effect::new(move || {
             let path = parent.get();
             // A queue that moves keeps its share of the cluster, where a percentage can say it.
             let kept = untrack(|| {
                 Some(old_share? / share_of(&path)?).filter(|part| *part < 1.0 && !options.read().is_empty())
             });
-            let kept = kept.map(|part| number(f64::from(part) * 100.0, 2));
+            let kept = kept.map(|part| number(f64::from(part) * 100.0, 2)).or_else(|| preferred.get_value());
             capacity.set(kept.or_else(|| untrack(|| draft.with_yarn_queue(&path, first_guess))).unwrap_or_default());
             from.set(ALL_SIBLINGS.into());
         });
-        Self { capacity, from, options, leaf_parent, dialogs }
+        Self { capacity, preferred, from, options, leaf_parent, dialogs }
+    }
+
+    /// Beside `queue`, and at first with its capacity.
+    pub fn like(queue: &str, parent: Signal<String>, dialogs: Dialogs) -> Self {
+        let (arrival, draft): (_, Draft) = (Self::under(parent, None, dialogs), expect_context());
+        let own = draft.with_yarn_queue(queue, |config, id| Some(config.field(id, "capacity")?.into_owned())).flatten();
+        arrival.preferred.set_value(own);
+        arrival
     }
 
     pub fn view(self) -> AnyView {

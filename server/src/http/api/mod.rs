@@ -6,6 +6,7 @@ mod file;
 mod history;
 mod mirror;
 mod problem;
+mod profiles;
 mod proposals;
 mod questions;
 mod runs;
@@ -60,6 +61,10 @@ pub fn routes() -> Vec<Route> {
         Route::new(Method::GET, "/runs/{id}", Role::Viewer, runs::show),
         Route::new(Method::GET, "/history", Role::Viewer, history::list),
         Route::new(Method::GET, "/history/{id}", Role::Viewer, history::show),
+        Route::new(Method::GET, "/profiles", Role::Viewer, profiles::list),
+        Route::new(Method::PUT, "/profiles/{name}", Role::Admin, profiles::save),
+        Route::new(Method::DELETE, "/profiles/{name}", Role::Admin, profiles::delete),
+        Route::new(Method::POST, "/profiles/{name}/apply", Role::Admin, profiles::apply),
         Route::new(Method::GET, "/proposals", Role::Viewer, proposals::list),
         Route::new(Method::POST, "/proposals", Role::Editor, proposals::propose),
         Route::new(Method::GET, "/proposals/{id}", Role::Viewer, proposals::show),

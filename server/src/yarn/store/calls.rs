@@ -5,8 +5,7 @@
 use std::time::Duration;
 
 use queuewright_app::protocol::Outcome;
-use queuewright_core::workbench::{StoreValues, remote_message};
-use serde::Deserialize;
+use queuewright_core::workbench::{StoreValues, remote_message, stored_properties};
 use serde_json::Value;
 
 use super::unread;
@@ -17,25 +16,13 @@ use crate::yarn::target::{NAME_AN_ADMIN, standby, unreachable};
 use crate::yarn::web::{Answer, Request};
 use crate::yarn::{Active, Rest};
 
-#[derive(Deserialize)]
-struct Listing {
-    property: Vec<Property>,
-}
-
-#[derive(Deserialize)]
-struct Property {
-    name: String,
-    #[serde(default)]
-    value: String,
-}
-
 impl Rest {
     pub(super) fn stored_values(&self, active: &Active, limit: Duration) -> Result<StoreValues, Unread> {
         let answer = self.web.send(Request { url: &active.url, path: STORE_PATH, query: None, xml: None, limit });
         let Answer { status, body } = answer.map_err(|fault| unread(Outcome::Unreachable, fault.message()))?;
-        match (status, serde_json::from_str(&body)) {
-            (200, Ok(Listing { property })) => Ok(property.into_iter().map(|one| (one.name, one.value)).collect()),
-            (200, Err(_)) => Err(unread(Outcome::Unreachable, "its answer is not a list of properties")),
+        match (status, serde_json::from_str::<Value>(&body).ok().as_ref().and_then(stored_properties)) {
+            (200, Some(properties)) => Ok(properties.into_iter().collect()),
+            (200, None) => Err(unread(Outcome::Unreachable, "its answer is not a list of properties")),
             (403, _) => Err(unread(Outcome::Blocked, &format!("we are not an admin there. {NAME_AN_ADMIN}"))),
             (400, _) => Err(unread(Outcome::Blocked, "the running ResourceManager has none")),
             _ => Err(unread(Outcome::Unreachable, &format!("{}{STORE_PATH} answers {status}", active.url))),

@@ -1,0 +1,146 @@
+//! The cluster map: three levels of guarantees to scale, with what each queue uses now.
+
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use queuewright_core::workbench::{Config, QueueId, Row, count};
+
+use super::amounts::{gibibytes, percent};
+use super::live::share_in_use;
+use crate::state::{Draft, Place, Session};
+use crate::widgets::icon;
+
+const LEVELS: usize = 3;
+/// Of the map's width. Narrower neighbours share a cell, so the cells are few however many queues there are.
+const NARROWEST: f32 = 0.006;
+
+#[derive(Clone, PartialEq)]
+struct Cell {
+    /// Where it leads: for several queues, to the first.
+    queue: QueueId,
+    queues: usize,
+    level: usize,
+    start: f32,
+    share: f32,
+}
+
+/// The selected queue and its children are always on the map, so a deep one takes root's place at the top.
+fn cells(config: &Config, rows: &[Row], selected: QueueId) -> Vec<Cell> {
+    let tree = &config.tree;
+    let top = tree.lineage(selected).nth(LEVELS - 1 - usize::from(!tree[selected].children.is_empty())).unwrap_or(0);
+    let share = |id: QueueId| rows.get(id).and_then(|row| row.guaranteed_share).filter(|share| *share > 0.0);
+    let Some(whole) = share(top) else { return Vec::new() };
+    let mut cells = vec![Cell { queue: top, queues: 1, level: 0, start: 0.0, share: whole }];
+    let mut next = 0;
+    while let Some(parent) = cells.get(next).filter(|cell| cell.level + 1 < LEVELS).cloned() {
+        next += 1;
+        let (mut start, mut is_gathering) = (parent.start, false);
+        let children = tree[parent.queue].children.iter().filter(|_| parent.queues == 1);
+        for (queue, share) in children.filter_map(|&child| Some((child, share(child)?))) {
+            let is_narrow = share < whole * NARROWEST;
+            match cells.last_mut().filter(|_| is_narrow && is_gathering) {
+                Some(last) => (last.queues, last.share) = (last.queues + 1, last.share + share),
+                None => cells.push(Cell { queue, queues: 1, level: parent.level + 1, start, share }),
+            }
+            (start, is_gathering) = (start + share, is_narrow);
+        }
+    }
+    cells
+}
+
+/// What a cell shows.
+#[derive(Clone, PartialEq)]
+struct Drawn {
+    path: String,
+    class: String,
+    style: String,
+    /// The name, the share, the amount and the use.
+    lines: [String; 4],
+}
+
+fn draw(draft: Draft, session: Session, config: &Config, selected: QueueId) -> Vec<Drawn> {
+    let (cells, tree) = (cells(config, &draft.rows.read(), selected), &config.tree);
+    let whole = cells.first().map_or(1.0, |top| top.share);
+    let drawn = |&Cell { queue, queues, level, start, share }: &Cell| {
+        let siblings = tree[queue].parent.map_or(&[0][..], |parent| tree[parent].children.as_slice());
+        let members = siblings[siblings.partition_point(|&id| id < queue)..].iter();
+        let rows = draft.rows.read();
+        let members: Vec<QueueId> =
+            members.copied().filter(|&id| rows[id].guaranteed_share > Some(0.0)).take(queues).collect();
+        let used =
+            members.iter().filter_map(|&id| share_in_use(session, &tree[id].path)).reduce(|sum, used| sum + used);
+        let amount =
+            draft.amounts.read().get(queue).and_then(|amounts| amounts.share("").guaranteed).filter(|_| queues == 1);
+        let marks = [
+            (" is-active", tree.subtree(selected).contains(&queue) && selected != 0),
+            (" is-current", members.contains(&selected)),
+            (" is-borrowing", used.is_some_and(|used| used > share * 1.001)),
+        ];
+        let parts = [start / whole, share / whole, (used.unwrap_or(0.0) / share).min(1.0)].map(|part| part * 100.0);
+        Drawn {
+            path: tree[queue].path.to_string(),
+            class: marks
+                .into_iter()
+                .filter(|(_, is_on)| *is_on)
+                .fold(format!("level-{level}"), |class, (mark, _)| class + mark),
+            style: format!("left: {:.3}%; width: {:.3}%; --use: {:.0}%", parts[0], parts[1], parts[2]),
+            lines: [
+                if queues == 1 { tree[queue].name().into() } else { count(queues, "small queue") },
+                percent(Some(share)),
+                amount.map(|amount| gibibytes(amount) + " GiB").unwrap_or_default(),
+                used.map(|used| percent(Some(used)) + " in use").unwrap_or_default(),
+            ],
+        }
+    };
+    cells.iter().map(drawn).collect()
+}
+
+pub fn map(selected: Memo<String>) -> AnyView {
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
+    let is_open = RwSignal::new(true);
+    let drawn = Memo::new(move |_| {
+        is_open
+            .get()
+            .then(|| draft.with_queue(&selected.read(), |config, id| draw(draft, session, config, id)))
+            .flatten()
+    });
+    let cell = move |Drawn { path, class, style, lines }: Drawn| {
+        let title =
+            format!("{path}: {}", lines.iter().filter(|line| !line.is_empty()).cloned().collect::<Vec<_>>().join(", "));
+        let lines = lines.into_iter().map(|line| view! { <span>{line}</span> }).collect_view();
+        view! { <a href=place.queue_url(&path) tabindex="-1" aria-hidden="true" class=class style=style title=title><span>{lines}</span></a> }
+    };
+    let on_key = move |event: KeyboardEvent| {
+        let neighbour = |config: &Config, id: QueueId| {
+            let queue = &config.tree[id];
+            let siblings = || queue.parent.into_iter().flat_map(|parent| config.tree[parent].children.iter().copied());
+            let next = match event.key().as_str() {
+                "ArrowUp" => queue.parent,
+                "ArrowDown" => queue.children.first().copied(),
+                "ArrowLeft" => siblings().rfind(|&other| other < id),
+                "ArrowRight" => siblings().find(|&other| other > id),
+                _ => None,
+            };
+            Some(place.queue_url(&config.tree[next?].path))
+        };
+        if let Some(url) = untrack(|| draft.with_queue(&selected.get(), neighbour)).flatten() {
+            event.prevent_default();
+            place.replace(&url);
+        }
+    };
+    let caption = move || match drawn.read().as_ref().is_some_and(Vec::is_empty) {
+        true => "No guarantee is known here",
+        false if session.status.read().live.is_some() => {
+            "Guaranteed shares in the draft, to scale. The line is what is in use"
+        }
+        false => "Guaranteed shares in the draft, to scale",
+    };
+    view! {
+        <details class="drawer map" open on:toggle=move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
+            <summary>{icon("down muted")}<b>"Cluster map"</b><span class="muted small push cut">{caption}</span></summary>
+            <div class="icicle" role="group" tabindex="0" aria-label=move || format!("Cluster map at {}. Arrows move", selected.read()) on:keydown=on_key>
+                {move || drawn.get().into_iter().flatten().map(cell).collect_view()}
+            </div>
+        </details>
+    }
+    .into_any()
+}

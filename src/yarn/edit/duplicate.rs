@@ -1,0 +1,56 @@
+//! A sibling with the same properties and the same queues beneath it.
+
+use std::collections::HashSet;
+
+use super::Values;
+use crate::edit::{EditError, Funding, refuse};
+use crate::words::listed;
+use crate::yarn::{Capacity, Config, PREFIX, QueueId};
+
+impl Config {
+    pub(super) fn duplicate_queue(
+        &self,
+        queue: QueueId,
+        name: &str,
+        capacity: &str,
+        from: &Funding,
+    ) -> Result<Self, EditError> {
+        let Some(parent) = self.tree[queue].parent else { refuse!("The root queue cannot be duplicated.") };
+        let added = self.add_queue(parent, name, capacity, from)?;
+        let path = format!("{}.{name}", self.tree[parent].path);
+        let in_the_way: Vec<&str> =
+            self.leftover_keys(&path).into_iter().filter(|key| !key.ends_with(".state")).collect();
+        if !in_the_way.is_empty() {
+            let keys = listed(in_the_way.iter().map(|key| &key[PREFIX.len()..]));
+            refuse!("The file has leftover keys for {path}: {keys}. Remove them first, or choose another name.");
+        }
+        let (old_start, new_start) = (Self::key(&self.tree[queue].path, ""), Self::key(&path, ""));
+        let (emptied, own_capacity) = (self.label_percentages(queue), Self::key(&self.tree[queue].path, "capacity"));
+        let copy = |key: &str| {
+            let value = if emptied.contains(key) { "0" } else { self.document.get(key).unwrap_or_default() };
+            (key.replacen(&old_start, &new_start, 1), Some(value.into()))
+        };
+        let keys = self.keys_under(queue).filter(|key| *key != own_capacity && self.path_kept_stopped(key).is_none());
+        added.write(keys.map(copy).collect::<Values>())
+    }
+
+    /// The keys of the queue's percentages of labels, and of its descendants' percentages of those. Nobody pays for
+    /// a copy's, so they start at 0.
+    fn label_percentages(&self, queue: QueueId) -> HashSet<String> {
+        let fields = self.properties_of(Some(queue)).map(|(field, _)| field);
+        let labels =
+            fields.filter_map(|field| field.strip_prefix("accessible-node-labels.")?.strip_suffix(".capacity"));
+        let mut keys = HashSet::new();
+        for label in labels {
+            let is_percent = |id: QueueId| matches!(self.capacity(id, label), Capacity::Percent(_));
+            let is_reached = |&id: &QueueId| self.tree.lineage(id).take_while(|&above| above >= queue).all(is_percent);
+            keys.extend(
+                self.tree
+                    .subtree(queue)
+                    .filter(is_reached)
+                    .map(|id| Self::share_key(&self.tree[id].path, label, "capacity")),
+            );
+        }
+        keys
+    }
+}

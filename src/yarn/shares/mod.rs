@@ -1,0 +1,43 @@
+//! Capacities taken together: rebalancing siblings, converting between modes, and profiles.
+
+mod conversion;
+mod mode;
+mod profile;
+mod rebalance;
+mod siblings;
+mod steps;
+#[cfg(test)]
+mod tests;
+
+pub use conversion::{Conversion, Converted, convert};
+pub use mode::{Amount, Mode};
+pub use profile::{EditsFor, Obstacle, Profile, Profiles, Switch};
+pub use rebalance::Rebalance;
+pub use siblings::{Balance, Sibling, Siblings};
+
+use super::capacity::labelled;
+use super::{Config, QueueId, java};
+
+impl Config {
+    /// The key of `capacity` or `maximum-capacity` in one partition.
+    pub fn share_key(queue: &str, label: &str, field: &str) -> String {
+        Self::key(queue, &labelled(label, field))
+    }
+
+    fn capacity_key(&self, queue: QueueId, label: &str) -> String {
+        Self::share_key(&self.tree[queue].path, label, "capacity")
+    }
+
+    /// What becomes of containers above a lowered guarantee. `None` without the site files, which decide it.
+    pub fn preemption_in_words(&self) -> Option<&'static str> {
+        let monitors = self.site_value("yarn.resourcemanager.scheduler.monitor.enable");
+        (!self.context.site.is_empty()).then(|| match monitors.and_then(|value| java::parse_bool(&value)) {
+            Some(true) => "The cluster's monitors are on, so preemption may kill containers when others need the room.",
+            _ => "Preemption is off on this cluster, so no running container will be killed.",
+        })
+    }
+}
+
+fn for_label(label: &str) -> String {
+    if label.is_empty() { String::new() } else { format!(" for the label {label}") }
+}

@@ -1,0 +1,111 @@
+//! The three ways to give a capacity, as numbers that can be added and divided.
+
+use crate::words::number;
+use crate::yarn::edit::apportion;
+use crate::yarn::scheduler::{MEMORY, ResourceTypes, VCORES, absolute, pair};
+use crate::yarn::{Capacity, Hadoop, Resources, java};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Percent,
+    Weight,
+    Absolute,
+}
+
+/// A percentage or a weight and then 0, or else MiB and vcores.
+pub type Amount = [f64; 2];
+
+pub(super) const NOTHING: Amount = [0.0; 2];
+pub(super) const ALL_PERCENT: Amount = [100.0, 0.0];
+pub(super) const MOST_WEIGHT: f64 = 10_000.0;
+const GIB: f64 = 1024.0;
+
+pub(super) fn amount_of(resources: Resources) -> Amount {
+    [resources.memory as f64, resources.vcores as f64]
+}
+
+pub(super) fn sum(amounts: impl IntoIterator<Item = Amount>) -> Amount {
+    amounts.into_iter().fold(NOTHING, |sum, amount| [sum[0] + amount[0], sum[1] + amount[1]])
+}
+
+/// `None` for a fault, or a list with percentages or weights in it. A 0 has no mode, since it goes with any.
+pub(super) fn read(value: Option<&str>, hadoop: Hadoop) -> Option<(Option<Mode>, Amount)> {
+    let (mode, amount) = match Capacity::parse(value) {
+        Capacity::Resources => {
+            let value = value?;
+            let is_relative = |item: &str| item.trim_end_matches([' ', ']']).ends_with(['%', 'w']);
+            let quantity = absolute(value, &ResourceTypes::default(), hadoop).ok();
+            (Some(Mode::Absolute), amount_of(quantity.filter(|_| !value.split(',').any(is_relative))?.into()))
+        }
+        Capacity::Weight(weight) => (Some(Mode::Weight), [Capacity::Percent(weight).percent()?, 0.0]),
+        other => other.percent().map(|percent| ((percent != 0.0).then_some(Mode::Percent), [percent, 0.0]))?,
+    };
+    amount.iter().all(|part| *part >= 0.0).then_some((mode, amount))
+}
+
+impl Mode {
+    pub const ALL: [Self; 3] = [Self::Percent, Self::Weight, Self::Absolute];
+
+    pub fn noun(self) -> &'static str {
+        ["percentages", "weights", "absolute resources"][self as usize]
+    }
+
+    pub fn shown(self, amount: Amount) -> String {
+        match self {
+            Self::Percent => number(amount[0], 4) + "%",
+            Self::Weight => number(amount[0], 4) + "w",
+            Self::Absolute => number(amount[0] / GIB, 1) + " GiB",
+        }
+    }
+
+    /// The value to write in place of `old`, whose other resources and whose Gi stay.
+    pub(super) fn written(self, amount: Amount, old: Option<&str>) -> String {
+        if self != Self::Absolute {
+            return number(amount[0], 6) + if self == Self::Weight { "w" } else { "" };
+        }
+        let inside = old.and_then(|old| java::trim(old).strip_prefix('[')?.strip_suffix(']')).unwrap_or_default();
+        let mut missing = [true; 2];
+        let respelled = |item: &str| {
+            let named =
+                pair(item).and_then(|(name, _)| Some((name, ResourceTypes::default().index(java::trim(name))?)));
+            let Some((name, resource)) = named else { return item.to_owned() };
+            missing[resource] = false;
+            match resource == MEMORY && item.ends_with("Gi") && amount[MEMORY] % GIB == 0.0 {
+                true => format!("{name}={}Gi", number(amount[MEMORY] / GIB, 0)),
+                false => format!("{name}={}", number(amount[resource], 0)),
+            }
+        };
+        let mut items: Vec<String> = inside.split(',').filter(|item| !item.is_empty()).map(respelled).collect();
+        if missing[MEMORY] {
+            items.insert(0, format!("memory={}", number(amount[MEMORY], 0)));
+        }
+        if missing[VCORES] && amount[VCORES] > 0.0 {
+            items.push(format!("vcores={}", number(amount[VCORES], 0)));
+        }
+        format!("[{}]", items.join(","))
+    }
+
+    /// Round amounts in proportion to `parts` that add up to exactly `whole`. Parts that are all 0 count as equal.
+    pub(super) fn divide(self, parts: &[Amount], whole: Amount) -> Vec<Amount> {
+        /// With fewer steps than this in a part, rounding would show.
+        const FINE_ENOUGH: f64 = 100.0;
+        let column = |resource: usize| parts.iter().map(|part| part[resource]).collect::<Vec<_>>();
+        let (first, second) = (column(0), column(1));
+        let total: f64 = first.iter().sum();
+        let smallest = first.iter().filter(|part| **part > 0.0).map(|part| part / total).reduce(f64::min);
+        let smallest = smallest.unwrap_or(1.0 / parts.len() as f64) * whole[0];
+        let (coarse, finest): (&[f64], _) =
+            if self == Self::Absolute { (&[1.0 / GIB], 1.0) } else { (&[1e2, 1e4], 1e6) };
+        let steps = coarse.iter().copied().find(|steps| smallest * steps >= FINE_ENOUGH).unwrap_or(finest);
+        // Without vcores of their own, the parts get them as they get memory.
+        let second = if second.iter().any(|part| *part > 0.0) { &second } else { &first };
+        apportion(&first, whole[0], steps).into_iter().zip(apportion(second, whole[1], 1.0)).map(Amount::from).collect()
+    }
+
+    /// A round amount that is a hundredth of `whole`, or near it.
+    pub(super) fn step(self, whole: f64) -> f64 {
+        let unit = if self == Self::Absolute && whole >= 50.0 * GIB { GIB } else { 1.0 };
+        let least = if self == Self::Absolute { 1.0 } else { 1e-4 };
+        (10_f64.powf((whole / unit / 50.0).log10().floor()) * unit).max(least)
+    }
+}

@@ -1,0 +1,151 @@
+//! Changes siblings' capacities together, so that their total, and every total beneath them, passes.
+
+use super::for_label;
+use super::mode::{self, ALL_PERCENT, Amount, MOST_WEIGHT, Mode, NOTHING};
+use super::siblings::{Sibling, Siblings};
+use crate::edit::{Edit, EditError, refuse};
+use crate::yarn::{Config, Hadoop};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rebalance {
+    /// In proportion to what they have.
+    Fit,
+    Evenly,
+    /// Moves the edge between two members, by index, towards the right one.
+    Shift {
+        left: usize,
+        right: usize,
+        steps: i32,
+    },
+}
+
+/// Members by index, each with its new amount.
+type Amounts = Vec<(usize, Amount)>;
+
+impl Siblings {
+    /// The amount of one step of [`Rebalance::Shift`].
+    pub fn step(&self) -> f64 {
+        self.mode.map_or(1.0, |mode| mode.step(self.extent()))
+    }
+
+    /// The members that it is about, by index, each with its new amount.
+    pub fn rebalanced(
+        &self,
+        config: &Config,
+        how: Rebalance,
+        is_locked: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<(usize, Amount)>, EditError> {
+        let path = &config.tree[self.parent].path;
+        let Some(mode) = self.mode else {
+            refuse!("The children of {path} do not all use one mode. Convert them first.")
+        };
+        let is_free = |member: &Sibling| !member.is_fixed && !is_locked(&member.path);
+        if let Rebalance::Shift { left, right, steps } = how {
+            return match [left, right].map(|index| self.members.get(index).is_some_and(is_free)) {
+                [true, true] if steps < 0 => Ok(self.shifted(config, mode, left, right, steps.unsigned_abs())),
+                [true, true] => Ok(self.shifted(config, mode, right, left, steps.unsigned_abs())),
+                _ => refuse!("A locked queue neither gives nor takes."),
+            };
+        }
+        if self.whole == Some(NOTHING) {
+            refuse!("{path} has no capacity{} to share out. Give it some first.", for_label(&self.label));
+        }
+        self.shared_out(config, mode, self.whole, how == Rebalance::Evenly, &is_free)
+    }
+
+    pub fn rebalance(
+        &self,
+        config: &Config,
+        how: Rebalance,
+        is_locked: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Edit>, EditError> {
+        let mut edits = Vec::new();
+        self.write(config, self.rebalanced(config, how, is_locked)?, &mut edits)?;
+        // Hadoop 3.3 shares a label out only if root has a key for it.
+        let of_root = config.capacity_key(0, &self.label);
+        let needs_key = config.context.hadoop == Hadoop::V3_3 && self.parent == 0 && !self.label.is_empty();
+        if needs_key && !edits.is_empty() && config.raw(&of_root).is_none() {
+            edits.push(Edit::set(of_root, "100"));
+        }
+        Ok(edits)
+    }
+
+    fn shifted(&self, config: &Config, mode: Mode, from: usize, to: usize, steps: u32) -> Amounts {
+        let (giver, taker, step) = (self.members[from].amount, self.members[to].amount, self.step());
+        // The scheduler refuses shares of nothing, and takes an absolute 0 for no mode at all.
+        let is_needed = mode == Mode::Absolute || !config.tree[self.members[from].id].children.is_empty();
+        let room = if mode == Mode::Weight { MOST_WEIGHT - taker[0] } else { f64::MAX };
+        let most = (giver[0] - if is_needed { step } else { 0.0 }).min(room).max(0.0);
+        let moved = (f64::from(steps) * step).min(most);
+        let vcores = if moved > 0.0 { (giver[1] * moved / giver[0]).round() } else { 0.0 };
+        vec![(from, [giver[0] - moved, giver[1] - vcores]), (to, [taker[0] + moved, taker[1] + vcores])]
+    }
+
+    fn shared_out(
+        &self,
+        config: &Config,
+        mode: Mode,
+        whole: Option<Amount>,
+        is_even: bool,
+        is_free: &dyn Fn(&Sibling) -> bool,
+    ) -> Result<Amounts, EditError> {
+        let (path, label) = (&config.tree[self.parent].path, for_label(&self.label));
+        let (free, parts): (Vec<usize>, Vec<Amount>) =
+            self.members.iter().enumerate().filter(|(_, one)| is_free(one)).map(|(at, one)| (at, one.amount)).unzip();
+        if free.is_empty() {
+            refuse!("No child of {path} is free to take a share{label}.");
+        }
+        let (total, own) = (self.total(), mode::sum(parts.iter().copied()));
+        let mut left = own;
+        // A parent that names no vcores puts no limit on them.
+        for (resource, whole) in whole.into_iter().flatten().enumerate().filter(|(_, whole)| *whole > 0.0) {
+            left[resource] = (whole - (total[resource] - own[resource])).max(0.0);
+        }
+        if mode == Mode::Weight && left == NOTHING {
+            left[0] = free.len() as f64;
+        }
+        if left[0] < 1e-6 {
+            refuse!("The locked children of {path} leave nothing{label} for the others.");
+        }
+        let amounts = mode.divide(&if is_even { vec![NOTHING; parts.len()] } else { parts.clone() }, left);
+        if parts.iter().zip(&amounts).any(|(old, new)| old[0] > 0.0 && new[0] < 1e-6) {
+            refuse!("{path} would have too little{label} to give each of its children some.");
+        }
+        Ok(free.into_iter().zip(amounts).collect())
+    }
+
+    fn write(&self, config: &Config, amounts: Amounts, edits: &mut Vec<Edit>) -> Result<(), EditError> {
+        let Some(mode) = self.mode else { return Ok(()) };
+        for (member, amount) in amounts.into_iter().map(|(index, amount)| (&self.members[index], amount)) {
+            if (0..2).all(|resource| (amount[resource] - member.amount[resource]).abs() < 1e-9) {
+                continue;
+            }
+            let key = config.capacity_key(member.id, &self.label);
+            edits.push(Edit::set(&key, mode.written(amount, config.raw(&key))));
+            if !config.tree[member.id].children.is_empty() {
+                Self::of(config, member.id, &self.label).follow(
+                    config,
+                    (mode == Mode::Absolute).then_some(amount),
+                    edits,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Their parent's capacity changes, to `above` if that is absolute. Children that have nothing share it evenly,
+    /// and amounts that no longer fit shrink with it.
+    fn follow(&self, config: &Config, above: Option<Amount>, edits: &mut Vec<Edit>) -> Result<(), EditError> {
+        let total = self.total();
+        let (mode, whole) = match (self.mode, above) {
+            (Some(Mode::Absolute), Some(above)) if total == NOTHING => (Mode::Absolute, above),
+            (Some(Mode::Absolute), Some(above)) if total[0] > above[0] || (total[1] > above[1] && above[1] > 0.0) => {
+                (Mode::Absolute, [total[0].min(above[0]), total[1].min(above[1])])
+            }
+            (Some(Mode::Percent), _) if total == NOTHING => (Mode::Percent, ALL_PERCENT),
+            (Some(Mode::Weight), _) if total == NOTHING => (Mode::Weight, NOTHING),
+            _ => return Ok(()),
+        };
+        self.write(config, self.shared_out(config, mode, Some(whole), false, &|member| !member.is_fixed)?, edits)
+    }
+}

@@ -1,0 +1,128 @@
+//! One parent's children in one partition: what each has, and what there is to share.
+
+use std::sync::Arc;
+
+use super::for_label;
+use super::mode::{self, ALL_PERCENT, Amount, Mode, NOTHING, amount_of};
+use crate::yarn::catalogue::accessible_labels;
+use crate::yarn::{Config, QueueId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Siblings {
+    pub(super) parent: QueueId,
+    pub label: String,
+    /// `None` where they mix modes, or one has a fault.
+    pub mode: Option<Mode>,
+    pub members: Vec<Sibling>,
+    /// What they may have together. Weights have no limit, and root's size may be unknown.
+    pub(super) whole: Option<Amount>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sibling {
+    pub id: QueueId,
+    pub path: Arc<str>,
+    pub amount: Amount,
+    /// Its value comes from a variable or another file, or it cannot use the label. It counts as locked.
+    pub is_fixed: bool,
+}
+
+/// How the total stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Balance {
+    pub total: String,
+    pub remark: String,
+    pub is_refused: bool,
+    pub can_fit: bool,
+}
+
+impl Config {
+    pub(super) fn amount(&self, queue: QueueId, label: &str) -> Option<(Option<Mode>, Amount)> {
+        mode::read(self.get(&self.capacity_key(queue, label)).as_deref(), self.context.hadoop)
+    }
+
+    /// Whether a value written for `key` would count, and cut no tie to a variable.
+    pub(super) fn is_plainly_set(&self, key: &str) -> bool {
+        let is_included = self.document.property(key).is_some_and(|property| property.defined_in.is_some());
+        let is_final = self.context.site.get(key).is_some_and(|site| site.is_final);
+        !is_included && !is_final && self.raw(key).is_none_or(|value| !value.contains("${"))
+    }
+
+    /// Whether capacity for a label would reach a leaf through this queue.
+    fn can_use(&self, queue: QueueId, label: &str) -> bool {
+        let children = &self.tree[queue].children;
+        accessible_labels(self, queue).is_none_or(|labels| labels.iter().any(|own| own == label))
+            && (children.is_empty() || children.iter().any(|&child| self.can_use(child, label)))
+    }
+}
+
+impl Siblings {
+    pub fn of(config: &Config, parent: QueueId, label: &str) -> Self {
+        let mut modes = Vec::new();
+        let member = |&id: &QueueId| {
+            let read = config.amount(id, label);
+            modes.extend(read.map_or(Some(None), |(mode, _)| mode.map(Some)));
+            let amount = read.map_or(NOTHING, |(_, amount)| amount);
+            let is_barred = !label.is_empty() && amount == NOTHING && !config.can_use(id, label);
+            let is_fixed = is_barred || !config.is_plainly_set(&config.capacity_key(id, label));
+            Sibling { id, path: config.tree[id].path.clone(), amount, is_fixed }
+        };
+        let members = config.tree[parent].children.iter().map(member).collect();
+        let own = config.amount(parent, label);
+        let has_own_amounts = matches!(own, Some((Some(Mode::Absolute), _)));
+        modes.dedup();
+        let mode = match modes[..] {
+            [only] => only,
+            [] if !label.is_empty() => Self::of(config, parent, "").mode,
+            [] if has_own_amounts && parent != 0 => Some(Mode::Absolute),
+            [] => Some(Mode::Percent),
+            _ => None,
+        };
+        let has_nothing = parent != 0 && own == Some((None, NOTHING)) && config.is_legacy_mode();
+        let whole = match mode {
+            Some(Mode::Percent | Mode::Absolute) if has_nothing => Some(NOTHING),
+            Some(Mode::Percent) => Some(ALL_PERCENT),
+            Some(Mode::Absolute) if has_own_amounts => own.map(|(_, amount)| amount),
+            Some(Mode::Absolute) if parent == 0 => config.context.cluster.get(label).copied().map(amount_of),
+            _ => None,
+        };
+        Self { parent, label: label.into(), mode, members, whole }
+    }
+
+    pub(super) fn total(&self) -> Amount {
+        mode::sum(self.members.iter().map(|member| member.amount))
+    }
+
+    /// The amount that fills a bar of them all.
+    pub fn extent(&self) -> f64 {
+        self.total()[0].max(self.whole.map_or(0.0, |whole| whole[0]))
+    }
+
+    pub fn balance(&self, config: &Config) -> Option<Balance> {
+        let (mode, total) = (self.mode?, self.total());
+        let balance = |remark: String, is_refused, can_fit| {
+            let total = mode.shown(total).replace('%', " %");
+            Some(Balance { total, remark, is_refused, can_fit })
+        };
+        let Some(whole) = self.whole else { return balance("Any total will do".into(), false, false) };
+        if whole == NOTHING {
+            let remark = format!("{} has none{}", config.tree[self.parent].name(), for_label(&self.label));
+            return balance(remark, total != NOTHING && self.label.is_empty(), false);
+        }
+        let is_whole = match mode {
+            Mode::Percent => config.children_total(self.parent, &self.label)?.is_whole,
+            _ => total[0] == whole[0],
+        };
+        if is_whole {
+            return balance("Nothing left to assign".into(), false, false);
+        }
+        let is_over = total[0] > whole[0];
+        let gap = mode.shown([(whole[0] - total[0]).abs(), 0.0]);
+        // A label that no queue has a share of is not held to a total, and neither are amounts to the cluster's.
+        let is_checked = match mode {
+            Mode::Percent => total != NOTHING || self.label.is_empty(),
+            _ => is_over && self.parent != 0,
+        };
+        balance(gap + if is_over { " over" } else { " left" }, is_checked && config.is_legacy_mode(), true)
+    }
+}

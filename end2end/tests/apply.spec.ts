@@ -76,7 +76,8 @@ test("an edit on disk that was never refreshed needs a confirmation", async ({ p
   expect((await server.rm.queues())["root.etl.batch"].capacity).toBe(70);
 });
 
-test("with the ResourceManager stopped, nothing is written", async ({ page, start }) => {
+test("with the ResourceManager stopped, nothing is written", async ({ page, start, allowConsoleError }) => {
+  allowConsoleError(/fn\/replay/);
   const server = await start({ xml: SMALL, rm: true });
   await open(page, server.url);
   await server.rm.stop();

@@ -98,7 +98,8 @@ test("a draft survives a reload and a restart, and shows in another tab", async 
   await server.restart();
   await reload(page);
   await expect(field(page, "Maximum")).toHaveValue("80");
-  await expect(page.getByRole("alert")).toContainText("The file changed since your draft began");
+  await goTo(page, "Source");
+  await expect(page.locator("textarea").first()).toHaveValue(/>80<[^]*edited meanwhile/);
 });
 
 test("after an apply, a second tab leaves the first one's typing and undo alone", async ({ page, start }) => {

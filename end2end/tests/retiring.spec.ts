@@ -70,6 +70,13 @@ test("queues with live applications are retired, renamed and given children", as
     expect(await stoppedQueues(rm.queues())).toEqual(["root.etl.streaming"]);
     await rm.kill(application.id);
     await finishAndDismiss(page);
+    const { revisions } = (await (await page.request.get(`${server.url}/api/v1/history`)).json()) as {
+      revisions: { message: string }[];
+    };
+    expect(
+      revisions.map(({ message }) => message),
+      "the cancelled draft is kept",
+    ).toContain("Retire root.etl");
     expect(await rm.queues()).not.toHaveProperty(["root.etl.streaming"]);
     expect(server.read()).toBe(
       SMALL.replace(",streaming", "")

@@ -110,7 +110,7 @@ fn shown(Compared { from, to: RevisionDetail { revision, run }, texts }: Compare
     });
     view! {
         <div class="pane-head"><h2>{title}</h2><span class="muted small push">{period}</span></div>
-        <div class="pane-scroll" tabindex="0" role="region" aria-label="What changed">
+        <div class="pane-scroll" tabindex="0" role="region" aria-label="Details">
             <div class="page page-flush">{story} <div>{facts.collect_view()}</div> {difference} {output}</div>
         </div>
         <div class="pane-foot"><span class="muted small" hidden=!session.status.read_untracked().team.may_edit()>"Restoring opens a plan to review. Your draft is kept."</span><span class="push"></span>{actions}</div>

@@ -26,12 +26,13 @@ pub fn tester() -> AnyView {
         };
         let mut placement = asking.with_config(|config| place_submission(config, &submission))?;
         placement.remarks.extend(asking.groups_remark());
+        let checked = submission.earlier.as_ref().filter(|_| placement.joins).unwrap_or(&submission.asker);
         Some(view! {
             <div class="answer">
                 {verdict(placement.accepted, placement.headline, placement.reason, placement.remarks)}
                 <div>
                     {trace(placement.trace)}
-                    {placement.access.map(|answer| path_table(answer.steps, &submission.asker.user, asking.is_live()))}
+                    {placement.access.map(|answer| path_table(answer.steps, &checked.user, asking.is_live()))}
                 </div>
             </div>
         })

@@ -14,6 +14,7 @@ mod profiles;
 mod quotas;
 mod tree;
 
+pub use live::live_section;
 pub use problems::problems;
 pub use tree::TREE_ID;
 

@@ -31,6 +31,14 @@ pub fn page() -> AnyView {
     let ending = Memo::new(move |_| session.run.read().as_ref()?.ending.clone());
     let review = Review::new();
     let retirement = Memo::new(move |_| session.status.read().retirement.clone().filter(|_| !draft.is_dirty.get()));
+    let retiring = Memo::new(move |_| {
+        retirement
+            .read()
+            .as_ref()
+            .filter(|job| job.applications.is_some())
+            .map(|job| job.queues.clone())
+            .unwrap_or_default()
+    });
     let heading = move || {
         let (title, remark) = match (draft.is_dirty.get(), draft.changes.read().len()) {
             _ if draft.current.read().is_none() => ("Review".into(), "Loading the file…"),
@@ -74,6 +82,7 @@ pub fn page() -> AnyView {
             <div class="page" tabindex="0" role="region" aria-label="The change">
                 {move || ending.get().map_or_else(|| heading.into_any(), outcome::outcome)}
                 {last_run}
+                {move || retiring.get().into_iter().map(retiring_card).collect_view()}
                 {outside_edit::outside_edit()}
                 {review.cards(true.into())}
             </div>
@@ -128,6 +137,10 @@ impl Review {
         }
         .into_any()
     }
+}
+
+fn retiring_card(queue: String) -> AnyView {
+    view! { <div class="card"><div class="card-head"><h2>{queue.clone()}</h2></div>{crate::queues::live_section(queue.clone())}</div> }.into_any()
 }
 
 fn access_card(access: Memo<Option<AccessDiff>>) -> AnyView {

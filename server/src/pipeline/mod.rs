@@ -322,7 +322,9 @@ impl Pipeline<'_> {
 
     /// The ending if, after a refresh of `content`, the target holds something else.
     fn replaced(&self, content: &Content) -> Option<Ending> {
-        let is_there = self.target.read().is_ok_and(|now| now.version == content.version);
+        // That a remote target does not answer is no sign that anyone has changed it.
+        let is_there =
+            self.target.read().map_or_else(|error| error.is::<Unread>(), |now| now.version == content.version);
         let detail = format!(
             "Their change is left alone, and the {} may have read either version. Check the file, then \
              refresh.",

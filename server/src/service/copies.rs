@@ -36,7 +36,6 @@ impl Service {
 
     /// Gives the file's bytes to a mirror that still holds `version`.
     pub(super) fn overwrite(&self, actor: &Actor, location: &str, version: &str) -> Result<()> {
-        self.ensure_ours_to_write()?;
         let mirror = self.mirrors().into_iter().find(|mirror| mirror.location() == location);
         let file = self.source.read()?;
         self.bring_up_to_date(&mirror.context("There is no such mirror")?, version, &file, &actor.name)?;
@@ -129,6 +128,8 @@ impl Service {
     }
 
     fn bring_up_to_date(&self, mirror: &Mirror, version: &str, file: &Content, author: &str) -> Result<()> {
+        self.ensure_ours_to_write()?;
+        ensure!(!self.policy().is_read_only, "This server is read-only");
         let (location, target) = (mirror.location(), self.source.clone().lock(Duration::from_secs(1))?);
         let is_settled = target.hold(file).is_none() && self.store.intent::<Intent>()?.is_none();
         ensure!(is_settled && target.read()?.version == file.version, "The file is being changed. Try again");

@@ -116,6 +116,9 @@ impl Service {
         let current = target.read()?;
         let was_refreshed = run.steps.iter().any(|step| step.is_refresh() && step.state == StepState::Done);
         match outcome {
+            Outcome::Failed => self.store.set_left(&run.id, &current.version)?,
+            // Someone has edited the file since the refresh.
+            _ if !self.store.accounted_for()?.contains(&current.version) => {}
             Outcome::Applied | Outcome::Refreshed | Outcome::Unchanged | Outcome::Refused if was_refreshed => {
                 self.store.keep_loaded(&current)?
             }

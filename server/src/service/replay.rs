@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use queuewright_app::protocol::Refusal;
 use queuewright_core::workbench::{Config, PastApplication, Replay, replay};
 
-use super::Service;
+use super::{Service, refusal};
 use crate::locked;
 
 /// Every review within this time shares one list, which costs the scheduler a walk through all of its applications.
@@ -18,7 +19,8 @@ pub struct Remembered(Mutex<Option<Recall>>);
 
 struct Recall {
     at: Instant,
-    applications: Arc<[PastApplication]>,
+    /// A failure is remembered too, or each review in turn would wait for a silent scheduler.
+    applications: Result<Arc<[PastApplication]>, Refusal>,
     groups: HashMap<String, Option<Vec<String>>>,
 }
 
@@ -30,14 +32,18 @@ impl Service {
         let recall = match remembered.take().filter(|recall| recall.at.elapsed() < FRESH) {
             Some(recall) => recall,
             None => {
-                let Some(applications) = self.source.applications()? else { return Ok(None) };
-                Recall { at: Instant::now(), applications: applications.into(), groups: HashMap::new() }
+                let Some(applications) = self.source.applications().transpose() else { return Ok(None) };
+                Recall {
+                    at: Instant::now(),
+                    applications: applications.map(Arc::from).map_err(refusal),
+                    groups: HashMap::new(),
+                }
             }
         };
         let recall = remembered.insert(recall);
         let (_, base) = self.current_config()?;
         let draft = Config::read(text, base.context.clone())?;
-        let (applications, deadline) = (recall.applications.clone(), Instant::now() + self.source.limits().question);
+        let (applications, deadline) = (recall.applications.clone()?, Instant::now() + self.source.limits().question);
         let Some((base, draft)) = base.yarn().zip(draft.yarn()) else { return Ok(None) };
         let groups = |user: &str| {
             if !recall.groups.contains_key(user) && Instant::now() < deadline {

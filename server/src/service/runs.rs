@@ -35,6 +35,10 @@ impl Service {
         let draft = job.draft.as_ref();
         let force = draft.and_then(|draft| draft.force.as_deref());
         ensure!(force.is_none_or(|reason| !reason.trim().is_empty()), "Applying in spite of errors needs a reason");
+        if !self.is_running() {
+            // So that the edit's revision comes before this one's. Under the target's lock it is looked for again.
+            let _ = self.notice_outside_edit();
+        }
         let mut latest = locked(&self.latest);
         ensure!(!self.patience.is_stopping.load(Ordering::Relaxed), "The server is stopping");
         match latest.as_ref().filter(|journal| !journal.is_over()).map(|journal| journal.run().ending) {
@@ -42,8 +46,7 @@ impl Service {
             Some(None) => bail!("Another apply is running. Try again when it has ended"),
             None => {}
         }
-        // So that the edit's revision comes before this one's. Under the lock it is looked for again.
-        let _ = self.notice_outside_edit();
+
         let (id, presence) = (new_run_id()?, self.store.presence().context(UNWRITABLE_STORE)?);
         let note = draft.map_or("Refresh only", |draft| &draft.note);
         let (journal, author) = (Journal::new(id.clone(), &job.expected_steps()), actor.name.clone());

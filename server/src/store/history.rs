@@ -3,8 +3,6 @@
 use anyhow::Result;
 use queuewright_app::protocol::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Outcome, Revision};
 use rusqlite::{OptionalExtension, Row, TransactionBehavior, named_params, params};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::{Store, insert_content};
 use crate::files::Content;
@@ -76,15 +74,17 @@ impl Store {
     /// The versions that the target can have with no edit that the history lacks. The likelier comes first.
     pub fn accounted_for(&self) -> Result<Vec<String>> {
         let sql = format!(
-            "SELECT {COLUMNS} FROM revisions WHERE target = ?1 AND new_version IS NOT NULL
+            "SELECT {COLUMNS}, left_version FROM revisions WHERE target = ?1 AND new_version IS NOT NULL
                 AND ifnull(outcome, '') NOT IN ('conflict', 'blocked', 'unreachable') ORDER BY id DESC LIMIT 1"
         );
-        let last = self.connection().query_row(&sql, [&self.target], revision).optional()?;
+        let read = |row: &Row| Ok((revision(row)?, row.get::<_, Option<String>>("left_version")?));
+        let last = self.connection().query_row(&sql, [&self.target], read).optional()?;
         let versions = match last {
             None => [self.mark("first_seen")?, None],
-            Some(last) if last.was_kept() => [last.new_version, None],
-            Some(last) if last.outcome == "refused" => [last.old_version, None],
-            Some(last) => [last.old_version, last.new_version],
+            Some((_, Some(left))) => [Some(left), None],
+            Some((last, _)) if last.was_kept() => [last.new_version, None],
+            Some((last, _)) if last.outcome == "refused" => [last.old_version, None],
+            Some((last, _)) => [last.old_version, last.new_version],
         };
         Ok(versions.into_iter().flatten().collect())
     }
@@ -167,18 +167,13 @@ impl Store {
         Ok(self.connection().query_row(sql, [run], |row| Ok((side(row, 0)?, side(row, 1)?))).optional()?)
     }
 
+    /// Which of its two sides a failed run left in the target, if either.
+    pub fn set_left(&self, run: &str, version: &str) -> Result<()> {
+        let sql = "UPDATE revisions SET left_version = ?2 WHERE run = ?1 AND ?2 IN (old_version, new_version)";
+        self.execute(sql, [run, version])
+    }
+
     pub fn set_summary(&self, run: &str, summary: &str) -> Result<()> {
         self.execute("UPDATE revisions SET summary = ?2 WHERE run = ?1", [run, summary])
-    }
-
-    pub fn retirement<T: DeserializeOwned>(&self) -> Result<Option<T>> {
-        self.json("SELECT job FROM retirements WHERE target = ?1", [&self.target])
-    }
-
-    pub fn set_retirement(&self, job: Option<&impl Serialize>) -> Result<()> {
-        match job.map(serde_json::to_string).transpose()? {
-            Some(json) => self.execute("REPLACE INTO retirements VALUES (?1, ?2)", [&self.target, &json]),
-            None => self.execute("DELETE FROM retirements WHERE target = ?1", [&self.target]),
-        }
     }
 }

@@ -7,6 +7,7 @@ mod history;
 mod profiles;
 mod proposals;
 mod recovery;
+mod retirement;
 mod tally;
 
 use std::fs::{self, DirBuilder, File};

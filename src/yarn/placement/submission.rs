@@ -44,6 +44,9 @@ pub struct Placement {
     pub queue: Option<String>,
     /// Whether it creates that queue.
     pub created: bool,
+    /// Whether it joins the earlier user's application, so that `access` is about that user.
+    #[serde(skip)]
+    pub joins: bool,
     pub headline: String,
     pub reason: String,
     /// One step for every rule, in order.

@@ -71,6 +71,7 @@ pub fn place(config: &Config, submission: &Submission) -> Placement {
     };
     Placement {
         created: false,
+        joins: true,
         headline: format!("Joins the application of {owner} in {queue}"),
         reason: format!(
             "Both pods have the application id {id}. Only an application's first pod is placed and checked, so no rule or \

@@ -4,11 +4,14 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
 use queuewright_app::protocol::{Actor, ApplyRequest, Outcome};
-use queuewright_core::workbench::{Config, Edit, LiveTree, State, StoreValues, carry_over, changes, listed, starting};
+use queuewright_core::workbench::{
+    Config, Edit, LiveTree, State, StoreValues, carry_over, changes, listed, starting, stop_keys,
+};
 
 use super::plan::{Leg, Plan, Stage};
 use crate::files::Content;
 use crate::locked;
+use crate::pipeline::taken_over;
 use crate::service::Service;
 
 /// How often an apply that came to nothing is tried again before an admin is asked.
@@ -18,6 +21,11 @@ const RETRIES: u32 = 2;
 pub fn stopping(config: &Config, queues: &[String]) -> Result<String> {
     let stops: Vec<Edit> = queues.iter().map(|queue| Edit::Stop { queue: queue.clone() }).collect();
     Ok(config.edit(&stops, None)?.text().to_string())
+}
+
+/// A key that is the same on both sides of a leg is not carried over, and a standby needs these.
+pub fn with_stop_keys(carried: &Config, current: &Config) -> Result<String> {
+    Ok(carried.edit(&stop_keys(carried, current), None)?.text().to_string())
 }
 
 fn still_running<'p>(plan: &'p Plan, live: &LiveTree) -> Vec<&'p String> {
@@ -45,9 +53,12 @@ impl Service {
             let ending = self.run_by_id(id)?.ending.filter(|ending| ending.outcome != Outcome::Unknown);
             let Some(ending) = ending else { return Ok(false) };
             (plan.run, plan.failures) = (None, plan.failures + 1);
+            // A failure that left a banner, or that an admin has taken over, is theirs to deal with.
+            let may_retry =
+                plan.failures <= RETRIES && ending.headline != taken_over().headline && self.store.trouble()?.is_none();
             match ending.outcome {
                 Outcome::Applied | Outcome::Unchanged | Outcome::Refreshed => plan.advance(),
-                Outcome::Conflict | Outcome::Unreachable | Outcome::Failed if plan.failures <= RETRIES => {}
+                Outcome::Conflict | Outcome::Unreachable | Outcome::Failed if may_retry => {}
                 _ => plan.halt = Some(format!("{} {}", ending.headline, ending.detail)),
             }
             return Ok(true);
@@ -90,7 +101,7 @@ impl Service {
                 "Someone else has changed {} meanwhile. Open the change as a draft to review it again",
                 listed(&carried.overridden)
             );
-            text = carried.config.text().to_string();
+            text = with_stop_keys(&carried.config, current)?;
         }
         // The review showed what was on disk then. Nobody has seen what came later.
         let is_reviewed = [&plan.base, &leg.to].iter().any(|known| **known == *current.text());
@@ -115,9 +126,11 @@ impl Service {
             confirmed: plan.confirmed.clone(),
         };
         let mut job = self.job_for(request)?;
-        // Stopping and starting is what was agreed to, whomever it shuts out or lets back in.
-        if let Some(draft) = job.draft.as_mut().filter(|_| !is_last) {
-            draft.confirmed = None;
+        if let Some(draft) = &mut job.draft {
+            // Stopping and starting is what was agreed to, whomever it shuts out or lets back in.
+            draft.confirmed.take_if(|_| !is_last);
+            // That was agreed to for what the mirrors held at the review.
+            draft.waivers.overwrites_differing &= plan.stage == Stage::Stop;
         }
         let proposal = plan.proposal.map(|id| self.store.proposal(id)).transpose()?;
         Ok(self.start_for(&Actor::local(plan.author.clone()), job, proposal.as_ref())?.run().id)
@@ -154,6 +167,8 @@ fn next_leg(plan: &mut Plan, current: &Config, live: &LiveTree) -> Result<Option
             plan.tidying = Leg { from: started.clone(), to: unstopped.text().to_string() };
             Leg { from, to: started }
         }
+        // A standby that has loaded the stop starts the queue only if the key is still there at the failover.
+        _ if current.context.has_standby => return Ok(None),
         _ => plan.tidying.clone(),
     };
     Ok(Some(leg).filter(|leg| leg.from != leg.to))

@@ -8,11 +8,14 @@ mod plan;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
-use queuewright_app::protocol::{Actor, ApplyRequest, Refresh, Retirement, RetirementOrder};
+use queuewright_app::protocol::{Actor, ApplyRequest, Outcome, Refresh, Retirement, RetirementOrder};
 use queuewright_core::workbench::{Config, Severity, State, access_diff, carry_over, check_in_stages, must_drain};
 
 use super::Service;
+use super::runs::new_run_id;
+use crate::files::Content;
 use crate::locked;
+use crate::pipeline::{Journal, ending};
 use plan::{Plan, Stage};
 
 #[derive(Default)]
@@ -48,14 +51,21 @@ impl Service {
         if let Some(other) = held.as_ref().filter(|plan| !plan.has_ended()) {
             bail!("{} One retirement runs at a time", other.view().headline);
         }
-        self.job_for(request.clone())?;
+        let job = self.job_for(request.clone())?;
         self.ensure_ours_to_write()?;
         ensure!(request.refreshes.contains(&Refresh::Queues), "Retiring a queue needs the refresh of the queues");
         let (current, base) = self.current_config()?;
         ensure!(current.version == request.base, "The file changed since this draft began. Review it again");
         let live = base.context.live.as_ref().context("The scheduler does not answer, so nothing was stopped")?;
         let goal = Config::read(&*request.text, base.context.clone())?;
-        current.edited(&request.text)?;
+        let target = self.source.clone().lock(self.source.limits().question)?;
+        if let Some(why) = target.why_read_only() {
+            bail!("{why}");
+        }
+        if let Err(refusal) = target.as_stored(current.edited(&request.text)?, &job) {
+            bail!("{} {}", refusal.headline, refusal.detail);
+        }
+        drop(target);
         let queues = must_drain(&base, &goal);
         ensure!(!queues.is_empty(), "No queue has to stop for this draft any more. Apply it as it is");
 
@@ -86,6 +96,7 @@ impl Service {
             ..Plan::default()
         };
         let detail = plan.queues.join(", ");
+        held.iter().try_for_each(|earlier| self.keep_unfinished(earlier))?;
         self.keep_plan(&mut held, Some(plan))?;
         self.audit(actor, "retirement", "started", &detail);
         Ok(())
@@ -97,7 +108,13 @@ impl Service {
         let detail = plan.queues.join(", ");
         let (outcome, plan) = match order {
             RetirementOrder::Cancel => {
-                ensure!(plan.can_cancel(), "It is too late to cancel. Restore an earlier revision from History");
+                let is_applied = self.current_config().is_ok_and(|(_, current)| {
+                    *current.text() == plan.goal || plan.queues.iter().any(|queue| current.tree.find(queue).is_none())
+                });
+                ensure!(
+                    plan.can_cancel() && !is_applied,
+                    "It is too late to cancel. Restore an earlier revision from History"
+                );
                 (plan.is_cancelled, plan.halt) = (true, None);
                 ("cancelled", Some(plan))
             }
@@ -108,6 +125,7 @@ impl Service {
             }
             RetirementOrder::Forget => {
                 ensure!(plan.has_ended() || plan.halt.is_some(), "The retirement is still under way. Cancel it first");
+                self.keep_unfinished(&plan)?;
                 ("put away", None)
             }
         };
@@ -116,12 +134,28 @@ impl Service {
         Ok(())
     }
 
+    /// The job holds the only copy of its draft, which becomes a revision before a job that did not finish is dropped.
+    fn keep_unfinished(&self, plan: &Plan) -> Result<()> {
+        if plan.stage == Stage::Done {
+            return Ok(());
+        }
+        let file = self.source.read().unwrap_or_else(|_| Content::new([]));
+        let bytes = |text: &str| file.edited(text).unwrap_or_else(|_| Content::new(text.as_bytes()));
+        let end =
+            ending(Outcome::Blocked, "This retirement did not finish.", "Restoring this revision opens its draft.");
+        let run = Journal::new(new_run_id()?, &[]).ended(end);
+        let _presence = self.store.presence()?;
+        self.store.begin(&run.id, &plan.author, &plan.final_note(), None)?;
+        self.store.keep_attempt(&run.id, Outcome::Blocked, &bytes(&plan.base), &bytes(&plan.goal))?;
+        self.store.save_report(&run)
+    }
+
     /// The change that the retirement is for, on the file as it is now.
     pub(super) fn retirement_text(&self) -> Result<String> {
         let plan = locked(&self.retiring.plan).clone().context("No queue is being retired")?;
         let (_, current) = self.current_config()?;
         let read = |text: &str| Config::read(text, current.context.clone());
         let from = if plan.stage == Stage::Cancelled { &plan.base } else { &plan.stopped };
-        Ok(carry_over(&read(from)?, &read(&plan.goal)?, &current)?.config.text().to_string())
+        driving::with_stop_keys(&carry_over(&read(from)?, &read(&plan.goal)?, &current)?.config, &current)
     }
 }

@@ -89,9 +89,12 @@ impl Plan {
             Stage::Stop => format!("Stop {queues}, to retire it. {}", self.note).trim_end().into(),
             Stage::Restart => format!("Start {queues} again: its retirement is cancelled"),
             Stage::Tidy => format!("Remove the keys that started {queues} again"),
-            _ if self.note.is_empty() => format!("Retire {queues}"),
-            _ => self.note.clone(),
+            _ => self.final_note(),
         }
+    }
+
+    pub fn final_note(&self) -> String {
+        if self.note.is_empty() { format!("Retire {}", listed(&self.queues)) } else { self.note.clone() }
     }
 
     pub fn view(&self) -> Retirement {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use k8s_openapi::api::core::v1::ConfigMap;
 use queuewright_core::workbench::yunikorn::UNIQUE_IDS;
 
@@ -87,7 +87,14 @@ impl LiveMap {
 
     /// What reading would give once `content` is written.
     pub fn as_stored(&self, content: &Content) -> Result<Content> {
-        Ok(Content::new(manifest::text_of(&manifest::written(&self.read()?.maps, content)?).into_bytes()))
+        let now = self.read()?.maps;
+        let next = manifest::written(&now, content)?;
+        let text = manifest::text_of(&next);
+        ensure!(
+            manifest::read(&text).is_some() || next.own_unique_ids() == now.own_unique_ids(),
+            "These queues cannot be shown as a manifest, as with CRLF line ends, so {UNIQUE_IDS} cannot be changed with them. Set it with kubectl"
+        );
+        Ok(Content::new(text.into_bytes()))
     }
 
     /// Asks the API server whether we may write the map as it was last seen.
@@ -128,9 +135,13 @@ impl LiveMap {
                 return Err(WriteFault::Changed);
             }
             let mut next = manifest::written(&now.maps, content).map_err(WriteFault::Failed)?;
+            // A bare text does not show the setting, so its version says nothing of who set it.
+            let unseen_setting =
+                now.content.text().is_ok_and(|text| manifest::read(&text).is_none()).then(|| now.maps.own_unique_ids());
             let first = first.get_or_insert(now);
             if first.content.version == content.version {
                 next.put_back(&first.maps);
+                unseen_setting.into_iter().for_each(|value| next.set(UNIQUE_IDS.into(), value));
             }
             let origin = next.origin();
             match self.kubernetes.store(CONFIGS, next.configs, self.limit) {

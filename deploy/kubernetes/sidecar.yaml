@@ -44,7 +44,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
-      # An apply in progress is finished first, and its refresh may take five minutes.
+      # Lets an apply in progress end. If the ResourceManager stops first, the next start settles it.
       terminationGracePeriodSeconds: 360
       securityContext:
         runAsNonRoot: true

@@ -30,6 +30,9 @@ use throttle::Throttle;
 /// How many refusals of strangers at one address are recorded in one window of the throttle.
 const STRANGER_EVENTS: u32 = 10;
 
+/// The same for one known actor, who could otherwise fill the data directory.
+const ACTOR_EVENTS: u32 = 300;
+
 /// The ways in that a server offers.
 pub struct Ways {
     /// With no sign-in, the name of whoever asks.
@@ -48,8 +51,8 @@ pub struct Gate {
     throttle: Throttle,
     /// When each directory session was last held against the directory.
     rechecked: Mutex<HashMap<String, Instant>>,
-    /// The fingerprint of the set-up link's secret, until it is used.
-    set_up: Mutex<Option<String>>,
+    /// The fingerprint of the set-up link's secret, until it is used, and when it was made.
+    set_up: Mutex<Option<(String, Instant)>>,
 }
 
 pub enum Denial {
@@ -132,6 +135,12 @@ impl Gate {
         if self.throttle.admit(&[(format!("stranger {address}"), STRANGER_EVENTS)], Instant::now()).is_ok() {
             let event = Event { action: "request", outcome: "refused", detail, ..Event::default() };
             self.service.audit_event(Event { address: Some(address), ..event });
+        }
+    }
+
+    pub fn audit_refusal(&self, actor: &Actor, detail: &str) {
+        if self.throttle.admit(&[(format!("refused {}", actor.name), ACTOR_EVENTS)], Instant::now()).is_ok() {
+            self.service.audit(actor, "request", "refused", detail);
         }
     }
 

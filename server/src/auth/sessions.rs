@@ -101,9 +101,15 @@ impl Gate {
         let Some(directory) = &self.ways.directory else { return Ok(Verdict::Wrong(None)) };
         let Some(entry) = directory.find(name)? else { return Ok(Verdict::Wrong(None)) };
         let is_hidden = self.ways.has_accounts && store.account(&entry.name)?.is_some();
-        if is_hidden || !directory.is_password(&entry, password)? {
+        // One entry may answer to many names.
+        let of_entry = [(format!("entry {}", entry.dn), 50)];
+        if is_hidden
+            || self.throttle.admit(&of_entry, Instant::now()).is_err()
+            || !directory.is_password(&entry, password)?
+        {
             return Ok(Verdict::Wrong(Some(entry.name)));
         }
+        self.throttle.refund(&of_entry);
         let directory_entry = Some(serde_json::to_string(&entry)?);
         Ok(match self.ways.grants.role_of(&entry.name, &entry.groups) {
             Some(role) => Verdict::Right(Session { name: entry.name, role, directory_entry }),

@@ -1,6 +1,7 @@
 //! The one-time link that creates the first local account. There is no default password.
 
 use std::net::IpAddr;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use queuewright_app::protocol::{Actor, Role};
@@ -10,6 +11,13 @@ use super::secrets::{account_name, fingerprint, hash_password, new_secret};
 use crate::locked;
 use crate::store::{Account, Session};
 
+/// The link is in the log, which others may come to read.
+const LIFETIME: Duration = Duration::from_secs(3600);
+
+fn is_offered(offer: Option<&(String, Instant)>, secret: &str) -> bool {
+    offer.is_some_and(|(known, made)| *known == fingerprint(secret) && made.elapsed() < LIFETIME)
+}
+
 impl Gate {
     /// The link's secret, if there is no account yet. It lives in memory, so each start has its own.
     pub fn offer_set_up(&self) -> Result<Option<String>> {
@@ -17,12 +25,12 @@ impl Gate {
             return Ok(None);
         }
         let secret = new_secret()?;
-        *locked(&self.set_up) = Some(fingerprint(&secret));
+        *locked(&self.set_up) = Some((fingerprint(&secret), Instant::now()));
         Ok(Some(secret))
     }
 
     pub fn may_set_up(&self, secret: &str) -> bool {
-        let is_offered = *locked(&self.set_up) == Some(fingerprint(secret));
+        let is_offered = is_offered(locked(&self.set_up).as_ref(), secret);
         is_offered && self.service.store.accounts().is_ok_and(|accounts| accounts.is_empty())
     }
 
@@ -31,7 +39,7 @@ impl Gate {
         let name = account_name(name.trim()).map_err(anyhow::Error::msg)?;
         let account = Account { name: name.clone(), role: Role::Admin, password_hash: hash_password(password)? };
         let mut offered = locked(&self.set_up);
-        ensure!(*offered == Some(fingerprint(secret)), "This link has been used.");
+        ensure!(is_offered(offered.as_ref(), secret), "This link has been used, or is over an hour old.");
         self.service.store.add_account(&account)?;
         *offered = None;
         let actor = Actor { name: name.clone(), role: account.role, address: Some(client.to_string()) };

@@ -29,7 +29,7 @@ pub struct TeamFlags {
     /// The same, but only beyond loopback and with neither --auth nor --no-auth. The image sets it to local
     #[arg(long, value_name = "WAY", env = "QUEUEWRIGHT_FALLBACK_AUTH")]
     fallback_auth: Option<Way>,
-    /// Have no sign-in, even beyond loopback or with --auth: whoever reaches the port can change the queues
+    /// Have no sign-in, even beyond loopback: whoever reaches the port can change the queues
     #[arg(long, env = "QUEUEWRIGHT_NO_AUTH", value_parser = BoolishValueParser::new())]
     no_auth: bool,
     /// Make everyone a viewer
@@ -59,9 +59,10 @@ pub struct Admission {
 impl TeamFlags {
     /// `has_other_names` says that the server also answers to host names, and so is not just this machine's.
     pub fn admission(mut self, address: SocketAddr, has_other_names: bool) -> Result<Admission> {
-        if self.no_auth && !std::mem::take(&mut self.auth).is_empty() {
-            tell("There is NO sign-in: --no-auth overrides --auth.");
-        }
+        ensure!(
+            !self.no_auth || self.auth.is_empty(),
+            "--auth and --no-auth are both given, perhaps by a variable or the settings file. Keep one."
+        );
         if self.auth.is_empty() && !self.no_auth && !address.ip().is_loopback() {
             self.auth.extend(self.fallback_auth);
         }

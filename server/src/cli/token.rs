@@ -76,7 +76,9 @@ fn add(NewToken { token: Named { name, data_dir }, role, owner, mirror, days }: 
             account.role
         );
     }
-    let (secret, detail) = (format!("{TOKEN_PREFIX}{}", new_secret()?), format!("{name}, as {role}."));
+    let whose = owner.as_ref().map(|owner| format!(", owned by {owner}")).unwrap_or_default();
+    let detail = format!("{name}, as {role}{whose}{}.", if mirror { ", for a mirror" } else { "" });
+    let secret = format!("{TOKEN_PREFIX}{}", new_secret()?);
     store.add_token(&fingerprint(&secret), &Token { name, role, owner, mirror, ..Token::default() }, days)?;
     print(&format!("{secret}\n"))?;
     done(&store, "token", "added", &detail)

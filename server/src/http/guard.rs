@@ -18,6 +18,7 @@ use queuewright_app::protocol::Refusal;
 
 use super::{Web, entrance};
 use crate::auth::Denial;
+use crate::service::MIRROR_TOKEN;
 
 /// Where a request comes from, seen through trusted proxies.
 #[derive(Clone, Copy)]
@@ -85,16 +86,29 @@ async fn admit(web: Arc<Web>, peer: IpAddr, mut request: Request, next: Next) ->
     let identify = move || shared.gate.identify(peer, &headers, entrance::session_secret(&shared, &headers).as_deref());
     let actor = match tokio::task::spawn_blocking(identify).await {
         Ok(Ok(actor)) => actor,
-        Ok(Err(denial)) => return turn_away(&web, &request, denial),
+        Ok(Err(denial)) => {
+            let (shared, asked) =
+                (web.clone(), format!("{} {} with no sign-in.", request.method(), request.uri().path()));
+            if matches!(denial, Denial::Nobody) && !request.method().is_safe() {
+                let client = web.gate.client(peer, request.headers()).to_string();
+                let _ = tokio::task::spawn_blocking(move || shared.gate.audit_stranger(&client, &asked)).await;
+            }
+            return turn_away(&web, &request, denial);
+        }
         Err(fault) => return turn_away(&web, &request, Denial::Fault(fault.into())),
     };
     let asked = format!("{} {}", request.method(), request.uri().path());
     request.extensions_mut().insert(actor.clone());
-    let response = next.run(request).await;
+    // Were it to refresh as well, its holder alone could put any bytes into force.
+    let is_astray =
+        actor.name.starts_with(MIRROR_TOKEN) && request.uri().path() != format!("{}/api/v1/mirror", web.prefix);
+    let response = match is_astray {
+        true => (StatusCode::FORBIDDEN, "A mirror's token is for /api/v1/mirror alone.").into_response(),
+        false => next.run(request).await,
+    };
     if response.status() == StatusCode::FORBIDDEN {
         let why = response.extensions().get::<Refusal>().map(|why| format!(" {why}")).unwrap_or_default();
-        let audit =
-            move || web.service.audit(&actor, "request", "refused", &format!("{asked} as {}.{why}", actor.role));
+        let audit = move || web.gate.audit_refusal(&actor, &format!("{asked} as {}.{why}", actor.role));
         let _ = tokio::task::spawn_blocking(audit).await;
     }
     response

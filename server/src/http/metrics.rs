@@ -59,7 +59,8 @@ async fn scrape(call: Call, requests: Requests) -> Result<Response, Problem> {
 fn add_status(registry: &mut Registry, status: &Status) {
     let mut gauge =
         |name: &str, help: &str, is_so: bool| registry.register(name, help, ConstGauge::new(i64::from(is_so)));
-    gauge("read_only", "Whether nothing can be applied from here", status.read_only.is_some());
+    let is_read_only = status.read_only.is_some() || status.team.is_read_only || status.managed_by.is_some();
+    gauge("read_only", "Whether nothing can be applied from here", is_read_only);
     gauge("trouble", "Whether an earlier apply needs an admin", status.trouble.is_some());
     gauge(
         "run_in_progress",

@@ -46,7 +46,7 @@ impl Service {
         let (action, detail) = match &job.draft {
             Some(draft) => {
                 let from = approved.map(|proposal| format!("Proposal {} from {}: ", proposal.id, proposal.proposer));
-                let forced = draft.force.as_ref().map(|reason| format!("In spite of errors ({reason}). "));
+                let forced = draft.force.as_ref().map(|reason| format!("In spite of errors ({reason:.300}). "));
                 ("apply", forced.unwrap_or_default() + &from.unwrap_or_default() + &draft.note)
             }
             None => ("refresh", json!(job.refreshes).to_string().replace(['[', ']', '"'], "")),

@@ -90,6 +90,9 @@ impl Service {
         if self.policy().needs_second_person && is_same_person(&proposal.proposer, &actor.name) {
             bail!(Refusal::forbidden("this proposal is your own, so another admin must apply it."));
         }
+        if self.policy().needs_second_person && actor.name.starts_with("token:") && !actor.name.contains('@') {
+            bail!(Refusal::forbidden("a token with no owner is nobody's second person. Make one with --owner."));
+        }
         ensure!(!proposal.is_stale, "The file changed since proposal {id} was made, so it must be proposed again");
         let (base, text) = self.store.proposal_texts(id)?;
         let written = base.edited(&text).context("The proposal cannot be saved")?;

@@ -93,7 +93,8 @@ fn unpack(copy: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     database.execute_batch(
         "DROP TABLE archived_files;
         DELETE FROM sessions;
-        DELETE FROM retirements;
+        UPDATE retirements SET job = json_set(job, '$.run', NULL, '$.halt', 'It comes from a restored backup.')
+            WHERE job ->> '$.stage' NOT IN ('done', 'cancelled');
         UPDATE revisions SET intent = NULL;
         DELETE FROM troubles WHERE trouble ->> '$.holds_applies';",
     )?;

@@ -141,7 +141,7 @@ fn the_answers_know_the_running_cluster() {
 #[test]
 fn one_token_proposes_another_applies_and_the_history_names_both() {
     let scratch = Scratch::with(split(50));
-    let [editor, admin] = ["ci --role editor", "boss --role admin"].map(|words| scratch.add_token(words));
+    let [editor, admin] = ["ci --role editor", "boss --role admin --owner bob"].map(|words| scratch.add_token(words));
     let server = Server::start(&scratch, &["--auth", "local", "--second-person"]);
     let ask = |token: &str, line: &str, body: &str| {
         server.bearing(token).request(&line.replacen(' ', " /api/v1", 1), &[("If-Match", "*")], body.as_bytes())
@@ -164,7 +164,7 @@ fn one_token_proposes_another_applies_and_the_history_names_both() {
     let history = ask(&editor, "GET /history", "").json();
     assert_eq!(history, scratch.run(&["history", "--format", "json"]).json());
     let revision = ask(&editor, &format!("GET /history/{}", history["revisions"][0]["id"]), "").json();
-    assert_eq!([&revision["author"], &revision["proposer"]], ["token:boss", "token:ci"]);
+    assert_eq!([&revision["author"], &revision["proposer"]], ["token:boss@bob", "token:ci"]);
     assert_eq!(revision["run"], run);
     assert_eq!(ask(&editor, "GET /history?filter=outside", "").json()["total"], 0);
     problem(ask(&editor, "GET /history/99", ""), 404, "no revision");

@@ -104,13 +104,20 @@ fn nobody_is_their_own_second_person() {
     scratch.add_user("ann", "admin");
     let server = Server::start(&scratch, &["--auth", "local", "--second-person"]);
     let ann = server.signed_in("ann");
-    let [own, other] =
-        ["own --role admin --owner Ann", "bob --role admin"].map(|new| server.bearing(&scratch.add_token(new)));
+    let [own, other, nobodys, mirror] = [
+        "own --role admin --owner Ann",
+        "his --role admin --owner bob",
+        "ci --role admin",
+        "rm2 --role admin --mirror",
+    ]
+    .map(|new| server.bearing(&scratch.add_token(new)));
     let proposal = propose(&ann, &split(60));
     for by in [&ann, &own] {
         refused(by.try_call("apply", json!({"request": draft(by, &split(60))})), 403, "second person");
         refused(by.try_call("approve", approval(&proposal, &[])), 403, "your own");
     }
+    refused(nobodys.try_call("approve", approval(&proposal, &[])), 403, "no owner");
+    assert_eq!(mirror.request("POST /api/v1/refresh", &[], b"").status, 403);
     assert_eq!(scratch.text(), split(50));
     assert_eq!(outcome(&other, &other.call("approve", approval(&proposal, &[]))), "written");
     assert_eq!(scratch.text(), split(60));

@@ -9,6 +9,7 @@ use crate::support::*;
 #[test]
 fn listening_beyond_loopback_needs_a_flag() {
     Scratch::with(split(50)).run(&["serve", "FILE", "--listen", "0.0.0.0:0"]).exits(2).says("--no-auth");
+    Scratch::with(split(50)).run(&["serve", "FILE", "--auth", "local", "--no-auth"]).exits(2).says("Keep one");
 }
 
 #[test]

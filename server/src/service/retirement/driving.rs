@@ -133,7 +133,8 @@ impl Service {
             draft.waivers.overwrites_differing &= plan.stage == Stage::Stop;
         }
         let proposal = plan.proposal.map(|id| self.store.proposal(id)).transpose()?;
-        Ok(self.start_for(&Actor::local(plan.author.clone()), job, proposal.as_ref())?.run().id)
+        let actor = Actor { address: plan.address.clone(), ..Actor::local(plan.author.clone()) };
+        Ok(self.start_for(&actor, job, proposal.as_ref())?.run().id)
     }
 }
 

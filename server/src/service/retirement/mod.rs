@@ -84,6 +84,7 @@ impl Service {
                 .map(|(path, _)| path.clone())
                 .collect(),
             author: actor.name.clone(),
+            address: actor.address.clone(),
             proposal,
             note: request.note,
             refreshes: request.refreshes,
@@ -106,6 +107,9 @@ impl Service {
         let mut held = locked(&self.retiring.plan);
         let mut plan = held.clone().context("No queue is being retired")?;
         let detail = plan.queues.join(", ");
+        if order != RetirementOrder::Forget {
+            (plan.author, plan.address) = (actor.name.clone(), actor.address.clone());
+        }
         let (outcome, plan) = match order {
             RetirementOrder::Cancel => {
                 let is_applied = self.current_config().is_ok_and(|(_, current)| {

@@ -33,7 +33,9 @@ pub struct Plan {
     pub queues: Vec<String>,
     /// Those at and under `queues` that ran when it began, and that a cancel starts again.
     pub running: Vec<String>,
+    /// Who began it or last steered it, and from where.
     pub author: String,
+    pub address: Option<String>,
     /// The proposal that its author approved, which is for the exact bytes of `goal`.
     pub proposal: Option<i64>,
     pub note: String,

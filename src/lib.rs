@@ -43,7 +43,7 @@ pub mod workbench {
         Config, PlacementRule, RuleEdit, RuleList, RuleRow, Scheduler, access_diff, access_matrix, add_to_form, ask,
         carry_over, changes, check, check_in_stages, edit_rules, field_names, field_of, form, in_effect,
         is_placement_key, must_drain, place, placement_rules, plan_lock_down, proposed_lock_down, restoring, rows,
-        starting, stop_keys,
+        starting, stop_keys, unrefreshed,
     };
     pub use crate::finding::{Finding, Fix, Rule, Severity, is_accepted};
     pub use crate::jobs::{Replacement, Selection, Team, onboard, replace_name, set_on_many};

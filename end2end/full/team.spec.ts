@@ -46,7 +46,7 @@ test("behind nginx, an editor proposes, an admin applies to the ResourceManager,
 
   await goTo(page, "History");
   const revision = page.getByRole("main").getByRole("row").filter({ hasText: "Room for exports" });
-  await expect(revision).toContainText("ann, proposed by ed");
+  await expect(revision).toContainText(/Proposed by ed.*ann/);
   await page.getByRole("link", { name: "Audit" }).click();
   await expect(page.getByRole("row").filter({ hasText: "/fn/approve" })).toContainText(/vi\s*127\.0\.0\.1/);
   expect(server.log()).not.toContain("127.0.0.2");

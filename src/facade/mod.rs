@@ -16,4 +16,4 @@ pub use questions::{
     rows,
 };
 pub use scheduler::Scheduler;
-pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys};
+pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys, unrefreshed};

@@ -1,10 +1,12 @@
 //! Changes that take more than one refresh. YuniKorn drains a removed queue by itself, and has no stopped state.
 
+use std::collections::HashSet;
+
 use super::config::Config;
-use super::questions::check;
+use super::questions::{changes, check};
 use crate::edit::{Edit, EditError};
 use crate::finding::Finding;
-use crate::yarn;
+use crate::yarn::{self, Change};
 
 /// The topmost queues that `draft` removes or turns into parents, and that the live scheduler has not finished with.
 pub fn must_drain(base: &Config, draft: &Config) -> Vec<String> {
@@ -36,4 +38,12 @@ pub fn restoring(old: &Config, current: &Config) -> Result<Config, EditError> {
         Some((old, current)) => yarn::restoring(old, current).map(Config::from),
         None => Ok(old.clone()),
     }
+}
+
+/// What an apply of `draft` changes from the `loaded` file, in the keys that edits on disk have touched since.
+pub fn unrefreshed(loaded: &Config, disk: &Config, draft: &Config) -> Vec<Change> {
+    let touched: HashSet<String> = changes(loaded, disk).into_iter().flat_map(|change| change.keys).collect();
+    let mut going_live = changes(loaded, draft);
+    going_live.retain(|change| change.keys.iter().any(|key| touched.contains(key)));
+    going_live
 }

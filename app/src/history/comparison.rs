@@ -68,7 +68,7 @@ fn shown(Compared { from, to: RevisionDetail { revision, run }, texts }: Compare
     let story = match (&ending, revision.outcome == OUTSIDE) {
         (Some(ending), _) => {
             let tone = if ending.outcome.is_success() { "ok" } else { "danger" };
-            Some((tone, ending.headline.clone(), ending.detail.clone()))
+            Some((tone, format!("At the time: {}", ending.headline), ending.detail.clone()))
         }
         (_, true) if revision.reverts.is_empty() => {
             Some(("warn", format!("Revision {id} was not made here."), "Its author is not known.".into()))

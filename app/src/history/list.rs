@@ -119,11 +119,11 @@ fn row(revision: &Revision, is_current: bool, ticked: Memo<Vec<i64>>, shown: Mem
     let note = Some(revision.message.clone()).filter(|note| !note.trim().is_empty()).unwrap_or("No note".into());
     let badge = |tone: &str, words: String| view! { <span class=format!("badge badge-{tone}")>{words}</span> };
     let reverted = listed(revision.reverts.iter().map(i64::to_string));
-    let author = match &revision.proposer {
-        _ if revision.outcome == OUTSIDE => "Unknown".into(),
-        Some(proposer) => format!("{}, proposed by {proposer}", revision.author),
-        None => revision.author.clone(),
+    let author = match revision.outcome.as_str() {
+        OUTSIDE => "Unknown".into(),
+        _ => revision.author.clone(),
     };
+    let proposed = revision.proposer.as_ref().map(|proposer| format!("Proposed by {proposer}. ")).unwrap_or_default();
     view! {
         <tr class:is-selected=move || shown.read().contains(&id) on:click=on_click>
             <td><input type="checkbox" aria-label=format!("Compare revision {id}") prop:checked=move || ticked.read().contains(&id) /></td>
@@ -134,7 +134,7 @@ fn row(revision: &Revision, is_current: bool, ticked: Memo<Vec<i64>>, shown: Mem
                     {(!reverted.is_empty()).then(|| badge("danger", format!("Reverts {reverted}")))}
                     {is_current.then(|| badge("outline", "Current".into()))}
                 </p>
-                <p class="muted small" title=revision.summary.clone()>{revision.summary.clone()}</p>
+                <p class="muted small" title=revision.summary.clone()>{proposed}{revision.summary.clone()}</p>
             </td>
             <td><p title=author.clone()>{author.clone()}</p><p class="muted small">{browser::local_time(revision.time)}</p></td>
             <td>{outcome_badge(revision)}</td>

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Run;
 
+/// The id of the confirmation that edits on disk may go live with an apply.
+pub const UNREFRESHED_EDITS: &str = "unrefreshed-edits";
+
 /// The outcome of an edit that Queuewright did not make.
 pub const OUTSIDE: &str = "outside";
 

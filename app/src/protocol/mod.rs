@@ -16,7 +16,7 @@ pub use doctor::{Check, CheckState, Probe};
 pub use team::{Approval, AuditEvent, NewProposal, Proposal, ProposalReview, ProposalState, SignIn, Team};
 
 pub use copies::{Copies, CopyReport, CopyState, Notice, OVERWRITE_MIRRORS, SKIP_UNREACHABLE_MIRRORS};
-pub use history::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Revision, RevisionDetail};
+pub use history::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Revision, RevisionDetail, UNREFRESHED_EDITS};
 pub use profiles::{NewProfile, ProfileList, ProfileSummary};
 pub use retirement::{Progress, Retirement, RetirementOrder};
 

@@ -137,13 +137,13 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
             <div class="pane-scroll">
                 {checks_section(force.into_any())}
                 {owner.get_value().map(export_section)}
+                {(!is_export && approving.is_none()).then(|| note_section("Kept with the revision"))}
                 <section class="section stack" hidden=is_export>
                     <div class="section-head"><h2>"Steps"</h2><span class="muted small push">{promise}</span></div>
                     {step_list}
                     {switches(session, choices)}
                 </section>
-                {(!is_export && approving.is_none()).then(|| note_section("Kept with the revision"))}
-            </div>
+                </div>
             {move || confirmations(needed.get(), agreed)}
             <div class="pane-foot">
                 {approving.map_or_else(discard_button, |approving| approving.other_choice.run(()))}

@@ -1,14 +1,12 @@
 //! Edits that are on disk and not known to be in force. They are not in the diff, yet they go live with this apply.
 
-use std::collections::HashSet;
-
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{AccessDiff, Change, Confirmation, access_diff, changes, count};
+use queuewright_core::workbench::{AccessDiff, Change, Confirmation, access_diff, count, unrefreshed};
 
 use super::changes::change_list;
 use crate::access::diff_list;
-use crate::protocol::Link;
+use crate::protocol::{Link, UNREFRESHED_EDITS};
 use crate::state::{Draft, Reading, Session};
 use crate::widgets::card;
 
@@ -40,9 +38,7 @@ impl Unrefreshed {
             let (loaded, base, current) =
                 (loaded.get().filter(|_| is_reviewable)?, draft.base.get()?.reading, draft.current.get()?);
             let (loaded, base, current) = (loaded.config()?, base.config()?, current.config()?);
-            let kept: HashSet<String> = changes(loaded, current).into_iter().flat_map(|change| change.keys).collect();
-            let mut edits = changes(loaded, base);
-            edits.retain(|edit| edit.keys.iter().any(|key| kept.contains(key)));
+            let edits = unrefreshed(loaded, base, current);
             (!edits.is_empty()).then(|| (edits, access_diff(loaded, current)))
         });
         Self { session, edits }
@@ -58,7 +54,7 @@ impl Unrefreshed {
             }
             None => return None,
         };
-        Some(Confirmation { id: "unrefreshed-edits", sentence })
+        Some(Confirmation { id: UNREFRESHED_EDITS, sentence })
     }
 
     pub fn view(self) -> AnyView {

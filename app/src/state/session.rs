@@ -142,6 +142,7 @@ impl Session {
     /// Makes the file as it is now the base, with `text` as the draft.
     pub fn rebase(self, disk: Base, text: Option<Arc<str>>) {
         self.outside_edit.set(None);
+        self.carried_onto.set(None);
         self.draft.begin(disk, text);
         self.refresh_context(None);
     }
@@ -348,6 +349,7 @@ impl Session {
             Some(disk) if holds(&disk, self.submitted.get_value().as_ref()) => self.rebase(disk, text.clone()),
             disk if disk != self.outside_edit.get_untracked() => {
                 self.outside_edit.set(disk);
+                self.carried_onto.set(None);
                 untrack(|| self.carry_unless_in_doubt());
             }
             _ => {}
@@ -362,9 +364,9 @@ impl Session {
         let carried = carry_over(base.config()?, current.config()?, disk.reading.config()?).ok()?;
         (carried.whole && carried.overridden.is_empty()).then_some(())?;
         let theirs = changes(base.config()?, disk.reading.config()?);
+        self.rebase(disk, Some(carried.config.text()));
         self.carried_onto
             .set(Some(listed(theirs.iter().map(|change| format!("{} {}", change.subject, change.summary)))));
-        self.rebase(disk, Some(carried.config.text()));
         Some(())
     }
 

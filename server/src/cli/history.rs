@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let has_one_target = page.revisions.windows(2).all(|pair| pair[0].target == pair[1].target);
     match args.format {
         Format::Json => print_json(&page)?,
-        Format::Text if page.revisions.is_empty() => tell("There are no revisions yet."),
+        Format::Text if page.revisions.is_empty() => tell(format!("There are no such revisions in {}.", dir.display())),
         Format::Text => {
             print(&page.revisions.iter().map(|revision| entry(revision, !has_one_target)).collect::<String>())?
         }

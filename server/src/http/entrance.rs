@@ -154,7 +154,7 @@ async fn sign_out(
 
 fn set_up_page(web: &Web, fields: &Fields, fault: Option<String>) -> Response {
     if !web.gate.may_set_up(&fields.token) {
-        let why = "This link is wrong, has been used, or is from an earlier start. While there is no account, each \
+        let why = "This link is wrong, has been used, or is too old. While there is no admin, each \
                    start of the server prints a new one.";
         return dead_end(web, StatusCode::FORBIDDEN, "Nothing to set up", why.into());
     }

@@ -7,10 +7,12 @@ use anyhow::Result;
 use queuewright_app::protocol::{Actor, Check, Copies, CopyState, Probe, Role};
 
 use super::Service;
+use super::answers::why_no_start;
 
 /// A browser has few connections, and must not spend them waiting for a stalled scheduler.
 pub const PAGE_LIMIT: Duration = Duration::from_secs(5);
 const DATA: Probe = Probe("data-dir", "Data directory");
+const LOADS: Probe = Probe("file-loads", "Configuration");
 const COPIES: Probe = Probe("ha-copies", "HA copies");
 
 impl Service {
@@ -18,6 +20,18 @@ impl Service {
     pub fn examine(&self, actor: &Actor, limit: Duration) -> Result<Vec<Check>> {
         actor.require(Role::Viewer)?;
         let mut checks = self.source.doctor(limit);
+        if let Ok(content) = self.source.read() {
+            let fault = self
+                .source
+                .config(&content)
+                .map_or_else(|fault| Some(format!("{fault:#}")), |config| why_no_start(&config));
+            checks.extend(fault.map(|why| {
+                LOADS.failed(
+                    format!("The scheduler would not start on it: {why}"),
+                    "Mend it before any refresh or restart. `queuewright check` lists every fault",
+                )
+            }));
+        }
         if self.source.pair().is_some_and(|pair| pair.members > 1 || !pair.mirrors.is_empty()) {
             // A file that cannot be read is reported above.
             checks.extend(self.copies(actor, limit).map(of_copies).unwrap_or_default());

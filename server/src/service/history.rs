@@ -6,9 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use queuewright_app::protocol::{
     Actor, Ending, HistoryFilter, HistoryPage, HistoryQuery, Link, Outcome, Refusal, RevisionDetail, Role, Run,
-    StepState,
+    StepState, UNREFRESHED_EDITS,
 };
-use queuewright_core::workbench::{Config, Scheduler, Verdict, changes, count};
+use queuewright_core::workbench::{
+    Change, Config, Confirmation, Scheduler, Verdict, changes, count, listed, unrefreshed,
+};
 
 use super::{Service, refusal};
 use crate::files::Content;
@@ -20,6 +22,14 @@ const MAX_PAGE: u32 = 1000;
 /// How many of our latest applies an outside edit is compared with.
 const REVERTS_SOUGHT: u32 = 10;
 const CHANGES_SUMMARIZED: usize = 3;
+
+/// With its values, where they are short.
+fn in_words(Change { subject, summary, detail, .. }: &Change) -> String {
+    match detail.len() {
+        1..=60 => format!("{subject} {summary} ({})", detail.replace('\n', " ")),
+        _ => format!("{subject} {summary}"),
+    }
+}
 
 impl Service {
     pub(super) fn history_page(&self, query: HistoryQuery) -> Result<HistoryPage> {
@@ -65,8 +75,7 @@ impl Service {
             return "One of the two files cannot be read".into();
         };
         let changes = changes(&old, &new);
-        let first =
-            changes.iter().take(CHANGES_SUMMARIZED).map(|change| format!("{} {}", change.subject, change.summary));
+        let first = changes.iter().take(CHANGES_SUMMARIZED).map(in_words);
         let more = changes.len().checked_sub(CHANGES_SUMMARIZED).filter(|more| *more > 0);
         let words: Vec<String> = first.chain(more.map(|more| count(more, "more change"))).collect();
         if words.is_empty() { "No value changed".into() } else { words.join("; ") }
@@ -151,6 +160,16 @@ impl Service {
     pub fn unrefreshed_since(&self, version: &str) -> Result<Option<Content>> {
         let loaded = self.last_loaded(Some(version), &self.source.link_unseen())?;
         Ok(loaded.map(|version| self.store.content(&version)).transpose()?.flatten())
+    }
+
+    /// What must be agreed to if applying `text` would also put edits into force that nobody has reviewed here.
+    pub(super) fn unrefreshed_in(&self, text: &str) -> Option<Confirmation> {
+        let loaded = self.source.config(&self.unrefreshed_since(&self.source.version().ok()?).ok()??).ok()?;
+        let disk = self.source.config(&self.source.read().ok()?).ok()?;
+        let edits = unrefreshed(&loaded, &disk, &Config::read(text, disk.context.clone()).ok()?);
+        let edits = listed(edits.iter().map(in_words));
+        let sentence = format!("Edits on disk that were never refreshed also go live: {edits}.");
+        (!edits.is_empty()).then_some(Confirmation { id: UNREFRESHED_EDITS, sentence })
     }
 
     /// Finds out whether someone else has refreshed: the scheduler shows some of the edits, and contradicts none.

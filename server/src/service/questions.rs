@@ -60,7 +60,11 @@ impl Service {
         let context = self.live_context(&base_text, partition);
         let (old, new) = (Config::read(base_text, context.clone()).ok(), Config::read(text, context));
         let findings = new.as_ref().map_or_else(|fault| vec![unreadable(fault)], |new| check(new, old.as_ref()));
-        Ok(Comparison::of(old.as_ref(), new.as_ref().ok()).plan_json(&findings))
+        let mut plan = Comparison::of(old.as_ref(), new.as_ref().ok()).plan_json(&findings);
+        if let (Some(needed), Some(all)) = (self.unrefreshed_in(text), plan["confirmations"].as_array_mut()) {
+            all.push(serde_json::json!(needed));
+        }
+        Ok(plan)
     }
 
     pub(super) fn live_context(&self, stored_text: &str, partition: Option<String>) -> Arc<Context> {

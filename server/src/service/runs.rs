@@ -8,7 +8,7 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use queuewright_app::protocol::{Actor, Ending, Outcome, Proposal, Run};
+use queuewright_app::protocol::{Actor, Ending, Outcome, Proposal, Refresh, Run};
 
 use super::{Service, UNWRITABLE_STORE};
 use crate::files::Busy;
@@ -70,12 +70,26 @@ impl Service {
                 return ending(outcome, "The apply could not start. Nothing was written.", format!("{error:#}"));
             }
         };
-        self.with_history(&mut *target, job.draft.as_ref(), journal, |target| {
-            match self.ensure_ours_to_write().err().filter(|_| job.draft.is_some()) {
-                Some(why) => ending(Outcome::Blocked, "Nothing was written.", format!("{why}.")),
-                None => self.pipeline(target, journal).run(author, job),
-            }
+        self.with_history(&mut *target, job.draft.as_ref(), journal, |target| match self.obstacle_to(job) {
+            Some(why) => ending(Outcome::Blocked, "Nothing was written.", why),
+            None => self.pipeline(target, journal).run(author, job),
         })
+    }
+
+    /// What bars a draft for reasons that the pipeline does not know. The command line asks about unrefreshed edits itself.
+    fn obstacle_to(&self, job: &Job) -> Option<String> {
+        let draft = job.draft.as_ref()?;
+        if let Err(why) = self.ensure_ours_to_write() {
+            return Some(format!("{why}."));
+        }
+        let (Body::Text(text), Some(confirmed)) = (&draft.body, &draft.confirmed) else { return None };
+        // A draft of another version is a conflict, which says more.
+        let is_current = draft.base.is_none() || draft.base == self.source.version().ok();
+        let needed = self.unrefreshed_in(text).filter(|_| is_current && job.refreshes.contains(&Refresh::Queues))?;
+        confirmed
+            .iter()
+            .all(|id| id != needed.id)
+            .then(|| format!("{} That needs your confirmation ({}).", needed.sentence, needed.id))
     }
 
     /// For a command: one attempt at whatever earlier processes left. What stays unsettled holds up its own run.

@@ -49,6 +49,11 @@ fn a_server_records_outside_edits_and_sees_when_someone_else_has_refreshed() {
     wait_for("the edit's revision", || server.status()["newest_revision"].as_i64());
     assert_eq!((outcomes(&scratch), &server.status()["loaded"]), (vec!["outside".into()], &first));
 
+    let more = split(60).replace("kept", "still kept");
+    let plan = server.request("POST /api/v1/plan", &[], more.as_bytes()).json();
+    assert_eq!(plan["confirmations"][0]["id"], "unrefreshed-edits");
+    server.apply(&more, &["queues"], "blocked");
+
     rm.state().loaded = split(60);
     wait_for("the refresh to be seen", || server.status()["loaded"].is_null().then_some(()));
 }

@@ -49,6 +49,7 @@ fn the_set_up_link_works_once() {
         server.visitor(&[]).submit("/set-up", &fields)
     };
     assert_eq!([token, "wrong", ""].map(|token| server.get(&format!("/set-up?token={token}")).status), [200, 403, 403]);
+    scratch.add_user("ed", "editor");
     assert_eq!(set_up("wrong", "ann", "long enough").status, 403);
     assert_eq!(set_up(token, "ann", "mistyped").status, 422);
     assert_eq!(server.with_cookie_of(&set_up(token, "ann", "long enough")).identity(), "ann admin");

@@ -36,6 +36,12 @@ fn still_running<'p>(plan: &'p Plan, live: &LiveTree) -> Vec<&'p String> {
 impl Service {
     pub(in crate::service) fn drive_retirement(&self) -> Result<()> {
         let mut held = locked(&self.retiring.plan);
+        if let Some(ended) = held.as_ref().filter(|plan| plan.has_ended())
+            && self.store.newest_revision()? > ended.last_revision
+        {
+            self.keep_unfinished(ended)?;
+            return self.keep_plan(&mut held, None);
+        }
         let Some(plan) = held.as_ref().filter(|plan| !plan.has_ended() && plan.halt.is_none()) else { return Ok(()) };
         let mut plan = plan.clone();
         match self.step(&mut plan) {
@@ -44,6 +50,7 @@ impl Service {
             Err(_) if self.is_running() || self.patience.is_stopping.load(Ordering::Relaxed) => return Ok(()),
             Err(error) => plan.halt = Some(crate::service::refusal(error).0),
         }
+        plan.last_revision = self.store.newest_revision()?;
         self.keep_plan(&mut held, Some(plan))
     }
 

@@ -58,6 +58,8 @@ pub struct Plan {
     pub halt: Option<String>,
     pub applications: usize,
     pub most_applications: usize,
+    /// The newest revision when it ended. A later one makes its banner old news.
+    pub last_revision: Option<i64>,
 }
 
 impl Plan {

@@ -38,7 +38,11 @@ pub fn carry_over(base: &Config, draft: &Config, disk: &Config) -> Result<Carrie
         (!merge.is_conflicted()).then(|| Config::read(merge.to_string(), disk.context.clone()).ok()).flatten();
     Ok(match by_line.filter(|by_line| changed_keys(by_line, &by_key).next().is_none()) {
         Some(config) => Carried { config, overridden, whole: true },
-        None => Carried { config: by_key, overridden, whole: false },
+        None => {
+            // Nothing is left behind of a draft that its values alone make.
+            let by_values = base.edit(&changed_keys(base, draft).map(edit).collect::<Vec<_>>(), None);
+            Carried { config: by_key, overridden, whole: by_values.is_ok_and(|config| config.text() == draft.text()) }
+        }
     })
 }
 
@@ -65,6 +69,12 @@ mod tests {
             assert_eq!(carried.overridden, ["yarn.scheduler.capacity.root.a.k"]);
             assert_eq!(carried.config.document.get(&carried.overridden[0]), draft.document.get(&carried.overridden[0]));
         }
+    }
+
+    #[test]
+    fn edits_of_neighbouring_lines_lose_nothing() {
+        let [base, draft, disk] = [["1", "1"], ["2", "1"], ["1", "3"]].map(|[a, b]| config(&[("a", a), ("b", b)]));
+        assert!(carry_over(&base, &draft, &disk).unwrap().whole);
     }
 
     #[test]

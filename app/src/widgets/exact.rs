@@ -2,6 +2,7 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
+use queuewright_core::workbench::Scheduler;
 use queuewright_core::workbench::retype;
 
 /// Past this many bytes a value is a document, not a list, and marks would only slow the page.
@@ -37,7 +38,10 @@ pub fn spaced(text: &str) -> AnyView {
 /// A value to read. `None` is a key that is not set, and `empty_element` says that the file has it all the same.
 pub fn value_chip(value: Option<&str>, empty_element: bool) -> AnyView {
     match value {
-        Some("") => view! { <code class="value value-empty">"value=\"\""</code> }.into_any(),
+        Some("") => {
+            let empty = use_context::<Scheduler>().unwrap_or_default().either("value=\"\"", "\"\"");
+            view! { <code class="value value-empty">{empty}</code> }.into_any()
+        }
         Some(value) => view! { <code class="value">{spaced(value)}</code> }.into_any(),
         None if empty_element => view! { <code class="value value-empty">"<value></value>"</code> }.into_any(),
         None => view! { <span class="value value-unset">"not set"</span> }.into_any(),

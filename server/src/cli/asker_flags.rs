@@ -19,7 +19,7 @@ pub struct AskerFlags {
     /// The user's short name
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     user: String,
-    /// One of the user's groups; repeat or use commas for more, the primary group first [default: asked of the ResourceManager]
+    /// One of the user's groups; repeat or use commas for more, the primary group first [default for YARN: asked of the ResourceManager]
     #[arg(long = "group", value_name = "NAME", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
     groups: Vec<String>,
     /// The proxy that acts for the user, which a list admits as ~NAME

@@ -18,7 +18,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use queuewright_app::protocol::{Ending, Outcome, Refresh, StepState};
-use queuewright_core::workbench::{Observation, Verdict, count};
+use queuewright_core::workbench::{Observation, Scheduler, Verdict, count};
 use serde::{Deserialize, Serialize};
 
 pub use interruptions::{close_interrupted, interrupted};
@@ -289,8 +289,8 @@ impl Pipeline<'_> {
                 "It mirrors the file of another Queuewright, which does the refresh.".into()
             }
             true => format!("The refresh of the queues is switched off, so the {scheduler} still runs the old ones."),
-            false => format!("No {scheduler} is configured, so nothing was refreshed."),
-        };
+            false if self.target.scheduler() == Scheduler::YuniKorn => "No scheduler is configured, so deliver the file with kubectl or Helm. A change of generateUniqueAppId also needs a restart.".into(),
+false => format!("No {scheduler} is configured, so nothing was refreshed."), };
         self.journal.skip(REFRESH, &why);
         ending(Outcome::Written, "The file is written.", why)
     }

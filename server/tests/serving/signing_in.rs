@@ -54,7 +54,7 @@ fn the_set_up_link_works_once() {
     assert_eq!(set_up(token, "ann", "mistyped").status, 422);
     assert_eq!(server.with_cookie_of(&set_up(token, "ann", "long enough")).identity(), "ann admin");
     assert_eq!(set_up(token, "bob", "long enough").status, 403);
-    assert_eq!(scratch.run(&["user", "list"]).stdout, "admin   ann\n");
+    assert_eq!(scratch.run(&["user", "list"]).stdout, "admin   ann\neditor  ed\n");
     assert!(Server::start(&scratch, &["--auth", "local"]).log().iter().all(|line| !line.contains("set-up")));
 }
 

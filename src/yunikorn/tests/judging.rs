@@ -88,6 +88,7 @@ fn each_fix_writes_what_was_meant() {
     let child = |fields: &str| file("", &format!("queues: [{{name: a, {fields}}}]"));
     for (config, rule, key, value) in [
         (child("resources: {max: {cpu: 2}}"), "cpu-quota", "root.a.resources.max.vcore", "2"),
+        (child("resources: {max: {memory: 16}}"), "memory-in-bytes", "root.a.resources.max.memory", "16Gi"),
         (child("resources: {max: {memory: 1.5Gi}}"), "malformed-quantity", "root.a.resources.max.memory", "1536Mi"),
         (child("resources: {max: {vcore: 0.5}}"), "malformed-quantity", "root.a.resources.max.vcore", "500m"),
         (read("kind: ConfigMap\ndata: {queues.yaml: '', a: true}"), "unquoted-setting", "settings.a", "true"),

@@ -14,7 +14,8 @@ pub const RULE: Rule = Rule {
     upstream: "the shim's `GetPodResource`; 1.9",
 };
 
-pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
+/// Every amount that is written: the key of its mapping, the resource, and its text.
+pub(super) fn amounts(partition: &Partition) -> Vec<(String, &str, &str)> {
     let tree = &partition.tree;
     let of_queue = |id: QueueId| {
         let own = tree[id].settings.resources().map(|(field, written)| (partition.key(id, field), written));
@@ -26,26 +27,30 @@ pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
             .chain(template)
             .chain(partition.limits_of(id).map(|(key, limit)| (key + ".maxresources", limit.resources())))
     };
+    let maps = tree.ids().flat_map(of_queue);
+    maps.flat_map(|(map, written)| written.iter().map(move |(resource, amount)| (map.clone(), &**resource, &**amount)))
+        .collect()
+}
+
+pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (map, written) in tree.ids().flat_map(of_queue) {
-        for (resource, _) in written {
-            let meant = match resource.to_lowercase().as_str() {
-                "cpu" | "cpus" | "vcore" | "vcores" => "vcore",
-                "memory" | "mem" => "memory",
-                _ => continue,
-            };
-            if resource == meant {
-                continue;
-            }
-            let (key, to) = (Config::key(&map, resource), Config::key(&map, meant));
-            let finding = RULE
-                .finding(format!("This amount of {resource} limits nothing: YuniKorn counts that as {meant}."))
-                .on(config, key.clone());
-            findings.push(match config.entry(&to) {
-                Some(_) => finding.with_fix("Remove it", vec![Edit::Unset { key }]),
-                None => finding.with_fix(format!("Write {meant}"), vec![Edit::RenameKey { key, to }]),
-            });
+    for (map, resource, _) in amounts(partition) {
+        let meant = match resource.to_lowercase().as_str() {
+            "cpu" | "cpus" | "vcore" | "vcores" => "vcore",
+            "memory" | "mem" => "memory",
+            _ => continue,
+        };
+        if resource == meant {
+            continue;
         }
+        let (key, to) = (Config::key(&map, resource), Config::key(&map, meant));
+        let finding = RULE
+            .finding(format!("This amount of {resource} limits nothing: YuniKorn counts that as {meant}."))
+            .on(config, key.clone());
+        findings.push(match config.entry(&to) {
+            Some(_) => finding.with_fix("Remove it", vec![Edit::Unset { key }]),
+            None => finding.with_fix(format!("Write {meant}"), vec![Edit::RenameKey { key, to }]),
+        });
     }
     findings
 }

@@ -8,6 +8,7 @@ mod dropped_acl_name;
 mod dropped_filter_name;
 mod ignored_property;
 mod ineffective_setting;
+mod memory_in_bytes;
 mod misnamed_queue_key;
 mod no_default_partition;
 mod unquoted_setting;
@@ -20,6 +21,7 @@ pub const STAGE: Stage = Stage {
         dropped_acl_name::RULE,
         user_read_as_group::RULE,
         cpu_quota::RULE,
+        memory_in_bytes::RULE,
         deny_acts_as_allow::RULE,
         dropped_filter_name::RULE,
         ignored_property::RULE,
@@ -41,6 +43,7 @@ pub const STAGE: Stage = Stage {
         dropped_acl_name::check,
         user_read_as_group::check,
         cpu_quota::check,
+        memory_in_bytes::check,
         deny_acts_as_allow::check,
         dropped_filter_name::check,
         ignored_property::check,

@@ -88,7 +88,7 @@ test("a viewer is offered no way to change anything, and is told why", async ({ 
     .getByRole("main")
     .locator(":is(input, select, textarea, button):enabled:visible:not([readonly])");
   const harmless =
-    /^(Download|Export as|Copy|Show|Collapse|Expand|Set a cluster size|All|Applied|Refused|Changed outside)/;
+    /^(Download|Export as|Try again|Copy|Show|Collapse|Expand|Set a cluster size|All|Applied|Refused|Changed outside)/;
   const offered = async (): Promise<string[]> => {
     const names = await controls.evaluateAll((all) =>
       all.map((control) => (control.ariaLabel ?? (control.closest("label") ?? control).textContent).trim()),

@@ -132,6 +132,10 @@ impl Service {
                 self.store.keep_loaded(&current)?
             }
             Outcome::Applied => self.store.keep_loaded(&current)?,
+            // The other server of the pair has had it reviewed, and does the refresh.
+            Outcome::Written if draft.is_some_and(|draft| matches!(draft.body, Body::Copy(_))) => {
+                self.store.keep_loaded(&current)?
+            }
             _ => {}
         }
         if let (Some(draft), Outcome::Conflict | Outcome::Blocked | Outcome::Unreachable) = (draft, outcome) {

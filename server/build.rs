@@ -8,6 +8,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use brotli::{BrotliCompress, enc::BrotliEncoderParams};
 use flate2::{Compression, write::GzEncoder};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
@@ -51,8 +52,7 @@ fn browser_code(root: &Path, out: &Path) -> Result<Vec<Asset>> {
         .args(["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile=wasm"])
         .args(["--package=queuewright-app", "--features=hydrate", "--target", WASM_TARGET, "--target-dir"])
         .arg(&target_dir)
-        .env_remove("CARGO_ENCODED_RUSTFLAGS")
-        .env_remove("RUSTFLAGS")
+        .env("CARGO_ENCODED_RUSTFLAGS", browser_flags())
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "app/ did not compile for {WASM_TARGET}");
@@ -66,6 +66,13 @@ fn browser_code(root: &Path, out: &Path) -> Result<Vec<Asset>> {
         .remove_name_section(true)
         .generate(&bound)?;
     ["app.js", "app_bg.wasm"].into_iter().map(|name| Ok((name.into(), fs::read(bound.join(name))?))).collect()
+}
+
+fn browser_flags() -> String {
+    let mut flags = vec!["-Ctarget-feature=+simd128"];
+    // Both halves must erase their components, or neither: the server's markup would not hydrate otherwise.
+    flags.extend(env::var_os("CARGO_CFG_ERASE_COMPONENTS").map(|_| "--cfg=erase_components"));
+    flags.join("\x1f")
 }
 
 /// The running cargo if it can build for the browser, else the one that `make setup` installs.
@@ -91,18 +98,20 @@ fn has_wasm_target(rustc: &Path) -> bool {
     printed.is_ok_and(|printed| Path::new(String::from_utf8_lossy(&printed.stdout).trim()).is_dir())
 }
 
-/// Writes `assets.rs`: each asset gzipped, and a hash of them all that goes into their URLs.
+/// Writes `assets.rs`: each asset in gzip and in Brotli, and a hash of them all that goes into their URLs.
 fn write_table(assets: &[Asset], out: &Path) -> Result<()> {
     let mut hasher = DefaultHasher::new();
     assets.hash(&mut hasher);
     let mut table = format!("pub const BUILD: &str = \"{:016x}\";\n", hasher.finish());
-    table.push_str("const GZIPPED: &[(&str, &[u8])] = &[\n");
+    table.push_str("const ASSETS: &[Asset] = &[\n");
     for (name, bytes) in assets {
-        let path = out.join(format!("{name}.gz"));
-        let mut encoder = GzEncoder::new(fs::File::create(&path)?, Compression::default());
+        let [gzip, brotli] = ["gz", "br"].map(|coding| out.join(format!("{name}.{coding}")));
+        let mut encoder = GzEncoder::new(fs::File::create(&gzip)?, Compression::best());
         encoder.write_all(bytes)?;
         encoder.finish()?;
-        writeln!(table, "    ({name:?}, include_bytes!({path:?})),")?;
+        let best = BrotliEncoderParams { quality: 11, lgwin: 23, ..Default::default() };
+        BrotliCompress(&mut &bytes[..], &mut fs::File::create(&brotli)?, &best)?;
+        writeln!(table, "Asset {{ name: {name:?}, gzip: include_bytes!({gzip:?}), brotli: include_bytes!({brotli:?}) }},")?;
     }
     Ok(fs::write(out.join("assets.rs"), table + "];\n")?)
 }

@@ -35,6 +35,11 @@ pub use shell::shell;
 pub const PAGES: &[&str] =
     &["/", "/access", "/lock-down", "/placement", "/source", "/history", "/proposals", "/settings", "/review"];
 
+/// A keystroke in a large file allocates a great deal, and this is quicker at it than the standard allocator.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 #[cfg(feature = "hydrate")]
 #[wasm_bindgen::prelude::wasm_bindgen(start)]
 pub fn hydrate() {

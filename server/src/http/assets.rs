@@ -8,10 +8,17 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use flate2::read::GzDecoder;
 
+struct Asset {
+    name: &'static str,
+    gzip: &'static [u8],
+    /// A third smaller, but browsers take it only over HTTPS or from loopback.
+    brotli: &'static [u8],
+}
+
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 pub async fn serve(Path((build, name)): Path<(String, String)>, request: HeaderMap) -> Response {
-    let Some((_, gzipped)) = GZIPPED.iter().find(|(known, _)| *known == name && build == BUILD) else {
+    let Some(asset) = ASSETS.iter().find(|asset| asset.name == name && build == BUILD) else {
         return (StatusCode::NOT_FOUND, "This build has no such asset. Reload the page.\n").into_response();
     };
     let media_type = match name.rsplit('.').next() {
@@ -23,20 +30,21 @@ pub async fn serve(Path((build, name)): Path<(String, String)>, request: HeaderM
     };
     let headers =
         [(CONTENT_TYPE, media_type), (CACHE_CONTROL, "public, max-age=31536000, immutable"), (VARY, "Accept-Encoding")];
-    if takes_gzip(&request) {
-        return (headers, [(CONTENT_ENCODING, "gzip")], *gzipped).into_response();
+    let codings = [("br", asset.brotli), ("gzip", asset.gzip)];
+    if let Some((coding, bytes)) = codings.into_iter().find(|(coding, _)| takes(&request, coding)) {
+        return (headers, [(CONTENT_ENCODING, coding)], bytes).into_response();
     }
     let mut plain = Vec::new();
-    match GzDecoder::new(*gzipped).read_to_end(&mut plain) {
+    match GzDecoder::new(asset.gzip).read_to_end(&mut plain) {
         Ok(_) => (headers, plain).into_response(),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }
 
-fn takes_gzip(request: &HeaderMap) -> bool {
+fn takes(request: &HeaderMap, wanted: &str) -> bool {
     let offers = request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
     offers.split(',').any(|offer| {
         let (coding, weight) = offer.split_once(';').unwrap_or((offer, ""));
-        coding.trim() == "gzip" && weight.trim().trim_start_matches("q=").parse() != Ok(0.0_f32)
+        coding.trim() == wanted && weight.trim().trim_start_matches("q=").parse() != Ok(0.0_f32)
     })
 }

@@ -60,7 +60,9 @@ fn pages_and_assets_are_served_under_the_prefix() {
     let icon = format!("GET /q/assets/{}/favicon.svg", between(&page.text(), "/q/assets/", 16));
     let plain = server.request(&icon, &[], b"");
     assert!(plain.text().contains("<svg") && plain.head.contains("immutable"));
-    assert!(server.request(&icon, &[("Accept-Encoding", "br, gzip")], b"").body.starts_with(&[0x1f, 0x8b]));
+    let taking = |codings| server.request(&icon, &[("Accept-Encoding", codings)], b"");
+    assert!(taking("br;q=0, gzip").body.starts_with(&[0x1f, 0x8b]));
+    assert!(taking("gzip, br").head.contains("content-encoding: br"));
 }
 
 #[test]

@@ -212,13 +212,6 @@ pub struct Step {
     pub millis: Option<u64>,
 }
 
-impl Step {
-    /// Whether it asks the scheduler to load the queues.
-    pub fn is_refresh(&self) -> bool {
-        ["Refresh", "Refresh again"].contains(&self.name.as_str())
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum StepState {

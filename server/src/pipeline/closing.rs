@@ -37,7 +37,7 @@ impl Pipeline<'_> {
     }
 
     /// Lets other applies go ahead.
-    pub fn release(&self, run: &str) -> Result<()> {
+    fn release(&self, run: &str) -> Result<()> {
         self.target.set_hold(None)?;
         self.store.set_intent(run, None::<&Intent>)?;
         if self.store.trouble()?.is_some_and(|trouble| trouble.holds_applies) {

@@ -3,7 +3,8 @@
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
 use queuewright_core::workbench::{Scheduler, Verdict};
 
-use super::{Job, Pipeline, REFRESH, Reply, WRITE, append, contradicted, contradictions, ending, state_of};
+use super::read_back::{contradicted, contradictions};
+use super::{Job, Pipeline, REFRESH, Reply, WRITE, append, ending, state_of};
 use crate::files::Content;
 
 pub const ALL: [(Refresh, &str); 2] =

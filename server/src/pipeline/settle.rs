@@ -7,15 +7,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use queuewright_app::protocol::{Ending, Outcome, Refresh, Run, StepState};
+use queuewright_app::protocol::{Ending, Outcome, Refresh, StepState};
 use queuewright_core::workbench::Verdict;
 
 use super::interruptions::{announce, tell};
+use super::read_back::contradictions;
 use super::start::{blocked, failed};
-use super::{Change, Intent, Job, Journal, Pipeline, Reply, contradictions, ending};
+use super::{Change, Intent, Job, Pipeline, Reply, ending};
 use crate::files::{Content, is_torn};
-use crate::store::Store;
 
 const FIND_OUT: &str = "Find out what happened";
 const MAX_STRETCH: u32 = 16;
@@ -48,22 +47,6 @@ impl Patience {
             sleep(Duration::from_millis(25));
         }
         goes_on()
-    }
-}
-
-impl Intent {
-    /// The steps that were recorded, to be continued.
-    pub fn journal(&self, store: &Store) -> Result<Journal> {
-        let run = store.report(&self.run)?.unwrap_or(Run { id: self.run.clone(), steps: Vec::new(), ending: None });
-        let journal = Journal::resuming(run);
-        journal.finish(StepState::Unknown);
-        Ok(journal)
-    }
-
-    fn into_change(self, store: &Store) -> Result<Change> {
-        let content = |version: &str| store.content(version)?.context("the data directory has lost its bytes");
-        let (old, new) = (content(&self.old_version)?, content(&self.new_version)?);
-        Ok(Change::new(self, old, new))
     }
 }
 

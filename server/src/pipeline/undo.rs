@@ -2,10 +2,10 @@
 
 use queuewright_app::protocol::{Ending, Outcome, StepState};
 
-use super::{Change, Pipeline, REFRESH, Reply, WriteFault, append, contradictions, ending, some_of};
+use super::read_back::contradictions;
+use super::{Change, Journal, Pipeline, REFRESH, REFRESH_AGAIN, Reply, WriteFault, append, ending, some_of};
 
 const RESTORE: &str = "Restore the old file";
-const REFRESH_AGAIN: &str = "Refresh again";
 const TAKE_BACK: &str = "Take back what the refusal left in force";
 
 /// A queue that must become a parent again is stopped in one round and started in the next.
@@ -97,7 +97,7 @@ impl Pipeline<'_> {
         self.restore(change).map_err(Halt::Write)?;
         self.journal.begin(REFRESH_AGAIN);
         let mut old_refusal = self.refusal_of_refresh(stretch)?;
-        let silent = super::Journal::silent();
+        let silent = Journal::silent();
         for _ in 0..MAX_ROUNDS {
             self.look_across_failover(&silent);
             if self.target.has_lost_sight() {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use queuewright_app::protocol::{
     Actor, Ending, HistoryFilter, HistoryPage, HistoryQuery, Link, Outcome, Refusal, RevisionDetail, Role, Run,
-    StepState, UNREFRESHED_EDITS,
+    UNREFRESHED_EDITS,
 };
 use queuewright_core::workbench::{
     Change, Config, Confirmation, Scheduler, Verdict, changes, count, listed, unrefreshed,
@@ -14,7 +14,7 @@ use queuewright_core::workbench::{
 
 use super::{Service, refusal};
 use crate::files::Content;
-use crate::pipeline::{Body, Draft, Intent, Journal, Target};
+use crate::pipeline::{Body, Draft, Intent, Journal, Target, has_refreshed};
 use crate::store::OutsideEdit;
 
 const PAGE: u32 = 50;
@@ -123,12 +123,11 @@ impl Service {
 
     fn record_ending(&self, target: &dyn Target, draft: Option<&Draft>, run: &Run, outcome: Outcome) -> Result<()> {
         let current = target.read()?;
-        let was_refreshed = run.steps.iter().any(|step| step.is_refresh() && step.state == StepState::Done);
         match outcome {
             Outcome::Failed => self.store.set_left(&run.id, &current.version)?,
             // Someone has edited the file since the refresh.
             _ if !self.store.accounted_for()?.contains(&current.version) => {}
-            Outcome::Applied | Outcome::Refreshed | Outcome::Unchanged | Outcome::Refused if was_refreshed => {
+            Outcome::Applied | Outcome::Refreshed | Outcome::Unchanged | Outcome::Refused if has_refreshed(run) => {
                 self.store.keep_loaded(&current)?
             }
             Outcome::Applied => self.store.keep_loaded(&current)?,

@@ -1,0 +1,98 @@
+//! What is recorded of an apply before each write, so that any process can settle it.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use queuewright_app::protocol::{Ending, Refresh, Run, StepState};
+use serde::{Deserialize, Serialize};
+
+use super::mirrors::Mirrored;
+use super::{Journal, Pipeline};
+use crate::files::{Content, Hold};
+use crate::store::Store;
+
+/// All that is needed to settle an apply, stored before the target is touched.
+#[derive(Serialize, Deserialize)]
+pub struct Intent {
+    pub run: String,
+    pub(super) author: String,
+    pub(super) old_version: String,
+    pub(super) new_version: String,
+    pub(super) backup: PathBuf,
+    pub(super) refreshes: Vec<Refresh>,
+    /// From [`super::Target::standing`].
+    pub(super) before: serde_json::Value,
+    /// The errors that were overridden.
+    pub(super) errors: Vec<String>,
+    /// Every version that this apply has written or was about to.
+    pub(super) written: Vec<String>,
+    pub(super) is_unanswered: bool,
+    /// Once the change is known to have failed: how to end when the old state is back.
+    pub(super) setback: Option<Ending>,
+    #[serde(default)]
+    pub(super) mirrors: Vec<Mirrored>,
+    /// Whether every mirror has been given the new content.
+    #[serde(default)]
+    pub(super) is_spread: bool,
+    /// Whether the new content is a [`super::Body::Copy`].
+    #[serde(default)]
+    pub(super) is_received: bool,
+    /// Since when no scheduler of a pair has been seen active.
+    #[serde(default)]
+    pub(super) leaderless_since: Option<SystemTime>,
+}
+
+impl Intent {
+    /// The steps that were recorded, to be continued.
+    pub fn journal(&self, store: &Store) -> Result<Journal> {
+        let run = store.report(&self.run)?.unwrap_or(Run { id: self.run.clone(), steps: Vec::new(), ending: None });
+        let journal = Journal::resuming(run);
+        journal.finish(StepState::Unknown);
+        Ok(journal)
+    }
+
+    pub(super) fn into_change(self, store: &Store) -> Result<Change> {
+        let content = |version: &str| store.content(version)?.context("the data directory has lost its bytes");
+        let (old, new) = (content(&self.old_version)?, content(&self.new_version)?);
+        Ok(Change::new(self, old, new))
+    }
+}
+
+/// An apply from its backup on.
+pub struct Change {
+    pub intent: Intent,
+    pub old: Content,
+    pub new: Content,
+    /// The version that we last saw in the target.
+    pub current: String,
+    /// The mirrors that could not be put back, each with the reason.
+    pub stranded: Vec<(String, String)>,
+    /// The old content could not be written, so the intent stays and that is tried again.
+    pub is_stuck: bool,
+}
+
+impl Change {
+    pub fn new(intent: Intent, old: Content, new: Content) -> Self {
+        Self { intent, current: old.version.clone(), old, new, stranded: Vec::new(), is_stuck: false }
+    }
+}
+
+impl Pipeline<'_> {
+    pub(super) fn record(&self, Change { intent, .. }: &Change) -> Result<()> {
+        self.store.set_intent(&intent.run, Some(intent))?;
+        self.store.save_report(&self.journal.run())?;
+        let hold = Hold {
+            run: intent.run.clone(),
+            author: intent.author.clone(),
+            data_dir: self.store.dir.clone(),
+            backup: intent.backup.clone(),
+            versions: intent.written.clone(),
+            unanswered: intent.is_unanswered,
+        };
+        if let Err(error) = self.target.set_hold(Some(&hold)) {
+            self.journal.say(format!("After a crash, only this data directory would know of this apply: {error:#}"));
+        }
+        Ok(())
+    }
+}

@@ -1,14 +1,14 @@
 //! Watching the mirrors between applies, and bringing up to date those that an apply left behind.
 
 use std::sync::{Arc, Mutex};
-use std::thread::{self, sleep};
+use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use queuewright_app::protocol::{Actor, Copies, CopyReport, CopyState, Outcome, Role, StepState};
 
 use super::runs::new_run_id;
-use super::{Service, refusal};
+use super::{Service, refusal, spawn_thread};
 use crate::files::{Content, WhenFull};
 use crate::locked;
 use crate::mirror::{Fault, Mirror};
@@ -48,14 +48,13 @@ impl Service {
             return Ok(());
         }
         let service = self.clone();
-        thread::Builder::new().name("mirrors".into()).stack_size(8 << 20).spawn(move || {
+        spawn_thread("mirrors", move || {
             loop {
                 // The file or the data directory is at fault, which the status says already.
                 let _ = service.look_at_mirrors();
                 sleep(INTERVAL);
             }
-        })?;
-        Ok(())
+        })
     }
 
     fn mirrors(&self) -> Vec<Mirror> {

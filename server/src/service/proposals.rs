@@ -7,15 +7,10 @@ use queuewright_app::protocol::{
     Role, Run, is_same_person,
 };
 
-use super::{MAX_NOTE_BYTES, Service, refusal};
+use super::{Service, check_note, refusal};
 use crate::locked;
 
 const MAX_OPEN_EACH: usize = 20;
-
-fn check_remark(remark: &str) -> Result<()> {
-    ensure!(remark.len() <= MAX_NOTE_BYTES, "A note or a reason is limited to {MAX_NOTE_BYTES} bytes");
-    Ok(())
-}
 
 impl Service {
     /// The proposal that an unfinished retirement is applying.
@@ -50,7 +45,7 @@ impl Service {
 
     fn add_proposal(&self, actor: &Actor, NewProposal { base, text, note }: NewProposal) -> Result<Proposal> {
         ensure!(!note.trim().is_empty(), "A proposal needs a note that says why");
-        check_remark(&note)?;
+        check_note(&note)?;
         self.ensure_ours_to_write()?;
         let current = self.source.read()?;
         ensure!(current.version == base, "The file changed since this draft began. Review the draft against it first");
@@ -104,7 +99,7 @@ impl Service {
 
     /// Declines with a reason, and withdraws with none.
     fn close_proposal(&self, actor: &Actor, id: i64, reason: Option<&str>) -> Result<Proposal> {
-        check_remark(reason.unwrap_or_default())?;
+        check_note(reason.unwrap_or_default())?;
         let _one_at_a_time = locked(&self.deciding);
         let proposal = self.open_proposal(id)?;
         if reason.is_none() && !is_same_person(&proposal.proposer, &actor.name) {

@@ -3,7 +3,7 @@
 use queuewright_app::api::Backend;
 use queuewright_app::protocol::{Actor, Refusal, Run};
 
-use super::{MAX_NOTE_BYTES, Service, refusal};
+use super::{Service, check_note, refusal};
 use crate::files::Content;
 use crate::pipeline::{Body, Draft, Intent, Job, Waivers};
 
@@ -23,9 +23,7 @@ impl Service {
     /// Starts writing `content` over `base`. The sender has checked it and does the refresh.
     pub fn receive_copy(&self, actor: &Actor, base: Content, content: Content, note: String) -> Result<Run, Refusal> {
         self.may_mirror(actor)?;
-        if note.len() > MAX_NOTE_BYTES {
-            return Err(Refusal(format!("A note is limited to {MAX_NOTE_BYTES} bytes.")));
-        }
+        check_note(&note).map_err(refusal)?;
         let draft = Draft {
             body: Body::Copy(content),
             base: Some(base.version.clone()),

@@ -4,17 +4,18 @@ use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::thread::{self, sleep};
+use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use queuewright_app::protocol::{Actor, Ending, Outcome, Proposal, Refresh, Run};
+use queuewright_app::protocol::{Actor, ApplyRequest, Ending, Outcome, Proposal, Refresh, Run};
 
-use super::{Service, UNWRITABLE_STORE};
+use super::{Service, UNWRITABLE_STORE, check_note, spawn_thread};
 use crate::files::Busy;
 use crate::locked;
 use crate::pipeline::{
-    Body, Intent, Job, Journal, Patience, Pipeline, Target, close_interrupted, ending, interrupted, taken_over,
+    Body, Draft, Intent, Job, Journal, Patience, Pipeline, Target, Waivers, close_interrupted, ending, interrupted,
+    taken_over,
 };
 
 const TICK: Duration = Duration::from_millis(20);
@@ -25,6 +26,22 @@ pub(super) fn new_run_id() -> Result<String> {
 }
 
 impl Service {
+    pub(super) fn offered(&self, refreshes: Vec<Refresh>) -> Result<Vec<Refresh>> {
+        let is_offered = refreshes.iter().all(|refresh| self.settings.refreshes.contains(refresh));
+        ensure!(is_offered, "This server was started without that refresh");
+        Ok(refreshes)
+    }
+
+    pub(super) fn job_for(&self, request: ApplyRequest) -> Result<Job> {
+        let ApplyRequest { base, text, note, refreshes, force, confirmed } = request;
+        check_note(&note)?;
+        force.as_deref().map_or(Ok(()), check_note)?;
+        let base_content = self.store.content(&base)?;
+        let (waivers, confirmed) = (Waivers::among(&confirmed), Some(confirmed));
+        let draft = Draft { body: Body::Text(text), base: Some(base), base_content, note, force, confirmed, waivers };
+        Ok(Job { draft: Some(draft), refreshes: self.offered(refreshes)? })
+    }
+
     pub fn start(&self, actor: &Actor, job: Job) -> Result<Arc<Journal>> {
         self.start_for(actor, job, None)
     }
@@ -156,7 +173,7 @@ impl Service {
         let (service, journal) = (self.this.upgrade().context("The server is stopping")?, Arc::new(journal));
         let shared = journal.clone();
         self.patience.is_dismissed.store(false, Ordering::Relaxed);
-        thread::Builder::new().name("apply".into()).stack_size(8 << 20).spawn(move || {
+        spawn_thread("apply", move || {
             // After a panic the recorded intent is settled like that of a killed process.
             let end = catch_unwind(AssertUnwindSafe(|| work(&service, &journal))).unwrap_or_else(|_| {
                 ending(Outcome::Failed, "Queuewright failed during this apply.", "Its log has the details.")

@@ -2,13 +2,13 @@
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
-use std::thread::{self, sleep};
+use std::thread::sleep;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::Result;
 use queuewright_app::protocol::{Link, Outcome};
 
-use super::{Service, Sight};
+use super::{Service, Sight, spawn_thread};
 use crate::locked;
 
 const INTERVAL: Duration = Duration::from_secs(2);
@@ -38,7 +38,7 @@ impl Service {
         let _ = self.resume_unsettled();
         self.watch_mirrors()?;
         let service = self.clone();
-        thread::Builder::new().name("watch".into()).stack_size(8 << 20).spawn(move || {
+        spawn_thread("watch", move || {
             let mut examined = None;
             loop {
                 let (began, version) = (Instant::now(), service.source.version().ok());
@@ -61,8 +61,7 @@ impl Service {
         self.resume_retirement()?;
         let _ = self.notice_outside_edit();
         let service = self.clone();
-        thread::Builder::new().name("keep up".into()).stack_size(8 << 20).spawn(move || service.keep_up())?;
-        Ok(())
+        spawn_thread("keep up", move || service.keep_up())
     }
 
     /// What must not wait for a slow scheduler. Whatever fails is tried again in the next round.

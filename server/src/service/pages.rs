@@ -1,0 +1,106 @@
+//! What an open page is given: its first paint, the file, and the status that it polls.
+
+use anyhow::{Context, Result};
+use queuewright_app::protocol::{Actor, Boot, Refusal, Snapshot, Status, Trouble};
+use queuewright_core::workbench::{encode, rows};
+
+use super::{Service, UNWRITABLE_STORE, refusal};
+use crate::files::{Content, Hold};
+use crate::locked;
+
+const FIRST_ROWS: usize = 40;
+
+impl Service {
+    /// What the first paint needs. A file that cannot be read has no rows, and the page says why once it has loaded.
+    pub fn boot(&self, actor: &Actor, prefix: &str) -> Result<Boot, Refusal> {
+        let config = self.source.read().and_then(|content| self.source.config(&content));
+        let mut first_rows = config.map(|config| rows(&config, None, &[])).unwrap_or_default();
+        first_rows.truncate(FIRST_ROWS);
+        let file_id = Content::new((self.source.location() + &self.draft_owner(actor)).as_bytes()).version[..16].into();
+        let status = self.status_for(actor).map_err(refusal)?;
+        Ok(Boot { prefix: prefix.into(), file_id, status, first_rows })
+    }
+
+    /// The bytes that applying `text` would write.
+    pub fn encode(&self, _: &Actor, text: &str) -> Result<Vec<u8>, Refusal> {
+        let current = self.source.read().ok();
+        encode(text, current.as_ref().map_or(&[], |current| &current.bytes)).map_err(|error| refusal(error.into()))
+    }
+
+    pub(super) fn status_for(&self, actor: &Actor) -> Result<Status> {
+        // The run first: whoever sees it ended also sees the file and the queues that it left.
+        let run = locked(&self.latest).as_ref().map(|journal| journal.run());
+        let (sight, live_stamp) = self.stamped_sight();
+        let version = self.source.version();
+        let mut status = Status::default();
+        self.source.describe(&mut status);
+        if let (Err(error), _) | (_, Err(error)) = (&version, &self.keep_unkept()) {
+            status.read_only = Some(format!("{error:#}"));
+        }
+        let version = version.ok();
+        let covers = |hold: &Hold| version.as_ref().is_some_and(|version| hold.versions.contains(version));
+        let hold = self.source.hold().filter(covers);
+        // Another process may yet take its write back, and a browser that had followed it would lose its draft.
+        let is_uncommitted = hold.as_ref().is_some_and(|hold| run.as_ref().is_none_or(|run| run.id != hold.run));
+        Ok(Status {
+            scheduler: self.source.scheduler(),
+            cluster: self.settings.name.clone(),
+            path: self.source.location(),
+            trouble: self.trouble(hold)?,
+            team: self.team(actor)?,
+            managed_by: self.settings.managed_by.clone(),
+            loaded: self.last_loaded(version.as_deref(), &sight.link)?,
+            newest_revision: self.store.newest_revision()?,
+            retirement: self.retirement(),
+            version: version.filter(|_| !is_uncommitted),
+            link: sight.link.clone(),
+            live: sight.live.clone(),
+            live_stamp,
+            refreshes: self.settings.refreshes.clone(),
+            copies: self.seen_copies(),
+            notices: self.store.notices()?,
+            run,
+            ..status
+        })
+    }
+
+    fn trouble(&self, hold: Option<Hold>) -> Result<Option<Trouble>> {
+        let of_another_process = |hold: Hold| Trouble {
+            headline: "The outcome of another process's apply is unknown.".into(),
+            detail: hold.explanation(),
+            backup: Some(hold.backup.display().to_string()),
+            holds_applies: true,
+        };
+        let held = hold.filter(|hold| hold.unanswered && hold.data_dir != self.store.dir);
+        Ok(held.map(of_another_process).or(self.store.trouble()?.map(|trouble| self.trouble_in_own_words(trouble))))
+    }
+
+    fn trouble_in_own_words(&self, trouble: Trouble) -> Trouble {
+        let [headline, detail] = [&trouble.headline, &trouble.detail].map(|text| self.source.in_own_words(text));
+        Trouble { headline, detail, ..trouble }
+    }
+
+    pub(super) fn read_snapshot(&self, version: Option<&str>) -> Result<Snapshot> {
+        let on_disk = self.source.read();
+        let on_disk_text = on_disk.as_ref().ok().and_then(|content| content.text().ok()).unwrap_or_default();
+        let content = match version.filter(|version| !on_disk.as_ref().is_ok_and(|now| now.version == *version)) {
+            Some(version) => self.store.content(version)?.context("That version of the file is no longer kept")?,
+            None => on_disk?,
+        };
+        // Whatever fails from here on makes the status read-only: a kept draft must still open.
+        if self.store.keep_served(&content).is_err() {
+            *locked(&self.unkept) = Some(content.clone());
+        }
+        let context = self.source.context(&on_disk_text);
+        Ok(Snapshot { text: content.text_to_mend(), version: content.version, context })
+    }
+
+    fn keep_unkept(&self) -> Result<()> {
+        let mut unkept = locked(&self.unkept);
+        if let Some(content) = &*unkept {
+            self.store.keep_served(content).context(UNWRITABLE_STORE)?;
+        }
+        *unkept = None;
+        Ok(())
+    }
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use queuewright_app::protocol::{Actor, Outcome, Refresh, Run, Step, StepState};
-use queuewright_core::workbench::{Secrets, access_diff, changes, unified_patch};
+use queuewright_core::workbench::{Secrets, access_diff, changes, unified_patch, unrefreshed};
 
 use super::diagnostics::printable;
 use super::mirror_flags::WaiverFlags;
@@ -77,13 +77,14 @@ pub fn run(args: Args) -> Result<Answer> {
 }
 
 pub fn carry_out(service: &Arc<Service>, new: Content, mut base: Option<Content>, args: Manner) -> Result<Answer> {
-    let unrefreshed = unrefreshed_edits(service);
-    unrefreshed.iter().for_each(|line| tell(printable(line)));
+    let refreshes_queues = service.settings.refreshes.contains(&Refresh::Queues);
+    let waiting = refreshes_queues.then(|| unrefreshed_edits(service, &new)).flatten();
+    waiting.iter().flatten().for_each(|line| tell(printable(line)));
     let mut confirmed = None;
     if !args.yes {
         // What is agreed to is a change from these very bytes.
         let shown = base.get_or_insert(service.source.read()?);
-        confirmed = agreement(service, shown, &new, !unrefreshed.is_empty())?;
+        confirmed = agreement(service, shown, &new, waiting.is_some())?;
         if confirmed.is_none() {
             tell("Nothing was written.");
             return Ok(Answer::No);
@@ -127,18 +128,17 @@ pub fn carry_out(service: &Arc<Service>, new: Content, mut base: Option<Content>
     Ok(answer)
 }
 
-/// What is in the file, is not known to be in force, and goes live with any refresh.
-fn unrefreshed_edits(service: &Service) -> Vec<String> {
-    let lines = || {
-        let current = service.source.read().ok().filter(|_| service.settings.refreshes.contains(&Refresh::Queues))?;
-        let loaded = service.source.config(&service.unrefreshed_since(&current.version).ok()??).ok()?;
-        let current = service.source.config(&current).ok()?;
-        let edits = changes(&loaded, &current).into_iter().map(|edit| format!("{} {}.", edit.subject, edit.summary));
-        let lines = edits.chain(access_diff(&loaded, &current).sentences()).map(|line| format!("    {line}"));
-        Some(lines.collect::<Vec<_>>()).filter(|lines| !lines.is_empty())
-    };
-    let heading = "The file has edits that are not known to be in force. This apply refreshes those that it keeps:";
-    lines().map(|lines| [vec![heading.into()], lines].concat()).unwrap_or_default()
+/// The lines that tell of edits on disk that `new` keeps, and that its refresh would put into force.
+fn unrefreshed_edits(service: &Service, new: &Content) -> Option<Vec<String>> {
+    let (loaded, disk) = service.loaded_and_on_disk()?;
+    let new = service.source.config(new).ok()?;
+    let edits = Some(unrefreshed(&loaded, &disk, &new)).filter(|edits| !edits.is_empty())?;
+    let mut lines = vec!["The file has edits that are not known to be in force. This apply refreshes them:".into()];
+    lines.extend(edits.iter().map(|edit| format!("    {} {}.", edit.subject, edit.summary)));
+    let access = access_diff(&loaded, &new).sentences();
+    lines.extend((!access.is_empty()).then(|| "Access, with those edits and yours:".into()));
+    lines.extend(access.iter().map(|sentence| format!("    {sentence}")));
+    Some(lines)
 }
 
 /// The ids of the confirmations that the admin gave, or `None` if they declined.
@@ -163,9 +163,9 @@ fn agreement(service: &Service, old: &Content, new: &Content, has_unrefreshed: b
         );
     }
     let questions = access.confirmations.iter().map(|confirmation| format!("{} Is that meant?", confirmation.sentence));
-    let unrefreshed = has_unrefreshed.then(|| "Put the edits that were never refreshed into force too?".into());
+    let about_unrefreshed = has_unrefreshed.then(|| "Put the edits that were never refreshed into force too?".into());
     let location = source.store().unwrap_or(location);
-    for question in questions.chain(unrefreshed).chain([format!("Apply this to {location}?")]) {
+    for question in questions.chain(about_unrefreshed).chain([format!("Apply this to {location}?")]) {
         if !agrees(&question)? {
             return Ok(None);
         }

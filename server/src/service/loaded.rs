@@ -21,15 +21,20 @@ impl Service {
     }
 
     /// That version's bytes.
-    pub fn unrefreshed_since(&self, version: &str) -> Result<Option<Content>> {
+    pub(super) fn unrefreshed_since(&self, version: &str) -> Result<Option<Content>> {
         let loaded = self.last_loaded(Some(version), &self.source.link_unseen())?;
         Ok(loaded.map(|version| self.store.content(&version)).transpose()?.flatten())
     }
 
+    /// `None` unless the two differ, and both can be read.
+    pub fn loaded_and_on_disk(&self) -> Option<(Config, Config)> {
+        let loaded = self.unrefreshed_since(&self.source.version().ok()?).ok()??;
+        Some((self.source.config(&loaded).ok()?, self.source.config(&self.source.read().ok()?).ok()?))
+    }
+
     /// What must be agreed to if applying `text` would also put edits into force that nobody has reviewed here.
     pub(super) fn unrefreshed_in(&self, text: &str) -> Option<Confirmation> {
-        let loaded = self.source.config(&self.unrefreshed_since(&self.source.version().ok()?).ok()??).ok()?;
-        let disk = self.source.config(&self.source.read().ok()?).ok()?;
+        let (loaded, disk) = self.loaded_and_on_disk()?;
         let edits = unrefreshed(&loaded, &disk, &Config::read(text, disk.context.clone()).ok()?);
         let edits = listed(edits.iter().map(in_words));
         let sentence = format!("Edits on disk that were never refreshed also go live: {edits}.");

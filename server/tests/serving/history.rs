@@ -59,6 +59,15 @@ fn a_server_records_outside_edits_and_sees_when_someone_else_has_refreshed() {
 }
 
 #[test]
+fn an_unrefreshed_edit_that_the_apply_takes_back_is_not_announced() {
+    let scratch = Scratch::with(split(50));
+    let _rm = StandIn::beside(&scratch, &[]);
+    scratch.apply(split(60), &[]).ends("applied", 0);
+    scratch.write("conf/capacity-scheduler.xml", split(70));
+    assert!(!scratch.apply(split(60), &[]).ends("applied", 0).stderr.contains("not known to be in force"));
+}
+
+#[test]
 fn a_file_that_another_tool_owns_is_never_written() {
     let scratch = Scratch::with(split(50));
     scratch.apply(split(60), &["--managed-by", "Ambari"]).ends("blocked", 1).says("Ambari owns this file");

@@ -9,10 +9,12 @@ use queuewright_app::protocol::{Actor, Outcome, Refresh, Run, Step, StepState};
 use queuewright_core::workbench::{Secrets, access_diff, changes, unified_patch, unrefreshed};
 
 use super::diagnostics::printable;
+use super::environment::login_name;
 use super::mirror_flags::WaiverFlags;
 use super::options::Format;
 use super::signals::stop_requested;
-use super::target_flags::{TargetFlags, login_name, seconds};
+use super::target_flags::TargetFlags;
+use super::values::seconds;
 use super::{Answer, print, print_json, tell};
 use crate::files::Content;
 use crate::pipeline::{Body, Draft, Job, Journal};

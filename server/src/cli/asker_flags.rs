@@ -7,7 +7,7 @@ use clap::builder::NonEmptyStringValueParser;
 use queuewright_core::workbench::{AccessStep, Asker, Remark, Scheduler, Stored, Tone, quoted};
 
 use super::diagnostics::printable;
-use super::target_flags::RpcFlags;
+use super::rpc_flags::RpcFlags;
 use crate::files::Surroundings;
 use crate::service::answers::adopt_groups;
 use crate::yarn::{Admin, AdminPorts};

@@ -2,16 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::target_flags::data_dir_or_default;
+use super::environment::DataDirFlag;
 use super::{Answer, tell};
 use crate::store::{back_up_directory, restore_directory};
-
-#[derive(clap::Args)]
-pub struct DataDirFlag {
-    /// The data directory [default: $XDG_STATE_HOME/queuewright]
-    #[arg(long, value_name = "DIR", env = "QUEUEWRIGHT_DATA_DIR")]
-    pub data_dir: Option<PathBuf>,
-}
 
 /// Copy the data directory into one file, even while a server uses it
 #[derive(clap::Args)]
@@ -32,14 +25,14 @@ pub struct RestoreArgs {
 }
 
 pub fn back_up(BackupArgs { archive, data_dir }: BackupArgs) -> Result<Answer> {
-    let dir = data_dir_or_default(data_dir.data_dir)?;
+    let dir = data_dir.path()?;
     back_up_directory(&dir, &archive)?;
     tell(format!("{} is backed up in {}.", dir.display(), archive.display()));
     Ok(Answer::Yes)
 }
 
 pub fn restore(RestoreArgs { archive, data_dir }: RestoreArgs) -> Result<Answer> {
-    let dir = data_dir_or_default(data_dir.data_dir)?;
+    let dir = data_dir.path()?;
     restore_directory(&archive, &dir)?;
     tell(format!("{} is restored from {}. The scheduler's file was not touched.", dir.display(), archive.display()));
     Ok(Answer::Yes)

@@ -6,8 +6,9 @@ use queuewright_core::workbench::Secrets;
 use serde_json::json;
 
 use super::diagnostics::printable;
+use super::environment::login_name;
 use super::options::Format;
-use super::target_flags::{TargetFlags, login_name};
+use super::target_flags::TargetFlags;
 use super::{Answer, print, print_json};
 
 /// Try each link that an apply needs, and say how to mend what fails

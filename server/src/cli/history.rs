@@ -7,8 +7,8 @@ use queuewright_app::protocol::{HistoryQuery, Revision};
 use queuewright_core::workbench::listed;
 
 use super::diagnostics::printable;
+use super::environment::data_dir_or_default;
 use super::options::Format;
-use super::target_flags::data_dir_or_default;
 use super::{Answer, print, print_json, tell};
 use crate::store::Store;
 

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use axum::http::Uri;
 
-use super::target_flags::url;
 use super::tell;
+use super::values::url;
 use crate::mirror::{Mirror, Pair, Peer, Place};
 use crate::pipeline::Waivers;
 

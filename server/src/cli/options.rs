@@ -72,15 +72,7 @@ impl SiteFlags {
         Self { site, scheduler: scheduler_of(other), ..self.clone() }
     }
 
-    /// Reads `file` with its includes and site files. The inner error is a fault in the file's own text.
-    pub fn try_load(&self, file: &Path, cluster: Cluster) -> Result<Result<Config, ReadError>> {
-        match Content::read_text(file)? {
-            Ok(text) => self.try_read(file, &text, cluster),
-            Err(fault) => Ok(Err(fault)),
-        }
-    }
-
-    /// The same, given the text of `file`.
+    /// Reads the text of `file` with its includes and site files. The inner error is a fault in that text.
     pub fn try_read(&self, file: &Path, text: &Arc<str>, cluster: Cluster) -> Result<Result<Config, ReadError>> {
         let mut context = self.surroundings(file).context(&[&**text])?;
         context.cluster = cluster;
@@ -89,7 +81,9 @@ impl SiteFlags {
 
     /// The same, for commands that have no answer for a faulty file.
     pub fn load(&self, file: &Path, cluster: Cluster) -> Result<Config> {
-        self.try_load(file, cluster)?.with_context(|| file.display().to_string())
+        let shown = || file.display().to_string();
+        let text = Content::read_text(file)?.with_context(shown)?;
+        self.try_read(file, &text, cluster)?.with_context(shown)
     }
 
     /// The same, for questions about a running scheduler: a file that it would not start on has no answer.

@@ -8,8 +8,9 @@ use queuewright_core::workbench::{EditsFor, Secrets};
 
 use super::apply::{Manner, carry_out};
 use super::diagnostics::printable;
+use super::environment::login_name;
 use super::options::Format;
-use super::target_flags::{TargetFlags, login_name};
+use super::target_flags::TargetFlags;
 use super::{Answer, print, print_json, tell};
 use crate::files::Content;
 use crate::service::Switched;

@@ -6,8 +6,9 @@ use queuewright_app::api::Backend;
 use queuewright_app::protocol::Actor;
 use queuewright_core::workbench::Secrets;
 
+use super::environment::login_name;
 use super::signals::stop_requested;
-use super::target_flags::{TargetFlags, login_name};
+use super::target_flags::TargetFlags;
 use super::team_flags::{TeamFlags, offer_set_up};
 use super::transport_flags::{LimitFlags, TlsFlags};
 use super::{Answer, tell};

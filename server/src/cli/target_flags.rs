@@ -1,6 +1,5 @@
 //! The flags that say where a change goes, and the service made from them.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,10 +9,12 @@ use clap::ValueEnum;
 use queuewright_app::protocol::Refresh;
 use queuewright_core::workbench::{Scheduler, Secrets, Site};
 
-use super::kerberos_flags::KerberosFlags;
+use super::environment::data_dir_or_default;
 use super::mirror_flags::MirrorFlags;
 use super::options::SiteFlags;
+use super::rpc_flags::RpcFlags;
 use super::tell;
+use super::values::{seconds, url};
 use super::yunikorn_flags::YuniKornFlags;
 use crate::files::Content;
 use crate::kerberos::Kerberos;
@@ -66,67 +67,12 @@ pub struct TargetFlags {
     lock_timeout: Duration,
 }
 
-#[derive(clap::Args, Default)]
-pub struct RpcFlags {
-    /// The ResourceManager's admin RPC address; repeat for HA [default: from yarn-site.xml]
-    #[arg(long, value_name = "HOST:PORT", env = "QUEUEWRIGHT_RM_ADMIN", value_delimiter = ',', value_parser = address)]
-    pub rm_admin: Vec<String>,
-    /// Who we are to the ResourceManager [default: HADOOP_USER_NAME, else the login name]
-    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_RM_USER")]
-    rm_user: Option<String>,
-    #[command(flatten)]
-    pub kerberos: KerberosFlags,
-}
-
-impl RpcFlags {
-    pub fn user(&self) -> String {
-        self.rm_user.clone().or(variable("HADOOP_USER_NAME")).unwrap_or_else(login_name)
-    }
-
-    /// Where only the admin port asks for Kerberos, the web port takes our word for being the same user.
-    fn user_with(&self, kerberos: &Arc<Kerberos>, limit: Duration) -> String {
-        match kerberos.is_in_use().then(|| kerberos.ticket(limit)) {
-            Some(Ok(ticket)) => tell(format!("Kerberos: we are {}, from {}.", ticket.principal, kerberos.origin())),
-            Some(Err(fault)) => tell(format!("{fault}.")),
-            None => {}
-        }
-        self.rm_user.clone().or(kerberos.short_name()).unwrap_or_else(|| self.user())
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum RefreshFlag {
     Queues,
     AdminAcls,
     ServiceAcls,
     None,
-}
-
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.strip_suffix('s').unwrap_or(text).parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give seconds, from 0.001 to 1000000")
-}
-
-pub fn url(text: &str) -> Result<String, &'static str> {
-    let is_plain = |uri: axum::http::Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none();
-    let is_valid = text.parse().is_ok_and(is_plain) && !text.contains('@');
-    is_valid.then(|| text.trim_end_matches('/').into()).ok_or("give an address such as http://rm1:8088")
-}
-
-fn address(text: &str) -> Result<String, &'static str> {
-    let is_valid = |(host, port): (&str, &str)| !host.is_empty() && !host.contains('/') && port.parse::<u16>().is_ok();
-    text.rsplit_once(':').is_some_and(is_valid).then(|| text.into()).ok_or("give an address such as rm1:8033")
-}
-
-pub fn login_name() -> String {
-    let id = rustix::process::geteuid().as_raw().to_string();
-    let accounts = std::fs::read_to_string("/etc/passwd").unwrap_or_default();
-    let account = accounts.lines().find(|account| account.split(':').nth(2) == Some(&id));
-    account.and_then(|account| account.split(':').next()).map(String::from).or(variable("USER")).unwrap_or(id)
-}
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 impl TargetFlags {
@@ -180,7 +126,7 @@ impl TargetFlags {
             Store::open(&data_dir_or_default(self.data_dir.clone())?, path.canonicalize()?.display().to_string())?;
         let name = name.or_else(|| site.get("yarn.resourcemanager.cluster-id").map(String::from));
         let name = name.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
-        let limits = Limits { question: self.rm_timeout, refresh: self.refresh_timeout, lock: self.lock_timeout };
+        let limits = self.limits();
         let rest = (!urls.is_empty()).then_some(Rest { urls, web });
         let yarn = YarnFile {
             store: KnownStore::new(&site, &path, &store.dir),
@@ -225,7 +171,7 @@ impl TargetFlags {
     ) -> Result<Arc<Service>> {
         ensure!(self.mirrors.is_empty(), "YuniKorn has one copy of its queues, so --mirror does not apply.");
         let confirms = self.refreshes()?.contains(&Refresh::Queues);
-        let limits = Limits { question: self.rm_timeout, refresh: self.refresh_timeout, lock: self.lock_timeout };
+        let limits = self.limits();
         let (surroundings, data_dir) = (self.site.surroundings(target), data_dir_or_default(self.data_dir)?);
         let (source, store) = self.yunikorn.source(target, surroundings, &data_dir, limits, confirms)?;
         let refreshes = (confirms && source.rest.is_some()).then_some(Refresh::Queues).into_iter().collect();
@@ -237,6 +183,10 @@ impl TargetFlags {
             store,
             Settings { name, refreshes, managed_by: self.managed_by, settle_limit },
         ))
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { question: self.rm_timeout, refresh: self.refresh_timeout, lock: self.lock_timeout }
     }
 
     fn refreshes(&self) -> Result<Vec<Refresh>> {
@@ -280,11 +230,6 @@ impl TargetFlags {
         let addresses = choose(&self.rpc.rm_admin, site.admin_addresses(), "--rm-admin HOST:PORT").unwrap_or_default();
         Ok((urls, (!addresses.is_empty()).then(|| Admin::Rpc(AdminPorts::new(addresses, kerberos.clone())))))
     }
-}
-
-pub fn data_dir_or_default(given: Option<PathBuf>) -> Result<PathBuf> {
-    let state = variable("XDG_STATE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".local/state")));
-    given.or(state.map(|state| state.join("queuewright"))).context("There is no home directory: give --data-dir.")
 }
 
 fn announce(yarn: &YarnFile, only_writes: bool) {

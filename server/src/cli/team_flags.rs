@@ -8,7 +8,7 @@ use clap::builder::BoolishValueParser;
 use clap::{ValueEnum, value_parser};
 use queuewright_app::protocol::SignIn;
 
-use super::target_flags::login_name;
+use super::environment::login_name;
 use super::tell;
 use crate::auth::{Directory, Gate, Grants, LdapFlags, Proxy, Ways};
 use crate::service::{Policy, Service};

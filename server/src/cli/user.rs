@@ -6,9 +6,8 @@ use anyhow::{Context, Result, ensure};
 use queuewright_app::protocol::{Actor, Role};
 use serde_json::json;
 
-use super::backup::DataDirFlag;
+use super::environment::{DataDirFlag, login_name};
 use super::options::Format;
-use super::target_flags::{data_dir_or_default, login_name};
 use super::{Answer, print, print_json, tell};
 use crate::auth::secrets::{account_name, hash_password};
 use crate::files::read_secret;
@@ -106,7 +105,7 @@ fn ask_twice() -> Result<String> {
 
 /// The part of a data directory that all its targets share.
 pub fn shared_store(data_dir: &DataDirFlag) -> Result<Store> {
-    Store::open(&data_dir_or_default(data_dir.data_dir.clone())?, String::new())
+    Store::open(&data_dir.path()?, String::new())
 }
 
 /// Records and tells what was done to an account or a token.

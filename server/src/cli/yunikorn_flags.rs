@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::target_flags::{seconds, url};
 use super::tell;
+use super::values::{seconds, url};
 use crate::files::{Content, Surroundings};
 use crate::service::answers::ensure_partition;
 use crate::service::{Limits, Source};

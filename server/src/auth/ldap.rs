@@ -1,6 +1,5 @@
 //! Users, passwords and groups from LDAP or Active Directory.
 
-use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,8 +14,8 @@ use rustls::{ClientConfig, RootCertStore};
 use serde::{Deserialize, Serialize};
 
 use super::secrets::is_person_name;
-use crate::files::read_secret;
-use crate::http::crypto;
+use crate::files::{read_secret, without_bom};
+use crate::http::{crypto, is_loopback};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const INVALID_CREDENTIALS: u32 = 49;
@@ -89,7 +88,7 @@ fn values(entry: &SearchEntry, attribute: &str) -> Vec<String> {
 
 fn trusting(ca: &Path) -> Result<Arc<ClientConfig>> {
     let (mut roots, pem) = (RootCertStore::empty(), std::fs::read(ca)?);
-    for certificate in CertificateDer::pem_slice_iter(pem.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&pem)) {
+    for certificate in CertificateDer::pem_slice_iter(without_bom(&pem)) {
         roots.add(certificate?)?;
     }
     ensure!(!roots.is_empty(), "it holds no PEM certificate");
@@ -112,10 +111,8 @@ impl Directory {
                 bail!("--ldap-url must be like ldaps://ldap.example.com.");
             };
             ensure!(!url.to_string().contains('@'), "--ldap-url takes no user. Give --ldap-bind-dn.");
-            let is_local =
-                host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
             ensure!(
-                scheme == "ldaps" || flags.ldap_starttls || is_local || flags.ldap_plaintext,
+                scheme == "ldaps" || flags.ldap_starttls || is_loopback(host) || flags.ldap_plaintext,
                 "Passwords would reach {host} readable. Use ldaps://, or give --ldap-starttls or --ldap-plaintext."
             );
         }

@@ -9,6 +9,7 @@ use super::Gate;
 use super::ldap::Entry;
 use super::secrets::{MAX_PASSWORD_BYTES, fingerprint, is_password, is_person_name, new_secret};
 use super::throttle::Limit;
+use crate::http::network_of;
 use crate::locked;
 use crate::store::{Event, Session};
 
@@ -32,11 +33,7 @@ enum Verdict {
 fn limits(name: &str, client: IpAddr) -> [Limit; 3] {
     // A directory ignores case and spaces in a name.
     let name = fingerprint(&name.to_lowercase().split_whitespace().collect::<String>());
-    let network = match client {
-        IpAddr::V4(address) => address.to_string(),
-        // One machine may have a whole /64.
-        IpAddr::V6(address) => format!("{:x}", address.to_bits() >> 64),
-    };
+    let network = network_of(client);
     [(format!("pair {network} {name}"), 5), (format!("address {network}"), 30), (format!("name {name}"), 50)]
 }
 

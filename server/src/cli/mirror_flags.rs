@@ -1,6 +1,5 @@
 //! The flags that name the other ResourceManagers' copies of the file.
 
-use std::net::IpAddr;
 use std::path::{PathBuf, absolute};
 use std::time::Duration;
 
@@ -9,6 +8,7 @@ use axum::http::Uri;
 
 use super::tell;
 use super::values::url;
+use crate::http::is_loopback;
 use crate::mirror::{Mirror, Pair, Peer, Place};
 use crate::pipeline::Waivers;
 
@@ -72,9 +72,7 @@ impl MirrorFlags {
         let url = url(text).map_err(|_| anyhow!("--mirror takes a path, or an address such as https://rm2:8480."))?;
         let token_file = token_file.with_context(|| format!("The mirror {url} needs --mirror-token-file FILE."))?;
         let uri: Uri = url.parse()?;
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-        if uri.scheme_str() == Some("http") && !is_local {
+        if uri.scheme_str() == Some("http") && !uri.host().is_some_and(is_loopback) {
             tell(format!("Warning: the token for {url} crosses the network unencrypted. Use https."));
         }
         let peer = Peer {

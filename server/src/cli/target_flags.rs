@@ -17,10 +17,11 @@ use super::tell;
 use super::values::{seconds, url};
 use super::yunikorn_flags::YuniKornFlags;
 use crate::files::Content;
+use crate::http::client_trusting;
 use crate::kerberos::Kerberos;
 use crate::service::{Limits, Service, Settings, Source};
 use crate::store::Store;
-use crate::yarn::{Admin, AdminPorts, KnownStore, Rest, Web, YarnFile, http_client_trusting};
+use crate::yarn::{Admin, AdminPorts, KnownStore, Rest, Web, YarnFile};
 use crate::yunikorn::namespace_in;
 
 /// How long a server's start waits for the ResourceManager or the KDC, and how long a command's does.
@@ -118,7 +119,7 @@ impl TargetFlags {
         let (urls, admin) = self.addresses(&site, !refreshes.is_empty(), &kerberos)?;
         let glance = self.rm_timeout.min(if secrets == Secrets::Given { COMMAND_GLANCE } else { SERVER_GLANCE });
         let user = self.rpc.user_with(&kerberos, glance);
-        let web = Web::new(http_client_trusting(self.rm_ca.as_deref())?, user.clone(), kerberos.clone());
+        let web = Web::new(client_trusting(self.rm_ca.as_deref())?, user.clone(), kerberos.clone());
         let members = site.resource_managers().max(self.rm_url.len()).max(self.rpc.rm_admin.len());
         let pair = Arc::new(self.mirrors.pair(members, self.rm_timeout)?);
 

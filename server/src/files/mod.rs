@@ -9,7 +9,7 @@ mod surroundings;
 mod torn;
 mod version;
 
-pub use content::Content;
+pub use content::{Content, without_bom};
 pub use hold::Hold;
 pub use locked::{Busy, LockedFile, WhenFull, why_unwritable};
 pub use secret::read_secret;

@@ -8,6 +8,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Form, Router};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use queuewright_app::Entrance;
 use serde::Deserialize;
 
@@ -75,12 +76,8 @@ fn destination(web: &Web, next: &str) -> String {
 }
 
 pub fn ask_to_sign_in(web: &Web, next: &str) -> Response {
-    let escape = |byte: u8| match byte.is_ascii_alphanumeric() || byte == b'/' {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
-    Redirect::to(&format!("{}/sign-in?next={}", web.prefix, next.bytes().map(escape).collect::<String>()))
-        .into_response()
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/');
+    Redirect::to(&format!("{}/sign-in?next={}", web.prefix, utf8_percent_encode(next, ESCAPED))).into_response()
 }
 
 fn page(web: &Web, status: StatusCode, fault: Option<String>, render: impl FnOnce(Entrance) -> String) -> Response {

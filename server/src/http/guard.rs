@@ -16,7 +16,7 @@ use axum::response::{IntoResponse, Response};
 use queuewright_app::PAGES;
 use queuewright_app::protocol::Refusal;
 
-use super::{Web, entrance};
+use super::{Web, entrance, is_loopback};
 use crate::auth::Denial;
 use crate::service::MIRROR_TOKEN;
 
@@ -33,8 +33,8 @@ pub struct Hosts {
 impl Hosts {
     fn allow(&self, authority: &str) -> bool {
         let Some(host) = host_of(authority) else { return false };
-        let is_ours = |ip: IpAddr| ip.is_loopback() || ip == self.listening_on || self.listening_on.is_unspecified();
-        host == "localhost"
+        let is_ours = |ip: IpAddr| ip == self.listening_on || self.listening_on.is_unspecified();
+        is_loopback(&host)
             || host.trim_matches(['[', ']']).parse().is_ok_and(is_ours)
             || self.names.iter().any(|name| host_of(name).as_ref() == Some(&host))
     }

@@ -1,7 +1,7 @@
 //! Limits on the size and the rate of requests.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,7 @@ use axum::response::{IntoResponse, Response};
 use queuewright_app::protocol::Refusal;
 use queuewright_core::workbench::too_large;
 
-use super::Web;
+use super::{Web, network_of};
 use crate::locked;
 
 const WINDOW: Duration = Duration::from_secs(60);
@@ -41,21 +41,13 @@ impl RequestLimits {
         if clients.len() == clients.capacity() {
             clients.retain(|_, whole_at| *whole_at > now);
         }
-        let whole_at = clients.entry(network(address)).or_insert(now);
+        let whole_at = clients.entry(network_of(address)).or_insert(now);
         let owed = whole_at.saturating_duration_since(now) + cost;
         if owed > WINDOW {
             return Err(owed - WINDOW);
         }
         *whole_at = now + owed;
         Ok(())
-    }
-}
-
-/// An IPv6 client may use any address of its /64.
-fn network(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-        address => address,
     }
 }
 

@@ -1,8 +1,10 @@
-//! The web server: routes, and the guard in front of them.
+//! HTTP: the server's routes, the guard in front of them, and our own client.
 
+mod addresses;
 mod api;
 mod assets;
 mod calls;
+mod client;
 mod entrance;
 mod guard;
 mod limits;
@@ -21,6 +23,8 @@ use axum::response::Redirect;
 use axum::routing::{get, post};
 use queuewright_app::PAGES;
 
+pub use addresses::{is_loopback, network_of};
+pub use client::client_trusting;
 pub use guard::Hosts;
 pub use limits::RequestLimits;
 pub use listener::Listener;

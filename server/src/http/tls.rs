@@ -12,7 +12,7 @@ use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
-use crate::files::Content;
+use crate::files::{Content, without_bom};
 
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -63,10 +63,7 @@ impl Files {
     }
 
     fn config(&self) -> Result<Arc<ServerConfig>> {
-        let pem = |path| {
-            Content::read(path)
-                .map(|file| file.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file.bytes).to_vec())
-        };
+        let pem = |path| Content::read(path).map(|file| without_bom(&file.bytes).to_vec());
         let (certificate, key) = (self.certificate.display(), self.key.display());
         let chain: Option<Vec<_>> = CertificateDer::pem_slice_iter(&pem(&self.certificate)?).map(Result::ok).collect();
         let chain = chain

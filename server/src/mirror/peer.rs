@@ -12,7 +12,7 @@ use ureq::{Agent, Body, RequestBuilder};
 
 use super::Fault;
 use crate::files::{Content, read_secret};
-use crate::yarn::http_client_trusting;
+use crate::http::client_trusting;
 
 const MAX_DETAIL_CHARS: usize = 500;
 
@@ -68,7 +68,7 @@ impl Peer {
     }
 
     fn agent(&self) -> Result<Agent> {
-        http_client_trusting(self.ca_file.as_deref())
+        client_trusting(self.ca_file.as_deref())
     }
 
     fn token(&self) -> Result<String> {

@@ -67,9 +67,7 @@ fn token(row: &Row) -> rusqlite::Result<Token> {
 
 impl Store {
     pub fn accounts(&self) -> Result<Vec<Account>> {
-        let connection = self.connection();
-        let mut query = connection.prepare("SELECT * FROM accounts ORDER BY name")?;
-        Ok(query.query_map([], account)?.collect::<Result<_, _>>()?)
+        self.rows("SELECT * FROM accounts ORDER BY name", [], account)
     }
 
     pub fn account(&self, name: &str) -> Result<Option<Account>> {
@@ -131,9 +129,7 @@ impl Store {
     }
 
     pub fn tokens(&self) -> Result<Vec<Token>> {
-        let connection = self.connection();
-        let mut query = connection.prepare(&format!("{TOKENS} ORDER BY name"))?;
-        Ok(query.query_map([], token)?.collect::<Result<_, _>>()?)
+        self.rows(&format!("{TOKENS} ORDER BY name"), [], token)
     }
 
     pub fn add_token(&self, hash: &str, token: &Token, days: Option<u16>) -> Result<()> {

@@ -47,15 +47,10 @@ impl Store {
 
     /// A page of the events older than `before`, newest first. `only` keeps those of these actions.
     pub fn events(&self, before: Option<i64>, only: Option<&[&str]>) -> Result<Vec<AuditEvent>> {
-        let connection = self.connection();
-        let mut query = connection.prepare(
-            "SELECT * FROM audit WHERE target IN (?1, '') AND id < ?2
-                AND (?3 IS NULL OR action IN (SELECT value FROM json_each(?3))) ORDER BY id DESC LIMIT ?4",
-        )?;
+        let sql = "SELECT * FROM audit WHERE target IN (?1, '') AND id < ?2
+            AND (?3 IS NULL OR action IN (SELECT value FROM json_each(?3))) ORDER BY id DESC LIMIT ?4";
         let only = only.map(serde_json::to_string).transpose()?;
-        let events =
-            query.query_map(params![self.target, before.unwrap_or(i64::MAX), only, AuditEvent::PAGE], stored)?;
-        Ok(events.collect::<Result<_, _>>()?)
+        self.rows(sql, params![self.target, before.unwrap_or(i64::MAX), only, AuditEvent::PAGE], stored)
     }
 
     pub fn first_event_of(&self, run: &str) -> Result<Option<AuditEvent>> {

@@ -68,13 +68,12 @@ impl Store {
     }
 
     pub fn proposals(&self) -> Result<Vec<Proposal>> {
-        let connection = self.connection();
-        let mut query = connection.prepare(&format!(
+        let sql = format!(
             "{PROPOSALS} SELECT *, state IN ('open', 'applying') AS waits FROM known
                 WHERE waits OR id IN (SELECT id FROM known WHERE state NOT IN ('open', 'applying') ORDER BY id DESC LIMIT ?2)
                 ORDER BY waits DESC, id DESC"
-        ))?;
-        Ok(query.query_map(params![self.target, CLOSED_LISTED], proposal)?.collect::<Result<_, _>>()?)
+        );
+        self.rows(&sql, params![self.target, CLOSED_LISTED], proposal)
     }
 
     pub fn open_proposals(&self, except: Option<i64>) -> Result<u32> {

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use queuewright_app::protocol::Notice;
-use rusqlite::{Params, Row};
 
 use super::Store;
 use crate::files::{Content, is_torn};
@@ -14,12 +13,6 @@ use crate::files::{Content, is_torn};
 const NOTICES_SHOWN: u32 = 3;
 
 impl Store {
-    fn rows<T>(&self, sql: &str, params: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
-        let connection = self.connection();
-        let mut statement = connection.prepare(sql)?;
-        Ok(statement.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
-    }
-
     /// A lock that a run holds from before its row is made until its outcome is stored, and that dies with it.
     pub fn presence(&self) -> Result<File> {
         let lock = File::open(self.dir.join("backups"))?;

@@ -14,15 +14,11 @@ pub struct Tally {
 impl Store {
     /// One for each outcome that there has been, the most recent first.
     pub fn tallies(&self) -> Result<Vec<Tally>> {
-        let connection = self.connection();
-        let mut query = connection.prepare(
-            "SELECT outcome, count(*), max(started_at) FROM revisions
-                WHERE target = ?1 AND outcome IS NOT NULL AND report IS NOT NULL
-                GROUP BY outcome ORDER BY max(id) DESC",
-        )?;
-        let tallies = query.query_map([&self.target], |row| {
+        let sql = "SELECT outcome, count(*), max(started_at) FROM revisions
+            WHERE target = ?1 AND outcome IS NOT NULL AND report IS NOT NULL
+            GROUP BY outcome ORDER BY max(id) DESC";
+        self.rows(sql, [&self.target], |row| {
             Ok(Tally { outcome: row.get(0)?, runs: row.get(1)?, latest_at: row.get(2)? })
-        })?;
-        Ok(tallies.collect::<Result<_, _>>()?)
+        })
     }
 }

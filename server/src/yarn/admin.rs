@@ -77,7 +77,7 @@ impl Admin {
             is_plain && (1..=256).contains(&name.len()),
             "Groups are looked up only for a name of letters, digits and . _ - @. Type the groups instead"
         );
-        let journal = &Journal::new(String::new(), &[]);
+        let journal = &Journal::silent();
         let groups = match self {
             Self::Program(words, named) => {
                 rmadmin::identify(words, named.as_deref(), Some(name), name, limit, journal).map(|found| found.groups)

@@ -24,7 +24,7 @@ pub use admin::{Admin, AdminPorts};
 pub use rest::{Active, Rest, Silence};
 pub use store::KnownStore;
 use target::FileTarget;
-pub use web::{Web, http_client_trusting};
+pub use web::Web;
 
 use crate::files::{Content, KnownVersion, Surroundings, why_unwritable};
 use crate::kerberos::Kerberos;

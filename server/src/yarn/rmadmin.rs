@@ -47,10 +47,7 @@ pub fn run(
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).arg(flag).args(argument).envs(user.map(|user| ("HADOOP_USER_NAME", user)));
     let result = output_of(command, limit).and_then(|(status, output)| judge(flag, status, output));
-    journal.say(match &result {
-        Ok(_) => "exit 0",
-        Err(Fault::NotSent(said) | Fault::Lost(said) | Fault::Remote(said)) => said,
-    });
+    journal.say(result.as_ref().map_or_else(Fault::message, |_| "exit 0"));
     result
 }
 

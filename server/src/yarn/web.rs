@@ -1,18 +1,14 @@
-//! One HTTP request to a ResourceManager: its certificate, and signing in.
+//! One HTTP request to a ResourceManager, and signing in for it.
 
 use std::io::ErrorKind;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
 use ureq::http::{Response, Uri};
-use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, Body, RequestBuilder, Timeout};
 
 use super::admin::Fault;
-use crate::files::Content;
 use crate::kerberos::Kerberos;
 
 /// A queue takes about 10 kB.
@@ -41,33 +37,6 @@ pub struct Request<'a> {
 pub struct Answer {
     pub status: u16,
     pub body: String,
-}
-
-/// It takes no proxy from the environment and follows no redirect, so it only talks to the addresses that it is given.
-/// With a PEM file, it trusts only the certificates in that.
-pub fn http_client_trusting(authorities: Option<&Path>) -> Result<Agent> {
-    let Some(path) = authorities else { return Ok(client_with(RootCerts::WebPki)) };
-    let pem = Content::read(path)?.bytes;
-    let mut certificates = Vec::new();
-    for item in parse_pem(pem.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&pem)) {
-        if let PemItem::Certificate(one) = item.with_context(|| format!("{} is not valid PEM", path.display()))? {
-            certificates.push(one);
-        }
-    }
-    ensure!(
-        !certificates.is_empty(),
-        "{} holds no certificate in PEM form. Export one from a Java trust store with `keytool -exportcert -rfc`.",
-        path.display()
-    );
-    Ok(client_with(RootCerts::new_with_certs(&certificates)))
-}
-
-#[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
-fn client_with(roots: RootCerts) -> Agent {
-    let tls =
-        TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    let config = Agent::config_builder().proxy(None).max_redirects(0).http_status_as_error(false);
-    config.max_idle_connections(0).tls_config(tls.root_certs(roots).build()).build().into()
 }
 
 impl Web {

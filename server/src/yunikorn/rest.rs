@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use queuewright_core::workbench::{LiveQueue, LiveTree, MAX_FILE_BYTES, Resources, State, Usage};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
 
-use crate::yarn::http_client_trusting;
+use crate::http::client_trusting;
+
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 pub struct Rest {
     pub url: String,
@@ -67,7 +70,7 @@ impl Loaded {
 
 impl Rest {
     pub fn new(url: String) -> Result<Self> {
-        Ok(Self { url, agent: http_client_trusting(None)? })
+        Ok(Self { url, agent: client_trusting(None)? })
     }
 
     pub fn loaded(&self, limit: Duration) -> Result<Loaded> {
@@ -83,7 +86,7 @@ impl Rest {
         let (mut tree, mut without_rules) =
             (LiveTree { partition: partition.into(), ..LiveTree::default() }, Vec::new());
         for Partition { name } in &all {
-            let path = format!("partition/{}", name.bytes().map(escaped).collect::<String>());
+            let path = format!("partition/{}", utf8_percent_encode(name, ESCAPED_IN_PATH));
             // Releases before 1.6 have no such page.
             if self.get::<Vec<Value>>(&format!("{path}/placementrules"), limit).is_ok_and(|rules| rules.is_empty()) {
                 without_rules.push(name.clone());
@@ -111,10 +114,6 @@ impl Rest {
         let body = reply.body_mut().with_config().limit(4 * MAX_FILE_BYTES as u64).read_json();
         body.with_context(|| format!("{url} does not answer as YuniKorn does"))
     }
-}
-
-fn escaped(byte: u8) -> String {
-    if byte.is_ascii_alphanumeric() || b"-_".contains(&byte) { char::from(byte).into() } else { format!("%{byte:02X}") }
 }
 
 /// A part of a core counts as one, so that a queue in use never shows none.

@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use queuewright_app::protocol::Actor;
 
-use super::Problem;
+use super::problem::{Problem, bad_request};
 use crate::http::Web;
 use crate::http::limits::read;
 use crate::service::Service;
@@ -63,10 +63,6 @@ impl<S: Sync> FromRequestParts<S> for Parameters {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
         Query::try_from_uri(&parts.uri).map(|Query(pairs)| Self(pairs)).map_err(bad_request)
     }
-}
-
-pub fn bad_request(detail: impl ToString) -> Problem {
-    Problem::new(StatusCode::BAD_REQUEST, detail)
 }
 
 impl Parameters {

@@ -10,6 +10,7 @@ use queuewright_core::workbench::{UNDECODABLE, decode};
 use serde_json::{Value, json};
 
 use super::call::Parameters;
+use super::problem::not_found;
 use super::{Call, Problem};
 use crate::files::Content;
 use crate::service::RunReport;
@@ -44,7 +45,7 @@ pub async fn current(call: Call, headers: HeaderMap, mut parameters: Parameters)
     let version = parameters.optional("version")?;
     parameters.finish()?;
     let content = call.ask(move |service, actor| service.file(actor, version.as_deref())).await?;
-    let content = content.ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "No such version is kept."))?;
+    let content = content.ok_or_else(|| not_found("No such version is kept."))?;
     Ok(download(&content, &headers))
 }
 

@@ -6,8 +6,8 @@ use queuewright_app::api::Backend;
 use queuewright_app::protocol::{HistoryPage, HistoryQuery, RevisionDetail};
 use serde_json::{Value, json};
 
-use super::call::{Parameters, bad_request};
-use super::runs::not_found;
+use super::call::Parameters;
+use super::problem::{bad_request, not_found};
 use super::{Call, Problem};
 use crate::service::RunReport;
 

@@ -27,14 +27,14 @@ pub use problem::Problem;
 
 use super::Web;
 
-pub const ROOT: &str = "/api/v1";
+const ROOT: &str = "/api/v1";
 
-pub struct Route {
-    pub method: Method,
+struct Route {
+    method: Method,
     /// Beneath [`ROOT`].
-    pub path: &'static str,
+    path: &'static str,
     /// The least that the service asks for.
-    pub role: Role,
+    role: Role,
     handler: MethodRouter<Arc<Web>>,
 }
 
@@ -45,7 +45,7 @@ impl Route {
     }
 }
 
-pub fn routes() -> Vec<Route> {
+fn routes() -> Vec<Route> {
     vec![
         Route::new(Method::GET, "/openapi.json", Role::Viewer, description::serve),
         Route::new(Method::GET, "/status", Role::Viewer, file::status),

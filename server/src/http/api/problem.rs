@@ -48,6 +48,14 @@ impl Problem {
     }
 }
 
+pub fn bad_request(detail: impl ToString) -> Problem {
+    Problem::new(StatusCode::BAD_REQUEST, detail)
+}
+
+pub fn not_found(why: impl ToString) -> Problem {
+    Problem::new(StatusCode::NOT_FOUND, why)
+}
+
 /// The actor may not do this, or the service cannot as things stand.
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {

@@ -9,8 +9,9 @@ use queuewright_app::api::{Backend, ProfileBackend};
 use queuewright_app::protocol::{Actor, ApplyRequest, NewProfile, ProfileList};
 use queuewright_core::workbench::decode;
 
-use super::call::{Parameters, bad_request};
-use super::runs::{Manner, not_found, outcome};
+use super::call::Parameters;
+use super::problem::{bad_request, not_found};
+use super::runs::{Manner, outcome};
 use super::{Call, Problem};
 use crate::service::{Service, Switched};
 

@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 
 use super::call::Parameters;
 use super::file::{matched, text_of};
-use super::runs::{Manner, not_found, outcome};
+use super::problem::not_found;
+use super::runs::{Manner, outcome};
 use super::{Call, Problem};
 
 pub async fn list(call: Call) -> Result<Json<Value>, Problem> {

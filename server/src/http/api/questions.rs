@@ -8,8 +8,9 @@ use axum::response::IntoResponse;
 use queuewright_core::workbench::{AclKind, Answer, Asker, Placement, Question, Submission};
 use serde_json::value::RawValue;
 
-use super::call::{Parameters, bad_request};
+use super::call::Parameters;
 use super::file::{etag, matched, text_of};
+use super::problem::bad_request;
 use super::{Call, Problem};
 
 pub async fn tree(call: Call, mut parameters: Parameters) -> Result<Json<Box<RawValue>>, Problem> {

@@ -13,8 +13,9 @@ use queuewright_app::protocol::{ApplyRequest, Outcome, Refresh, Run};
 use queuewright_core::workbench::StoreValues;
 use serde_json::json;
 
-use super::call::{Parameters, bad_request};
+use super::call::Parameters;
 use super::file::{etag, matched, text_of};
+use super::problem::{bad_request, not_found};
 use super::{Call, Problem};
 use crate::files::Content;
 use crate::service::RunReport;
@@ -80,10 +81,6 @@ pub async fn refresh(call: Call, mut parameters: Parameters) -> Result<Response,
 pub async fn show(call: Call, Path(id): Path<String>) -> Result<Json<RunReport>, Problem> {
     let run = call.ask(move |service, actor| service.run(actor, &id).map_err(not_found)).await?;
     Ok(Json(run.into()))
-}
-
-pub fn not_found(why: impl ToString) -> Problem {
-    Problem::new(StatusCode::NOT_FOUND, why)
 }
 
 /// Waits for the run's end. Only a run that did what was asked gives 200.

@@ -48,12 +48,37 @@ pub struct Actor {
     pub role: Role,
     /// Where the request came from. `None` on the command line.
     pub address: Option<String>,
+    pub kind: ActorKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActorKind {
+    /// Or a token that a person owns.
+    Person,
+    OwnerlessToken,
+    /// The token of another server's `--mirror`.
+    Mirror,
 }
 
 impl Actor {
     /// A user of this machine, whom the files' own permissions hold back.
     pub fn local(name: String) -> Self {
-        Self { name, role: Role::Admin, address: None }
+        Self::person(name, Role::Admin)
+    }
+
+    pub fn person(name: String, role: Role) -> Self {
+        Self { name, role, address: None, kind: ActorKind::Person }
+    }
+
+    /// Named `token:NAME@OWNER` or `mirror:NAME`. No person's name holds a colon.
+    pub fn token(name: &str, owner: Option<&str>, is_mirror: bool, role: Role) -> Self {
+        let (prefix, kind) = match (is_mirror, owner) {
+            (true, _) => ("mirror", ActorKind::Mirror),
+            (false, Some(_)) => ("token", ActorKind::Person),
+            (false, None) => ("token", ActorKind::OwnerlessToken),
+        };
+        let owner = owner.map(|owner| format!("@{owner}")).unwrap_or_default();
+        Self { name: format!("{prefix}:{name}{owner}"), role, address: None, kind }
     }
 
     pub fn require(&self, role: Role) -> Result<(), Refusal> {
@@ -61,7 +86,7 @@ impl Actor {
     }
 }
 
-/// Whether two actors' names stand for one person. A token that has an owner is named `token:NAME@OWNER`.
+/// Whether two actors' names stand for one person. It goes by [`Actor::token`]'s names, which are all that is stored.
 pub fn is_same_person(one: &str, other: &str) -> bool {
     let person = |name: &str| {
         let owner = name.split_once(':').and_then(|(_, token)| token.split_once('@'));

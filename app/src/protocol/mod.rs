@@ -11,14 +11,13 @@ mod team;
 use queuewright_core::workbench::{Context, LiveTree, Observation, Row, Scheduler};
 use serde::{Deserialize, Serialize};
 
-pub use actor::{Actor, Role, is_same_person};
-pub use doctor::{Check, CheckState, Probe};
-pub use team::{Approval, AuditEvent, NewProposal, Proposal, ProposalReview, ProposalState, SignIn, Team};
-
+pub use actor::{Actor, ActorKind, Role, is_same_person};
 pub use copies::{Copies, CopyReport, CopyState, Notice, OVERWRITE_MIRRORS, SKIP_UNREACHABLE_MIRRORS};
+pub use doctor::{Check, CheckState, Probe};
 pub use history::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Revision, RevisionDetail, UNREFRESHED_EDITS};
 pub use profiles::{NewProfile, ProfileList, ProfileSummary};
 pub use retirement::{Progress, Retirement, RetirementOrder};
+pub use team::{Approval, AuditEvent, NewProposal, Proposal, ProposalReview, ProposalState, SignIn, Team};
 
 /// Enough for the first paint. The file itself is fetched afterwards.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

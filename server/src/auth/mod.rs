@@ -22,8 +22,8 @@ pub use ldap::{Directory, LdapFlags};
 pub use proxy::Proxy;
 pub use sessions::Failure;
 
-use crate::service::{MIRROR_TOKEN, Service};
-use crate::store::{Event, Token};
+use crate::service::Service;
+use crate::store::Event;
 use secrets::{TOKEN_PREFIX, fingerprint};
 use throttle::Throttle;
 
@@ -74,11 +74,6 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
-fn name_of(token: &Token) -> String {
-    let owner = token.owner.as_ref().map(|owner| format!("@{owner}")).unwrap_or_default();
-    format!("{}{}{owner}", if token.mirror { MIRROR_TOKEN } else { "token:" }, token.name)
-}
-
 impl Gate {
     pub fn new(service: Arc<Service>, ways: Ways) -> Self {
         Self { service, ways, throttle: Throttle::default(), rechecked: Mutex::default(), set_up: Mutex::default() }
@@ -96,29 +91,29 @@ impl Gate {
     pub fn identify(&self, peer: IpAddr, headers: &HeaderMap, session: Option<&str>) -> Result<Actor, Denial> {
         let address = self.client(peer, headers).to_string();
         let proxied = self.ways.proxy.user(peer, headers).filter(|_| self.ways.proxy_names_users);
-        let (name, role) = if let Some(secret) = bearer(headers).filter(|secret| secret.starts_with(TOKEN_PREFIX)) {
+        let actor = if let Some(secret) = bearer(headers).filter(|secret| secret.starts_with(TOKEN_PREFIX)) {
             self.by_token(secret, &address)?
         } else if let Some(name) = &self.ways.anyone {
-            (name.clone(), Role::Admin)
+            Actor::person(name.clone(), Role::Admin)
         } else if let Some((name, groups)) = proxied {
             self.by_proxy(name, &groups, &address)?
         } else {
             let found = session.map(|secret| self.session(secret, &address)).transpose()?.flatten();
-            found.map(|session| (session.name, session.role)).ok_or(Denial::Nobody)?
+            found.map(|session| Actor::person(session.name, session.role)).ok_or(Denial::Nobody)?
         };
-        let role = if self.service.policy().is_read_only { Role::Viewer } else { role };
-        Ok(Actor { name, role, address: Some(address) })
+        let role = if self.service.policy().is_read_only { Role::Viewer } else { actor.role };
+        Ok(Actor { role, address: Some(address), ..actor })
     }
 
-    fn by_token(&self, secret: &str, address: &str) -> Result<(String, Role), Denial> {
+    fn by_token(&self, secret: &str, address: &str) -> Result<Actor, Denial> {
         let Some(token) = self.service.store.use_token(&fingerprint(secret))? else {
             self.audit_stranger(address, "A token that is unknown, revoked or expired.");
             return Err(Denial::BadToken);
         };
-        Ok((name_of(&token), token.role))
+        Ok(Actor::token(&token.name, token.owner.as_deref(), token.mirror, token.role))
     }
 
-    fn by_proxy(&self, name: String, groups: &[String], address: &str) -> Result<(String, Role), Denial> {
+    fn by_proxy(&self, name: String, groups: &[String], address: &str) -> Result<Actor, Denial> {
         let role = self.ways.grants.role_of(&name, groups);
         // The proxy keeps the session, so the first request in each window stands for a sign-in.
         if self.throttle.admit(&[(format!("proxied {address} {role:?} {name}"), 1)], Instant::now()).is_ok() {
@@ -127,7 +122,7 @@ impl Gate {
                 None => self.audit_sign_in(Some(&name), address, "refused", "No role is given to this user."),
             }
         }
-        role.map(|role| (name.clone(), role)).ok_or(Denial::NoRole(name))
+        role.map(|role| Actor::person(name.clone(), role)).ok_or(Denial::NoRole(name))
     }
 
     /// Records that a request of nobody known was refused, unless that address has had its share.

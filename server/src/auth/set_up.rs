@@ -46,7 +46,7 @@ impl Gate {
         ensure!(is_offered(offered.as_ref(), secret), "This link has been used, or is over an hour old.");
         self.service.store.add_account(&account)?;
         *offered = None;
-        let actor = Actor { name: name.clone(), role: account.role, address: Some(client.to_string()) };
+        let actor = Actor { address: Some(client.to_string()), ..Actor::person(name.clone(), account.role) };
         self.service.audit(&actor, "account", "added", &format!("{name}, as admin, by the set-up link."));
         self.begin_session(&Session { name, role: account.role, directory_entry: None }, &client.to_string())
     }

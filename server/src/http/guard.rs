@@ -14,11 +14,10 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use queuewright_app::PAGES;
-use queuewright_app::protocol::Refusal;
+use queuewright_app::protocol::{ActorKind, Refusal};
 
 use super::{Web, entrance, is_loopback};
 use crate::auth::Denial;
-use crate::service::MIRROR_TOKEN;
 
 /// Where a request comes from, seen through trusted proxies.
 #[derive(Clone, Copy)]
@@ -100,8 +99,7 @@ async fn admit(web: Arc<Web>, peer: IpAddr, mut request: Request, next: Next) ->
     let asked = format!("{} {}", request.method(), request.uri().path());
     request.extensions_mut().insert(actor.clone());
     // Were it to refresh as well, its holder alone could put any bytes into force.
-    let is_astray =
-        actor.name.starts_with(MIRROR_TOKEN) && request.uri().path() != format!("{}/api/v1/mirror", web.prefix);
+    let is_astray = actor.kind == ActorKind::Mirror && request.uri().path() != format!("{}/api/v1/mirror", web.prefix);
     let response = match is_astray {
         true => (StatusCode::FORBIDDEN, "A mirror's token is for /api/v1/mirror alone.").into_response(),
         false => next.run(request).await,

@@ -30,7 +30,7 @@ use anyhow::{Result, bail, ensure};
 use queuewright_app::protocol::{Refresh, Refusal};
 use queuewright_core::workbench::Config;
 
-pub use policy::{MIRROR_TOKEN, Policy};
+pub use policy::Policy;
 pub use profiles::Switched;
 pub use report::RunReport;
 pub use source::{Limits, Sight, Source};

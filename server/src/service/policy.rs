@@ -1,13 +1,10 @@
 //! What a server's flags forbid, whatever the actor's role.
 
 use anyhow::Result;
-use queuewright_app::protocol::{Actor, Refusal, Role, SignIn, Team};
+use queuewright_app::protocol::{Actor, ActorKind, Refusal, Role, SignIn, Team};
 
 use super::Service;
 use crate::pipeline::Job;
-
-/// How the name of a token that is made for a mirror begins. No person's name holds a colon.
-pub const MIRROR_TOKEN: &str = "mirror:";
 
 /// The default is the command line's.
 #[derive(Clone, Copy, Default)]
@@ -48,7 +45,7 @@ impl Service {
     /// A mirror's token may bring what two people have agreed to on the other server.
     pub fn may_mirror(&self, actor: &Actor) -> Result<(), Refusal> {
         self.may_change(actor, Role::Admin)?;
-        match self.policy().needs_second_person && !actor.name.starts_with(MIRROR_TOKEN) {
+        match self.policy().needs_second_person && actor.kind != ActorKind::Mirror {
             true => Err(Refusal::forbidden("under --second-person, a mirror needs a token made with --mirror.")),
             false => Ok(()),
         }

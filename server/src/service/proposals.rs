@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use queuewright_app::api::TeamBackend;
 use queuewright_app::protocol::{
-    Actor, ApplyRequest, Approval, AuditEvent, NewProposal, Progress, Proposal, ProposalReview, ProposalState, Refusal,
-    Role, Run, is_same_person,
+    Actor, ActorKind, ApplyRequest, Approval, AuditEvent, NewProposal, Progress, Proposal, ProposalReview,
+    ProposalState, Refusal, Role, Run, is_same_person,
 };
 
 use super::{Service, check_note, refusal};
@@ -85,7 +85,7 @@ impl Service {
         if self.policy().needs_second_person && is_same_person(&proposal.proposer, &actor.name) {
             bail!(Refusal::forbidden("this proposal is your own, so another admin must apply it."));
         }
-        if self.policy().needs_second_person && actor.name.starts_with("token:") && !actor.name.contains('@') {
+        if self.policy().needs_second_person && actor.kind == ActorKind::OwnerlessToken {
             bail!(Refusal::forbidden("a token with no owner is nobody's second person. Make one with --owner."));
         }
         ensure!(!proposal.is_stale, "The file changed since proposal {id} was made, so it must be proposed again");

@@ -1,5 +1,6 @@
 //! Takes a retirement one step further.
 
+use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
@@ -12,7 +13,7 @@ use super::plan::{Leg, Plan, Stage};
 use crate::files::Content;
 use crate::locked;
 use crate::pipeline::taken_over;
-use crate::service::Service;
+use crate::service::{Service, refusal};
 
 /// How often an apply that came to nothing is tried again before an admin is asked.
 const RETRIES: u32 = 2;
@@ -43,22 +44,24 @@ impl Service {
             return self.keep_plan(&mut held, None);
         }
         let Some(plan) = held.as_ref().filter(|plan| !plan.has_ended() && plan.halt.is_none()) else { return Ok(()) };
-        let mut plan = plan.clone();
+        // It holds several texts of the file, and most rounds only wait.
+        let mut plan = Cow::Borrowed(plan);
         match self.step(&mut plan) {
-            Ok(false) => return Ok(()),
-            Ok(true) => {}
+            Ok(()) => {}
             Err(_) if self.is_running() || self.patience.is_stopping.load(Ordering::Relaxed) => return Ok(()),
-            Err(error) => plan.halt = Some(crate::service::refusal(error).0),
+            Err(error) => plan.to_mut().halt = Some(refusal(error).0),
         }
+        let Cow::Owned(mut plan) = plan else { return Ok(()) };
         plan.last_revision = self.store.newest_revision()?;
         self.keep_plan(&mut held, Some(plan))
     }
 
-    /// Gives whether the plan has changed. An error halts it.
-    fn step(&self, plan: &mut Plan) -> Result<bool> {
+    /// The plan stays borrowed unless it changes. An error halts it.
+    fn step(&self, plan: &mut Cow<Plan>) -> Result<()> {
         if let Some(id) = &plan.run {
             let ending = self.run_by_id(id)?.ending.filter(|ending| ending.outcome != Outcome::Unknown);
-            let Some(ending) = ending else { return Ok(false) };
+            let Some(ending) = ending else { return Ok(()) };
+            let plan = plan.to_mut();
             (plan.run, plan.failures) = (None, plan.failures + 1);
             // A failure that left a banner, or that an admin has taken over, is theirs to deal with.
             let may_retry =
@@ -68,19 +71,20 @@ impl Service {
                 Outcome::Conflict | Outcome::Unreachable | Outcome::Failed if may_retry => {}
                 _ => plan.halt = Some(format!("{} {}", ending.headline, ending.detail)),
             }
-            return Ok(true);
+            return Ok(());
         }
         if plan.is_cancelled && plan.stage < Stage::Done {
-            plan.enter(Stage::Restart);
-            return Ok(true);
+            plan.to_mut().enter(Stage::Restart);
+            return Ok(());
         }
         let is_held = self.is_running() || self.store.trouble()?.is_some_and(|trouble| trouble.holds_applies);
         let sight = self.sight();
-        let Some(live) = sight.live.as_ref().filter(|_| !is_held) else { return Ok(false) };
+        let Some(live) = sight.live.as_ref().filter(|_| !is_held) else { return Ok(()) };
         if plan.stage == Stage::Wait {
             return wait(plan, live);
         }
         let (content, current) = self.current_config()?;
+        let plan = plan.to_mut();
         match plan.leg.clone() {
             // Stored before it is made, so that a restart makes the same change.
             None => match next_leg(plan, &current, live)? {
@@ -89,7 +93,7 @@ impl Service {
             },
             Some(leg) => plan.run = Some(self.make(plan, &leg, &content, &current)?),
         }
-        Ok(true)
+        Ok(())
     }
 
     /// Starts the apply of one leg, and gives its run's id.
@@ -145,17 +149,18 @@ impl Service {
     }
 }
 
-fn wait(plan: &mut Plan, live: &LiveTree) -> Result<bool> {
+fn wait(plan: &mut Cow<Plan>, live: &LiveTree) -> Result<()> {
     let restarted = still_running(plan, live);
     ensure!(restarted.is_empty(), "Someone has started {} again. Trying again stops it once more", listed(restarted));
     let tops = || plan.queues.iter().filter_map(|path| live.queues.get(path));
-    let applications = tops().map(|queue| queue.applications).sum();
+    let applications: usize = tops().map(|queue| queue.applications).sum();
     if applications == 0 && tops().all(|queue| queue.state == State::Stopped) {
-        plan.advance();
-        return Ok(true);
+        plan.to_mut().advance();
+    } else if applications != plan.applications {
+        let plan = plan.to_mut();
+        (plan.applications, plan.most_applications) = (applications, plan.most_applications.max(applications));
     }
-    plan.most_applications = plan.most_applications.max(applications);
-    Ok(std::mem::replace(&mut plan.applications, applications) != applications)
+    Ok(())
 }
 
 /// `None` if this stage has nothing to do.

@@ -2,17 +2,17 @@
 
 mod content;
 mod hold;
+mod known;
 mod locked;
 mod rule_file;
 mod secret;
 mod surroundings;
 mod torn;
-mod version;
 
 pub use content::{Content, without_bom};
 pub use hold::Hold;
+pub use known::KnownVersion;
 pub use locked::{Busy, LockedFile, WhenFull, why_unwritable};
 pub use secret::read_secret;
 pub use surroundings::{Surroundings, scheduler_of};
 pub use torn::is_torn;
-pub use version::KnownVersion;

@@ -11,11 +11,11 @@ use queuewright_core::workbench::{
 use queuewright_core::{Document, ReadError};
 
 use super::Content;
+use super::known::{Inputs, Known};
 use super::rule_file::with_rule_files;
 
 const YARN_SITE: &str = "yarn-site.xml";
 
-#[derive(Clone, Debug)]
 pub struct Surroundings {
     pub scheduler: Scheduler,
     /// The partition of a YuniKorn file that the admin chose.
@@ -29,6 +29,7 @@ pub struct Surroundings {
     /// The file of `--expect`.
     expectations: Option<PathBuf>,
     pub secrets: Secrets,
+    polled_site: Known<Site>,
 }
 
 impl Surroundings {
@@ -43,6 +44,7 @@ impl Surroundings {
             hadoop,
             expectations: None,
             secrets: Secrets::Given,
+            polled_site: Known::default(),
         }
     }
 
@@ -63,19 +65,29 @@ impl Surroundings {
 
     /// The site files as they are now.
     pub fn site(&self) -> Result<Site> {
+        self.read_site(&mut Inputs::default())
+    }
+
+    /// The same for a poll, which trusts time stamps. An apply does not, since on NFS they may lag.
+    pub fn polled_site(&self) -> Result<Site> {
+        self.polled_site.get(|inputs| self.read_site(inputs))
+    }
+
+    fn read_site(&self, inputs: &mut Inputs) -> Result<Site> {
         if self.scheduler != Scheduler::Yarn {
             return Ok(Site::default());
         }
         let yarn_site = self.named_site.clone().unwrap_or_else(|| self.dir.join(YARN_SITE));
         let dir = directory_of(&yarn_site);
+        let [core_site, resource_types] = ["core-site.xml", "resource-types.xml"].map(|name| dir.join(name));
+        [&core_site, &yarn_site, &resource_types].into_iter().for_each(|path| inputs.note(path));
         let mut site = Site::default();
         site.has_yarn_site = self.named_site.is_some() || yarn_site.exists();
-        let optional = |name: &str| Some(dir.join(name)).filter(|path| path.exists());
-        let paths =
-            [optional("core-site.xml"), site.has_yarn_site.then_some(yarn_site), optional("resource-types.xml")];
+        let optional = |path: PathBuf| Some(path).filter(|path| path.exists());
+        let paths = [optional(core_site), site.has_yarn_site.then_some(yarn_site), optional(resource_types)];
         for path in paths.into_iter().flatten() {
             let text = Content::read(&path)?.text();
-            let document = text.and_then(|text| Document::read(text.as_str().into(), includes(&dir, &[&text])));
+            let document = text.and_then(|text| Document::read(text.as_str().into(), includes(&dir, &[&text], inputs)));
             site.add(&document.with_context(|| path.display().to_string())?);
         }
         Ok(site)
@@ -95,7 +107,7 @@ impl Surroundings {
         if self.scheduler != Scheduler::Yarn {
             return Context { expectations: expectations.into(), ..self.bare_context() };
         }
-        let includes = includes(&self.dir, texts);
+        let includes = self.includes(texts);
         let included = includes.values().filter_map(|include| match include {
             Include::Text(text) => Some(&**text),
             Include::Missing => None,
@@ -110,8 +122,12 @@ impl Surroundings {
     /// Reads a file's content with its includes alone: no site file bears on what the file itself says.
     pub fn read_alone(&self, content: &Content) -> Result<Config, ReadError> {
         let text = content.text()?;
-        let includes = if self.scheduler == Scheduler::Yarn { includes(&self.dir, &[&text]) } else { Arc::default() };
+        let includes = if self.scheduler == Scheduler::Yarn { self.includes(&[&text]) } else { Arc::default() };
         Config::read(text, Arc::new(Context { includes, ..self.bare_context() }))
+    }
+
+    fn includes(&self, texts: &[&str]) -> Arc<Includes> {
+        includes(&self.dir, texts, &mut Inputs::default())
     }
 
     fn bare_context(&self) -> Context {
@@ -130,7 +146,7 @@ fn directory_of(file: &Path) -> PathBuf {
 }
 
 /// The local files that `texts` include, directly or not. One that is left out is reported as not read.
-fn includes(dir: &Path, texts: &[&str]) -> Arc<Includes> {
+fn includes(dir: &Path, texts: &[&str], inputs: &mut Inputs) -> Arc<Includes> {
     let mut wanted: Vec<String> = texts.iter().flat_map(|text| includes_named(text)).collect();
     let mut found = Includes::new();
     let mut total_bytes = 0;
@@ -139,6 +155,7 @@ fn includes(dir: &Path, texts: &[&str]) -> Arc<Includes> {
             continue;
         }
         let path = dir.join(&href);
+        inputs.note(&path);
         match path.metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 found.insert(href, Include::Missing);

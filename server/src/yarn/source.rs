@@ -95,7 +95,7 @@ impl Source for YarnFile {
     }
 
     fn describe(&self, status: &mut Status) {
-        let site = self.surroundings.site();
+        let site = self.surroundings.polled_site();
         status.store = self.store();
         status.read_only = match (&site, &self.surroundings.expectations()) {
             (Err(error), _) | (_, Err(error)) => Some(format!("{error:#}")),

@@ -49,6 +49,22 @@ fn a_bad_setting_is_told_with_its_line() {
 }
 
 #[test]
+fn the_status_follows_a_site_file_that_has_long_been_still() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[]);
+    let name_admins = |admins: &str| rm.write_site(&scratch, &[("yarn.admin.acl", admins)]);
+    name_admins("ann");
+    let server = Server::start(&scratch, &[]);
+    // Only a file of this age is remembered.
+    std::thread::sleep(std::time::Duration::from_secs(4));
+    assert_eq!(server.status()["admin_acl"], "ann");
+    name_admins("bob");
+    assert_eq!(server.status()["admin_acl"], "bob");
+    scratch.write("conf/core-site.xml", "<configuration>");
+    assert!(server.status()["read_only"].as_str().unwrap().contains("core-site.xml"));
+}
+
+#[test]
 fn the_metrics_show_drift_and_the_last_outcome() {
     let scratch = Scratch::with(split(50));
     let _rm = StandIn::beside(&scratch, &[Behaviour::Refuse]);

@@ -13,6 +13,7 @@ use queuewright_core::workbench::quoted;
 use toml::de::{DeTable, DeValue};
 
 use crate::files::Content;
+use crate::yunikorn::namespace_in;
 
 /// By key.
 type Settings = BTreeMap<String, Vec<OsString>>;
@@ -40,10 +41,14 @@ pub fn with_settings(program: Command, mut arguments: Vec<OsString>) -> Result<V
     Ok(arguments)
 }
 
-/// All that `serve` takes is a setting. So is any other command's flag that has a variable.
+/// All that `serve` takes is a setting. So is any other command's flag that has a variable, and `doctor`'s file.
 fn keys_of(command: &Command) -> impl Iterator<Item = (&str, &Arg)> {
-    let settings = command.get_arguments().filter(move |arg| command.get_name() == "serve" || arg.get_env().is_some());
-    settings.map(|arg| (arg.get_long().unwrap_or(arg.get_id().as_str()), arg))
+    let is_setting = move |arg: &&Arg| match command.get_name() {
+        "serve" => true,
+        "doctor" if arg.is_positional() => true,
+        _ => arg.get_env().is_some(),
+    };
+    command.get_arguments().filter(is_setting).map(|arg| (arg.get_long().unwrap_or(arg.get_id().as_str()), arg))
 }
 
 fn find<'c>(command: &'c Command, key: &str) -> Option<&'c Arg> {
@@ -100,9 +105,10 @@ fn arguments_for(key: &str, arg: &Arg, value: &DeValue, dir: &Path) -> Result<Ve
         (_, value) => vec![value],
     };
     let is_path = matches!(arg.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath);
+    let is_local = |text: &str| !text.is_empty() && namespace_in(Path::new(text)).is_none();
     let argument = |value: &DeValue| {
         let text: OsString = match value {
-            DeValue::String(text) if is_path && !text.is_empty() => dir.join(&**text).into(),
+            DeValue::String(text) if is_path && is_local(text) => dir.join(&**text).into(),
             DeValue::String(text) => text.to_string().into(),
             _ if is_path => bail!("{key} takes one path, in quotes."),
             DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())?.to_string().into(),

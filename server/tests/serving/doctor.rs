@@ -70,3 +70,16 @@ fn unusable_credentials_are_named() {
     let store = scratch.write("trust.jks", b"\xfe\xed\xfe\xed\0\0\0\x02");
     doctor(&scratch, &["--rm-ca", &store]).exits(2).says("keytool");
 }
+
+#[test]
+fn the_settings_file_may_name_the_target() {
+    let scratch = Scratch::with(split(50));
+    let config = scratch.write("conf/settings.toml", "file = 'capacity-scheduler.xml'");
+    scratch.run(&["doctor", "--config", &config]).exits(0).says("capacity-scheduler.xml can be written");
+    let other = scratch.write("other.xml", split(60));
+    scratch.run(&["doctor", &other, "--config", &config]).exits(0).says("other.xml can be written");
+
+    // It is no path beside the settings, and no namespace either, so Kubernetes is never asked.
+    let config = scratch.write("conf/settings.toml", "file = 'configmap:Not_Valid'\nrefresh = 'none'");
+    scratch.run(&["doctor", "--config", &config]).exits(2).says("Write configmap:NAMESPACE");
+}

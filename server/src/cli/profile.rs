@@ -1,10 +1,12 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use queuewright_app::api::ProfileBackend;
 use queuewright_app::protocol::{Actor, NewProfile, ProfileList, ProfileSummary};
 use queuewright_core::workbench::{EditsFor, Secrets};
+use serde_json::json;
 
 use super::apply::{Manner, carry_out};
 use super::diagnostics::printable;
@@ -13,7 +15,7 @@ use super::options::Format;
 use super::target_flags::TargetFlags;
 use super::{Answer, print, print_json, tell};
 use crate::files::Content;
-use crate::service::Switched;
+use crate::service::{Service, Switched};
 
 /// Save and apply named sets of capacities, such as day and night
 #[derive(clap::Args)]
@@ -86,24 +88,8 @@ pub fn run(args: Args) -> Result<Answer> {
         }
         Action::List { file, format, target } => (open(target, file)?.profiles(&actor)?, format),
         Action::Delete { file, name, target } => (open(target, file)?.delete_profile(&actor, &name)?, Format::Text),
-        Action::Apply { file, name, overwrite, mut manner, target } => {
-            let service = manner.service(target, &file)?;
-            let stored = service.source.read()?;
-            return match service.switch_to(&name, &stored, overwrite)? {
-                Ok(Switched { text, note }) => {
-                    tell(printable(&note));
-                    manner.message.get_or_insert(note);
-                    carry_out(&service, stored.edited(&text)?, Some(stored), manner)
-                }
-                Err(obstacle) => {
-                    let hint = if obstacle.can_overwrite { " --overwrite does that." } else { "" };
-                    tell(printable(&format!("Nothing was written. {obstacle}{hint}")));
-                    if manner.format == Format::Json {
-                        print_json(&serde_json::json!({"outcome": "blocked", "detail": obstacle.reason, "steps": []}))?;
-                    }
-                    Ok(Answer::No)
-                }
-            };
+        Action::Apply { file, name, overwrite, manner, target } => {
+            return apply(&manner.service(target, &file)?, &name, overwrite, manner);
         }
     };
     match format {
@@ -112,6 +98,34 @@ pub fn run(args: Args) -> Result<Answer> {
         Format::Text => print(&in_words(&list))?,
     }
     Ok(Answer::Yes)
+}
+
+fn apply(service: &Arc<Service>, name: &str, overwrites: bool, mut manner: Manner) -> Result<Answer> {
+    let current = service.source.read()?;
+    match service.switch_to(name, &current, overwrites)? {
+        Ok(Switched { text, note }) => {
+            tell(printable(&note));
+            manner.message.get_or_insert(note);
+            carry_out(service, current.edited(&text)?, Some(current), manner)
+        }
+        Err(obstacle) => {
+            let headline = "Nothing was written.";
+            let hint = if obstacle.can_overwrite { " --overwrite does that." } else { "" };
+            tell(printable(&format!("{headline} {obstacle}{hint}")));
+            if manner.format == Format::Json {
+                // The fields of a run, although none began.
+                print_json(&json!({
+                    "outcome": "blocked",
+                    "headline": headline,
+                    "detail": obstacle.reason,
+                    "steps": [],
+                    "observations": [],
+                    "run": null,
+                }))?;
+            }
+            Ok(Answer::No)
+        }
+    }
 }
 
 fn in_words(list: &ProfileList) -> String {

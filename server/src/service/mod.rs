@@ -31,7 +31,7 @@ use queuewright_app::protocol::{Refresh, Refusal};
 use queuewright_core::workbench::Config;
 
 pub use policy::Policy;
-pub use profiles::Switched;
+pub use profiles::{Switched, no_profile};
 pub use report::RunReport;
 pub use source::{Limits, Sight, Source};
 

@@ -2,6 +2,7 @@
 //!
 //! A job that runs unattended applies what was saved, so saving and deleting take the right to apply alone.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -23,23 +24,36 @@ pub struct Switched {
     pub note: String,
 }
 
+pub fn no_profile(name: &str) -> String {
+    format!("There is no profile {}", quoted(name))
+}
+
 impl Service {
-    fn read_for_profiles(&self, stored: &Content) -> Result<Config> {
+    /// `stored` is read with the surroundings of `current`, since an earlier version may be a browser's refused text.
+    fn read_for_profiles(&self, stored: &Content, current: &Content) -> Result<Config> {
         ensure!(self.source.scheduler() == Scheduler::Yarn, "Profiles are for YARN's capacities");
-        let text = stored.text()?;
-        let context = Arc::new(self.source.context(&text));
-        Config::read(text, context).context("The file cannot be read")
+        let context = Arc::new(self.source.context(&current.text_to_mend()));
+        Config::read(stored.text()?, context).context("The file cannot be read")
     }
 
-    pub fn find_profile(&self, name: &str) -> Result<()> {
-        ensure!(self.store.has_profile(name)?, "There is no profile {}", quoted(name));
+    fn file_for_profiles(&self) -> Result<Config> {
+        let current = self.source.read()?;
+        self.read_for_profiles(&current, &current)
+    }
+
+    fn find_profile(&self, name: &str) -> Result<()> {
+        ensure!(self.store.has_profile(name)?, no_profile(name));
         Ok(())
     }
 
-    pub fn switch_to(&self, name: &str, stored: &Content, overwrites: bool) -> Result<Result<Switched, Obstacle>> {
+    /// `current` is the file as it was just read.
+    pub fn switch_to(&self, name: &str, current: &Content, overwrites: bool) -> Result<Result<Switched, Obstacle>> {
         self.find_profile(name)?;
-        let config = self.read_for_profiles(stored)?;
-        let switch = match self.store.profiles()?.0.switch(name, &config, overwrites) {
+        self.switch(name, &self.read_for_profiles(current, current)?, overwrites)
+    }
+
+    fn switch(&self, name: &str, config: &Config, overwrites: bool) -> Result<Result<Switched, Obstacle>> {
+        let switch = match self.store.profiles()?.0.switch(name, config, overwrites) {
             Ok(switch) => switch,
             Err(obstacle) => return Ok(Err(obstacle)),
         };
@@ -48,7 +62,7 @@ impl Service {
     }
 
     fn profile_list(&self) -> Result<ProfileList> {
-        let (file, (profiles, summaries)) = (self.read_for_profiles(&self.source.read()?)?, self.store.profiles()?);
+        let (file, (profiles, summaries)) = (self.file_for_profiles()?, self.store.profiles()?);
         let as_of_now = |summary: ProfileSummary| match profiles.switch(&summary.name, &file, false) {
             Ok(switch) => ProfileSummary { is_in_file: switch.edits.is_empty(), ..summary },
             Err(Obstacle { reason, can_overwrite }) => {
@@ -57,6 +71,14 @@ impl Service {
         };
         let summaries = summaries.into_iter().map(as_of_now).collect();
         Ok(ProfileList { profiles: summaries, scope: profiles.scope(), edited_since: profiles.edited_since(&file) })
+    }
+
+    fn all_barred_by(&self, Refusal(reason): Refusal) -> Result<ProfileList> {
+        let barred = |summary| ProfileSummary { obstacle: Some(reason.clone()), ..summary };
+        Ok(ProfileList {
+            profiles: self.store.profiles()?.1.into_iter().map(barred).collect(),
+            ..ProfileList::default()
+        })
     }
 
     fn keep_profile(&self, actor: &Actor, NewProfile { name, text, edits_for }: NewProfile) -> Result<ProfileList> {
@@ -68,15 +90,13 @@ impl Service {
                 && name.chars().count() <= LONGEST_NAME,
             "A profile's name has 1 to {LONGEST_NAME} letters, digits, spaces and - _ . and begins with a letter or a digit"
         );
-        let file = self.read_for_profiles(&self.source.read()?)?;
+        let file = self.file_for_profiles()?;
         let draft = text
             .map(|text| Config::read(text, file.context.clone()))
             .transpose()
             .context("The draft cannot be read")?;
         let wanted = draft.as_ref().unwrap_or(&file);
-        let paths = |config: &Config| {
-            config.tree.ids().map(|id| config.tree[id].path.clone()).collect::<std::collections::BTreeSet<_>>()
-        };
+        let paths = |config: &Config| config.tree.ids().map(|id| config.tree[id].path.clone()).collect::<BTreeSet<_>>();
         ensure!(
             paths(wanted) == paths(&file),
             "The draft adds or removes queues, which a profile cannot. Apply it first"
@@ -112,14 +132,17 @@ impl ProfileBackend for Service {
         self.may_apply_alone(actor)?;
         self.find_profile(name).and_then(|()| self.store.delete_profile(name)).map_err(refusal)?;
         self.audit(actor, "profile", "deleted", name);
-        self.profile_list().map_err(refusal)
+        // It is gone, so a broken file must not make this look like a failure.
+        self.profile_list().or_else(|fault| self.all_barred_by(refusal(fault))).map_err(refusal)
     }
 
     fn profile_draft(&self, actor: &Actor, name: &str, base: &str, overwrites: bool) -> Result<String, Refusal> {
         self.may_change(actor, Role::Editor)?;
         let draft = || -> Result<String> {
             let stored = self.store.content(base)?.context("That version of the file is no longer kept")?;
-            Ok(self.switch_to(name, &stored, overwrites)??.text)
+            self.find_profile(name)?;
+            let config = self.read_for_profiles(&stored, &self.source.read()?)?;
+            Ok(self.switch(name, &config, overwrites)??.text)
         };
         draft().map_err(refusal)
     }

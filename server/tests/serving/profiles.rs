@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use crate::support::*;
 
 #[test]
@@ -23,7 +25,8 @@ fn a_command_switches_capacities_and_undoes_no_other_edit() {
     assert_eq!([0, 1].map(|index| listed["profiles"][index]["is_in_file"] == true), [false, true]);
 
     fs::write(&scratch.file, edited(75)).unwrap();
-    profile(&["apply", "day", "--yes", "--format", "json"]).ends("blocked", 1).says("somebody's edit");
+    let blocked = profile(&["apply", "day", "--yes", "--format", "json"]).ends("blocked", 1).says("somebody's edit");
+    assert_eq!(blocked.json()["headline"], "Nothing was written.");
     assert_eq!(scratch.text(), edited(75));
     profile(&["apply", "day", "--yes", "--overwrite"]).exits(0);
     assert_eq!(scratch.text(), edited(50));
@@ -48,4 +51,45 @@ fn one_call_applies_a_profile_and_is_audited() {
     assert_eq!(call("GET ", "").json()["profiles"][0]["name"], "night");
     let audited = server.audit_up_to("deleted").into_iter().filter(|event| event["action"] == "profile");
     assert_eq!(audited.count(), 3);
+}
+
+#[test]
+fn a_call_can_confirm_edits_that_were_never_refreshed() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[]);
+    let server = Server::start(&scratch, &[]);
+    let call = |line: &str, body: &str| server.request(&line.replace(' ', " /api/v1/profiles"), &[], body.as_bytes());
+    assert_eq!(call("PUT /night", &split(20)).status, 200);
+    let limit = format!("<property><name>{PREFIX}maximum-applications</name><value>500</value></property>");
+    let edited = |share| split(share).replace("<!-- kept -->", &limit);
+    fs::write(&scratch.file, edited(50)).unwrap();
+
+    let blocked = call("POST /night/apply", "");
+    assert!(blocked.status == 422 && blocked.text().contains("unrefreshed-edits"), "{}", blocked.text());
+    assert_eq!(call("POST /night/apply?confirm=unrefreshed-edits", "").json()["outcome"], "applied");
+    assert_eq!(rm.state().loaded, edited(20));
+}
+
+#[test]
+fn a_deletion_succeeds_while_the_file_is_broken() {
+    let scratch = Scratch::with(split(50));
+    scratch.run(&["profile", "save", "FILE", "day"]).exits(0);
+    scratch.run(&["profile", "save", "FILE", "night"]).exits(0);
+    fs::write(&scratch.file, "<configuration>").unwrap();
+    scratch.run(&["profile", "delete", "FILE", "day"]).exits(0).says("The file cannot be read");
+    assert_eq!(scratch.recorded("SELECT group_concat(name) FROM profiles"), "night");
+}
+
+#[test]
+fn a_profile_opens_no_include_that_only_a_refused_draft_names() {
+    let scratch = Scratch::with(split(50));
+    scratch.run(&["profile", "save", "FILE", "day"]).exits(0);
+    scratch.write("conf/other.xml", queues(&[("root.queues", "a,b,unseen")]));
+    let include = r#"<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="other.xml"/></configuration>"#;
+    let server = Server::start(&scratch, &[]);
+    let run = server.begin_apply(&json!("stale"), &split(50).replace("</configuration>", include), &[]);
+    server.await_outcome(&run, "conflict");
+    let base = scratch.recorded("SELECT new_version FROM revisions WHERE outcome = 'conflict'");
+    let answer = server.call("profile-draft", json!({"name": "day", "base": base, "overwrites": false}));
+    assert!(!answer.to_string().contains("unseen"), "{answer}");
 }

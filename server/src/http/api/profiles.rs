@@ -13,7 +13,7 @@ use super::call::Parameters;
 use super::problem::{bad_request, not_found};
 use super::runs::{Manner, outcome};
 use super::{Call, Problem};
-use crate::service::{Service, Switched};
+use crate::service::{Service, Switched, no_profile};
 
 fn conflict(why: impl std::fmt::Display) -> Problem {
     Problem::new(StatusCode::CONFLICT, format!("{why:#}"))
@@ -22,7 +22,8 @@ fn conflict(why: impl std::fmt::Display) -> Problem {
 /// Who may not change anything learns that first.
 fn find(service: &Service, actor: &Actor, name: &str) -> Result<(), Problem> {
     service.may_apply_alone(actor)?;
-    service.find_profile(name).map_err(|why| not_found(format!("{why}.")))
+    let unknown = || not_found(format!("{}.", no_profile(name)));
+    service.store.has_profile(name).map_err(conflict)?.then_some(()).ok_or_else(unknown)
 }
 
 pub async fn list(call: Call) -> Result<Json<ProfileList>, Problem> {
@@ -55,13 +56,14 @@ pub async fn apply(call: Call, Path(name): Path<String>, mut parameters: Paramet
     let Manner { refreshes, wait } = Manner::of(&call, &mut parameters)?;
     let overwrites = parameters.optional("overwrite")?.map_or(Ok(false), |word| word.parse::<bool>());
     let overwrites = overwrites.map_err(|_| bad_request("The parameter overwrite takes true or false."))?;
+    let confirmed = parameters.all("confirm");
     parameters.finish()?;
     let start = move |service: &Service, actor: &Actor| {
         find(service, actor, &name)?;
         let stored = service.source.read().map_err(conflict)?;
         let Switched { text, note } =
             service.switch_to(&name, &stored, overwrites).map_err(conflict)?.map_err(conflict)?;
-        let request = ApplyRequest { base: stored.version, text, note, refreshes, force: None, confirmed: Vec::new() };
+        let request = ApplyRequest { base: stored.version, text, note, refreshes, force: None, confirmed };
         Ok::<_, Problem>(service.apply(actor, request)?)
     };
     outcome(&call, call.ask(start).await?, wait).await

@@ -1,7 +1,7 @@
 //! What a server's flags forbid, whatever the actor's role.
 
 use anyhow::Result;
-use queuewright_app::protocol::{Actor, ActorKind, Refusal, Role, SignIn, Team};
+use queuewright_app::protocol::{Actor, ActorKind, Proposal, Refusal, Role, SignIn, Team};
 
 use super::Service;
 use crate::pipeline::Job;
@@ -13,6 +13,16 @@ pub struct Policy {
     pub is_read_only: bool,
     pub needs_second_person: bool,
     pub logs_audit: bool,
+}
+
+/// What entitles an admin to start a job.
+#[derive(Clone, Copy)]
+pub(super) enum Warrant<'p> {
+    Own,
+    /// The job is made from this proposal, which they have approved.
+    Approval(&'p Proposal),
+    /// The job only starts the queues that a retirement has stopped, which needs no second person.
+    Cancellation,
 }
 
 impl Service {
@@ -51,10 +61,10 @@ impl Service {
         }
     }
 
-    pub(super) fn may_start(&self, actor: &Actor, job: &Job, is_approved: bool) -> Result<(), Refusal> {
+    pub(super) fn may_start(&self, actor: &Actor, job: &Job, warrant: Warrant) -> Result<(), Refusal> {
         match &job.draft {
             Some(_) if job.is_copy() => self.may_mirror(actor),
-            Some(_) if !is_approved => self.may_apply_alone(actor),
+            Some(_) if matches!(warrant, Warrant::Own) => self.may_apply_alone(actor),
             _ => self.may_change(actor, Role::Admin),
         }
     }

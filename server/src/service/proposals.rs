@@ -7,6 +7,7 @@ use queuewright_app::protocol::{
     ProposalState, Refusal, Role, Run, is_same_person,
 };
 
+use super::policy::Warrant;
 use super::{Service, check_note, refusal};
 use crate::locked;
 
@@ -128,7 +129,8 @@ impl TeamBackend for Service {
     }
 
     fn approve(&self, actor: &Actor, approval: Approval) -> Result<Run, Refusal> {
-        let start = |request, proposal: &Proposal| self.start_for(actor, self.job_for(request)?, Some(proposal));
+        let start =
+            |request, proposal: &Proposal| self.start_for(actor, self.job_for(request)?, Warrant::Approval(proposal));
         self.approved(actor, approval, start).map(|journal| journal.run()).map_err(refusal)
     }
 

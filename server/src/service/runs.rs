@@ -8,8 +8,9 @@ use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
-use queuewright_app::protocol::{Actor, ApplyRequest, Ending, Outcome, Proposal, Refresh, Run};
+use queuewright_app::protocol::{Actor, ApplyRequest, Ending, Outcome, Refresh, Run};
 
+use super::policy::Warrant;
 use super::{Service, UNWRITABLE_STORE, check_note, spawn_thread};
 use crate::files::Busy;
 use crate::locked;
@@ -43,12 +44,12 @@ impl Service {
     }
 
     pub fn start(&self, actor: &Actor, job: Job) -> Result<Arc<Journal>> {
-        self.start_for(actor, job, None)
+        self.start_for(actor, job, Warrant::Own)
     }
 
-    /// `approved` is the proposal that the job was made from.
-    pub(super) fn start_for(&self, actor: &Actor, job: Job, approved: Option<&Proposal>) -> Result<Arc<Journal>> {
-        self.may_start(actor, &job, approved.is_some())?;
+    pub(super) fn start_for(&self, actor: &Actor, job: Job, warrant: Warrant) -> Result<Arc<Journal>> {
+        self.may_start(actor, &job, warrant)?;
+        let approved = if let Warrant::Approval(proposal) = warrant { Some(proposal) } else { None };
         let draft = job.draft.as_ref();
         let force = draft.and_then(|draft| draft.force.as_deref());
         ensure!(force.is_none_or(|reason| !reason.trim().is_empty()), "Applying in spite of errors needs a reason");

@@ -122,3 +122,29 @@ fn nobody_is_their_own_second_person() {
     assert_eq!(outcome(&other, &other.call("approve", approval(&proposal, &[]))), "written");
     assert_eq!(scratch.text(), split(60));
 }
+
+#[test]
+fn a_retirement_that_began_without_a_second_person_can_be_cancelled_under_one() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[]);
+    rm.state().applications = 1;
+    let server = Server::start(&scratch, &[]);
+    wait_for("the live queues", || server.status()["live"].is_object().then_some(()));
+    let goal = queues(&[("root.queues", "a"), ("root.a.capacity", "100")]);
+    let request = json!({"base": server.snapshot()["version"], "text": goal, "note": "", "refreshes": ["queues"]});
+    assert_eq!(server.call("retire", json!({"request": request})), Value::Null);
+    wait_for("the queue to drain", || {
+        let job = server.status()["retirement"].take();
+        assert_eq!(job["progress"], "working", "{job}");
+        (job["applications"][0] == 1).then_some(())
+    });
+    drop(server);
+
+    let server = Server::start(&scratch, &["--auth", "local", "--second-person"]);
+    let ann = server.bearing(&scratch.add_token("ann --role admin"));
+    ann.call("steer-retirement", json!({"order": "cancel"}));
+    let ended = || Some(ann.call("status", json!({}))["retirement"].take()).filter(|job| job["progress"] != "working");
+    let job = wait_for("the cancel", ended);
+    assert_eq!(job["progress"], "cancelled", "{job}");
+    assert_eq!([scratch.text(), rm.state().loaded.clone()], [split(50), split(50)]);
+}

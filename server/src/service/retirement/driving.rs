@@ -13,6 +13,7 @@ use super::plan::{Leg, Plan, Stage};
 use crate::files::Content;
 use crate::locked;
 use crate::pipeline::taken_over;
+use crate::service::policy::Warrant;
 use crate::service::{Service, refusal};
 
 /// How often an apply that came to nothing is tried again before an admin is asked.
@@ -145,7 +146,12 @@ impl Service {
         }
         let proposal = plan.proposal.map(|id| self.store.proposal(id)).transpose()?;
         let actor = Actor { address: plan.address.clone(), ..Actor::local(plan.author.clone()) };
-        Ok(self.start_for(&actor, job, proposal.as_ref())?.run().id)
+        let warrant = match &proposal {
+            Some(proposal) => Warrant::Approval(proposal),
+            None if plan.is_cancelled => Warrant::Cancellation,
+            None => Warrant::Own,
+        };
+        Ok(self.start_for(&actor, job, warrant)?.run().id)
     }
 }
 

@@ -42,6 +42,8 @@ pub struct State {
     pub store: Option<&'static str>,
     /// Of every user.
     pub groups: Vec<String>,
+    /// In every queue.
+    pub applications: usize,
 }
 
 #[derive(Clone)]
@@ -114,7 +116,7 @@ impl StandIn {
             _ if asks("/info") && state.is_standby => json!({"clusterInfo": {"haState": "STANDBY"}}),
             _ if asks("/info") => json!({"clusterInfo": {"haState": "ACTIVE", "resourceManagerVersion": "3.3.6"}}),
             _ if asks("/cluster/scheduler") && state.hides_queues => json!({}),
-            _ if asks("/cluster/scheduler") => json!({"scheduler": {"schedulerInfo": queue(&state.loaded, "root")}}),
+            _ if asks("/cluster/scheduler") => json!({"scheduler": {"schedulerInfo": queue(&state, "root")}}),
             _ if asks("store.class") => json!({"property": {"value": state.store.unwrap_or("file")}}),
             _ => json!({"property": {"value": ""}}),
         };
@@ -181,8 +183,8 @@ fn frame(stream: &mut TcpStream) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 
-fn queue(file: &str, path: &str) -> Value {
-    let document = Document::parse(file).unwrap();
+fn queue(state: &State, path: &str) -> Value {
+    let document = Document::parse(state.loaded.as_str()).unwrap();
     let field = |name: &str| document.get(&format!("{PREFIX}{path}.{name}"));
     let children = field("queues").into_iter().flat_map(|list| list.split(','));
     let partition = json!({
@@ -193,7 +195,9 @@ fn queue(file: &str, path: &str) -> Value {
     json!({
         "type": "capacityScheduler",
         "queueName": path.rsplit('.').next(),
+        "state": field("state").unwrap_or("RUNNING"),
+        "numApplications": state.applications,
         "capacities": {"queueCapacitiesByPartition": [partition]},
-        "queues": {"queue": children.map(|name| queue(file, &format!("{path}.{name}"))).collect::<Vec<_>>()},
+        "queues": {"queue": children.map(|name| queue(state, &format!("{path}.{name}"))).collect::<Vec<_>>()},
     })
 }

@@ -1,13 +1,10 @@
 //! What a server's flags forbid, whatever the actor's role.
 
 use anyhow::Result;
-use queuewright_app::protocol::{Actor, Refusal, Role, SignIn, Team};
+use queuewright_app::protocol::{Actor, ActorKind, Proposal, Refusal, Role, SignIn, Team};
 
 use super::Service;
 use crate::pipeline::Job;
-
-/// How the name of a token that is made for a mirror begins. No person's name holds a colon.
-pub const MIRROR_TOKEN: &str = "mirror:";
 
 /// The default is the command line's.
 #[derive(Clone, Copy, Default)]
@@ -16,6 +13,16 @@ pub struct Policy {
     pub is_read_only: bool,
     pub needs_second_person: bool,
     pub logs_audit: bool,
+}
+
+/// What entitles an admin to start a job.
+#[derive(Clone, Copy)]
+pub(super) enum Warrant<'p> {
+    Own,
+    /// The job is made from this proposal, which they have approved.
+    Approval(&'p Proposal),
+    /// The job only starts the queues that a retirement has stopped, which needs no second person.
+    Cancellation,
 }
 
 impl Service {
@@ -48,16 +55,16 @@ impl Service {
     /// A mirror's token may bring what two people have agreed to on the other server.
     pub fn may_mirror(&self, actor: &Actor) -> Result<(), Refusal> {
         self.may_change(actor, Role::Admin)?;
-        match self.policy().needs_second_person && !actor.name.starts_with(MIRROR_TOKEN) {
+        match self.policy().needs_second_person && actor.kind != ActorKind::Mirror {
             true => Err(Refusal::forbidden("under --second-person, a mirror needs a token made with --mirror.")),
             false => Ok(()),
         }
     }
 
-    pub(super) fn may_start(&self, actor: &Actor, job: &Job, is_approved: bool) -> Result<(), Refusal> {
+    pub(super) fn may_start(&self, actor: &Actor, job: &Job, warrant: Warrant) -> Result<(), Refusal> {
         match &job.draft {
             Some(_) if job.is_copy() => self.may_mirror(actor),
-            Some(_) if !is_approved => self.may_apply_alone(actor),
+            Some(_) if matches!(warrant, Warrant::Own) => self.may_apply_alone(actor),
             _ => self.may_change(actor, Role::Admin),
         }
     }

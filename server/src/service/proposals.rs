@@ -3,19 +3,15 @@
 use anyhow::{Context, Result, bail, ensure};
 use queuewright_app::api::TeamBackend;
 use queuewright_app::protocol::{
-    Actor, ApplyRequest, Approval, AuditEvent, NewProposal, Progress, Proposal, ProposalReview, ProposalState, Refusal,
-    Role, Run, is_same_person,
+    Actor, ActorKind, ApplyRequest, Approval, AuditEvent, NewProposal, Progress, Proposal, ProposalReview,
+    ProposalState, Refusal, Role, Run, is_same_person,
 };
 
-use super::{MAX_NOTE_BYTES, Service, refusal};
+use super::policy::Warrant;
+use super::{Service, check_note, refusal};
 use crate::locked;
 
 const MAX_OPEN_EACH: usize = 20;
-
-fn check_remark(remark: &str) -> Result<()> {
-    ensure!(remark.len() <= MAX_NOTE_BYTES, "A note or a reason is limited to {MAX_NOTE_BYTES} bytes");
-    Ok(())
-}
 
 impl Service {
     /// The proposal that an unfinished retirement is applying.
@@ -50,7 +46,7 @@ impl Service {
 
     fn add_proposal(&self, actor: &Actor, NewProposal { base, text, note }: NewProposal) -> Result<Proposal> {
         ensure!(!note.trim().is_empty(), "A proposal needs a note that says why");
-        check_remark(&note)?;
+        check_note(&note)?;
         self.ensure_ours_to_write()?;
         let current = self.source.read()?;
         ensure!(current.version == base, "The file changed since this draft began. Review the draft against it first");
@@ -90,7 +86,7 @@ impl Service {
         if self.policy().needs_second_person && is_same_person(&proposal.proposer, &actor.name) {
             bail!(Refusal::forbidden("this proposal is your own, so another admin must apply it."));
         }
-        if self.policy().needs_second_person && actor.name.starts_with("token:") && !actor.name.contains('@') {
+        if self.policy().needs_second_person && actor.kind == ActorKind::OwnerlessToken {
             bail!(Refusal::forbidden("a token with no owner is nobody's second person. Make one with --owner."));
         }
         ensure!(!proposal.is_stale, "The file changed since proposal {id} was made, so it must be proposed again");
@@ -104,7 +100,7 @@ impl Service {
 
     /// Declines with a reason, and withdraws with none.
     fn close_proposal(&self, actor: &Actor, id: i64, reason: Option<&str>) -> Result<Proposal> {
-        check_remark(reason.unwrap_or_default())?;
+        check_note(reason.unwrap_or_default())?;
         let _one_at_a_time = locked(&self.deciding);
         let proposal = self.open_proposal(id)?;
         if reason.is_none() && !is_same_person(&proposal.proposer, &actor.name) {
@@ -133,7 +129,8 @@ impl TeamBackend for Service {
     }
 
     fn approve(&self, actor: &Actor, approval: Approval) -> Result<Run, Refusal> {
-        let start = |request, proposal: &Proposal| self.start_for(actor, self.job_for(request)?, Some(proposal));
+        let start =
+            |request, proposal: &Proposal| self.start_for(actor, self.job_for(request)?, Warrant::Approval(proposal));
         self.approved(actor, approval, start).map(|journal| journal.run()).map_err(refusal)
     }
 

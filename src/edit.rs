@@ -93,13 +93,13 @@ impl Edit {
     }
 }
 
-/// Which siblings give or take a queue's percentage.
+/// Which siblings give or take a queue's capacity.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Funding {
     Nobody,
     /// One sibling, by its path.
     Sibling(String),
-    /// Every sibling, in proportion to what it has.
+    /// Every sibling, in proportion to what it has. Of absolute amounts, they give only what their parent lacks.
     AllSiblings,
 }
 

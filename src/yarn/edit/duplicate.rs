@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Values;
 use crate::edit::{EditError, Funding, refuse};
 use crate::words::listed;
-use crate::yarn::{Capacity, Config, PREFIX, QueueId};
+use crate::yarn::{Capacity, Config, PREFIX, QueueId, Siblings};
 
 impl Config {
     pub(super) fn duplicate_queue(
@@ -26,22 +26,30 @@ impl Config {
         }
         let (old_start, new_start) = (Self::key(&self.tree[queue].path, ""), Self::key(&path, ""));
         let (emptied, own_capacity) = (self.label_percentages(queue), Self::key(&self.tree[queue].path, "capacity"));
+        let (old_reference, new_reference) = (format!("${{{old_start}"), format!("${{{new_start}"));
         let copy = |key: &str| {
             let value = if emptied.contains(key) { "0" } else { self.document.get(key).unwrap_or_default() };
-            (key.replacen(&old_start, &new_start, 1), Some(value.into()))
+            (key.replacen(&old_start, &new_start, 1), Some(value.replace(&old_reference, &new_reference)))
         };
         let keys = self.keys_under(queue).filter(|key| *key != own_capacity && self.path_kept_stopped(key).is_none());
-        added.write(keys.map(copy).collect::<Values>())
+        let copied = added.write(keys.map(copy).collect::<Values>())?;
+
+        let new = copied.queue(&path)?;
+        let mut edits = copied.shrink_beneath(new)?;
+        // An absolute queue must be absolute in each of its labels, so those cannot start at 0.
+        for label in copied.labels_with_capacity(new).filter(|label| copied.capacity(new, label) == Capacity::Resources)
+        {
+            let capacity = copied.get(&Self::share_key(&path, label, "capacity")).unwrap_or_default();
+            edits.extend(Siblings::beside(&copied, parent, label, Some(new)).pay(&copied, &capacity, from)?);
+        }
+        copied.edit(&edits, None)
     }
 
     /// The keys of the queue's percentages of labels, and of its descendants' percentages of those. Nobody pays for
     /// a copy's, so they start at 0.
     fn label_percentages(&self, queue: QueueId) -> HashSet<String> {
-        let fields = self.properties_of(Some(queue)).map(|(field, _)| field);
-        let labels =
-            fields.filter_map(|field| field.strip_prefix("accessible-node-labels.")?.strip_suffix(".capacity"));
         let mut keys = HashSet::new();
-        for label in labels {
+        for label in self.labels_with_capacity(queue) {
             let is_percent = |id: QueueId| matches!(self.capacity(id, label), Capacity::Percent(_));
             let is_reached = |&id: &QueueId| self.tree.lineage(id).take_while(|&above| above >= queue).all(is_percent);
             keys.extend(

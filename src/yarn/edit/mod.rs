@@ -1,7 +1,6 @@
 //! Turns an admin's intent into changes of properties. Forms, fixes and the command line all come this way.
 
 mod duplicate;
-mod funding;
 mod list;
 mod queues;
 mod state;
@@ -11,17 +10,26 @@ mod tests;
 
 use std::collections::{HashMap, HashSet};
 
-pub(super) use funding::apportion;
 pub use state::Stoppage;
 
 use super::checks::allowance;
 use super::config::{Config, PREFIX};
+use super::shares::Siblings;
 use super::tree::QueueId;
 use crate::edit::{Edit, EditError, refuse};
 use crate::xml::{Document, Op, Origin};
 
 /// Values to write by key; `None` removes the property.
 type Values = Vec<(String, Option<String>)>;
+
+fn values_of(edits: &[Edit]) -> Values {
+    let value = |edit: &Edit| match edit {
+        Edit::Set { key, value } => Some((key.clone(), Some(value.clone()))),
+        Edit::Unset { key } => Some((key.clone(), None)),
+        _ => None,
+    };
+    edits.iter().filter_map(value).collect()
+}
 
 impl Config {
     /// Makes all of the edits or none. `base` is the file that the draft began from: a property that was removed and
@@ -75,17 +83,14 @@ impl Config {
                 self.write(values)
             }
             Edit::Start { queue, all } => self.write(self.start(self.queue(queue)?, *all)?),
-            Edit::FitChildren { queue, label } => self.write(self.fit_children(self.queue(queue)?, label)?),
+            Edit::FitChildren { queue, label } => {
+                self.write(values_of(&Siblings::of(self, self.queue(queue)?, label).fit_percentages(self)?))
+            }
         }
     }
 
     fn set_values(&self, run: &[Edit], base: Option<&Self>) -> Result<Self, EditError> {
-        let value = |edit: &Edit| match edit {
-            Edit::Set { key, value } => Some((key.clone(), Some(value.clone()))),
-            Edit::Unset { key } => Some((key.clone(), None)),
-            _ => None,
-        };
-        let values: Values = run.iter().filter_map(value).collect();
+        let values = values_of(run);
         let Some(base) = base.map(|base| &base.document) else { return self.write(values) };
         // Going back to the old value also goes back to its old spelling, unless the property is to be removed.
         let comes_back = |key: &str, value: &str| match (base.property(key), self.document.property(key)) {

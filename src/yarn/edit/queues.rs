@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::stop_keys::stopped;
-use super::{Values, list};
+use super::{Values, list, values_of};
 use crate::edit::{EditError, Funding, refuse};
 use crate::words::{listed, quoted};
 use crate::xml::Op;
 use crate::yarn::tree::listed_names;
-use crate::yarn::{Capacity, Config, PREFIX, QueueId, State};
+use crate::yarn::{Config, PREFIX, QueueId, Siblings, State};
 
 /// The scheduler takes any name, but these cannot be told from its own syntax.
 fn check_queue_name(name: &str) -> Result<(), EditError> {
@@ -42,7 +42,7 @@ impl Config {
     ) -> Result<Self, EditError> {
         check_queue_name(name)?;
         let path = self.free_path(parent, name)?;
-        let mut values = self.take_capacity(parent, capacity, from)?;
+        let mut values = values_of(&Siblings::of(self, parent, "").pay(self, capacity, from)?);
         values.push(self.listing(parent, |names| Some(list::with_name(names, name)))?);
         let listed = self.write(values)?;
 
@@ -82,13 +82,16 @@ impl Config {
         }
         let path = self.free_path(parent, name)?;
         let mut values = self.hand_on_capacity(queue, old_parent, to)?;
-        if let Some(capacity) = capacity {
-            values.extend(self.take_capacity(parent, capacity, from)?);
-            values.push((Self::key(&path, "capacity"), Some(capacity.into())));
-        }
+        values.extend(capacity.map(|capacity| (Self::key(&path, "capacity"), Some(capacity.into()))));
         values.push(self.listing(old_parent, |names| list::without_name(names, name))?);
         values.push(self.listing(parent, |names| Some(list::with_name(names, name)))?);
-        self.relocate(queue, &path, values, base)
+        let moved = self.relocate(queue, &path, values, base)?;
+        let Some(capacity) = capacity else { return Ok(moved) };
+
+        // Only now, since the new siblings may be among those that took its old capacity, or that held it.
+        let (queue, parent) = (moved.queue(&path)?, moved.queue(&self.tree[parent].path)?);
+        let paid = Siblings::beside(&moved, parent, "", Some(queue)).pay(&moved, capacity, from)?;
+        moved.edit(&[paid, moved.shrink_beneath(queue)?].concat(), None)
     }
 
     pub(super) fn delete_queue(&self, queue: QueueId, to: &Funding, base: Option<&Self>) -> Result<Self, EditError> {
@@ -165,30 +168,20 @@ impl Config {
         Ok((key, changed))
     }
 
-    fn take_capacity(&self, parent: QueueId, capacity: &str, from: &Funding) -> Result<Values, EditError> {
-        match Capacity::parse(Some(capacity)) {
-            Capacity::Weight(_) | Capacity::Resources => Ok(Values::new()),
-            other => match other.percent().filter(|percent| (0.0..=100.0).contains(percent)) {
-                Some(percent) => self.fund(&self.tree[parent].children, "", -percent, from),
-                None => refuse!(
-                    "{} is not a capacity. Give a number from 0 to 100, a weight such as 2w, or [memory=4096,vcores=2].",
-                    quoted(capacity)
-                ),
-            },
-        }
+    /// The labels for which the queue has a capacity key.
+    pub(super) fn labels_with_capacity(&self, queue: QueueId) -> impl Iterator<Item = &str> {
+        let fields = self.properties_of(Some(queue)).map(|(field, _)| field);
+        fields.filter_map(|field| field.strip_prefix("accessible-node-labels.")?.strip_suffix(".capacity"))
     }
 
-    /// Hands on the queue's percentage in every partition.
+    /// Hands on the queue's percentage in every partition. Absolute amounts go back to the parent unassigned.
     fn hand_on_capacity(&self, queue: QueueId, parent: QueueId, to: &Funding) -> Result<Values, EditError> {
-        let siblings: Vec<QueueId> = self.tree[parent].children.iter().copied().filter(|&id| id != queue).collect();
-        let fields = self.properties_of(Some(queue)).map(|(field, _)| field);
-        let labels =
-            fields.filter_map(|field| field.strip_prefix("accessible-node-labels.")?.strip_suffix(".capacity"));
-        let mut values = Values::new();
-        for label in std::iter::once("").chain(labels) {
-            values.extend(self.fund(&siblings, label, self.capacity(queue, label).percent().unwrap_or(0.0), to)?);
+        let mut edits = Vec::new();
+        for label in std::iter::once("").chain(self.labels_with_capacity(queue)) {
+            let points = self.capacity(queue, label).percent().unwrap_or(0.0);
+            edits.extend(Siblings::beside(self, parent, label, Some(queue)).hand_on(self, points, to)?);
         }
-        Ok(values)
+        Ok(values_of(&edits))
     }
 
     /// Gives a queue another path, and writes the `values` that list it there.

@@ -181,3 +181,148 @@ fn reverting_one_of_many_new_queues_leaves_the_others() {
     let reverted = new.edit(&changes(&old, &new)[0].revert, Some(&old)).unwrap();
     assert_eq!(reverted.text(), new.text().replace(",queue1,", ",").into());
 }
+
+/// `root.p` is full. Its child `a` is full too, and both have a label.
+const ABSOLUTE: &[(&str, &str)] = &[
+    ("root.queues", "p"),
+    ("root.p.capacity", "[memory=8192,vcores=8,yarn.io/gpu=2]"),
+    ("root.p.accessible-node-labels.ssd.capacity", "[memory=3072]"),
+    ("root.p.queues", "a,b"),
+    ("root.p.a.capacity", "[memory=6Gi,vcores=6,yarn.io/gpu=2]"),
+    ("root.p.a.accessible-node-labels.ssd.capacity", "[memory=2048]"),
+    ("root.p.a.queues", "x"),
+    ("root.p.a.x.capacity", "[memory=6144,vcores=6]"),
+    ("root.p.a.x.accessible-node-labels.ssd.capacity", "[memory=2048]"),
+    ("root.p.b.capacity", "[memory=2048,vcores=2]"),
+];
+
+/// The capacities of these queues under root, in a draft with no error.
+fn capacities<const N: usize>(config: &Config, queues: [&str; N]) -> [String; N] {
+    let findings = crate::yarn::check(config, None);
+    assert!(crate::finding::is_accepted(&findings), "{findings:?}\n{}", config.text());
+    queues.map(|queue| config.document.get(&format!("{PREFIX}root.{queue}.capacity")).unwrap_or("unset").into())
+}
+
+#[test]
+fn absolute_amounts_come_from_what_is_unassigned_and_then_from_siblings() {
+    let (full, half) = (config(ABSOLUTE), "[memory=4096,vcores=4]");
+    let new = edited(&full, add("root.p", "c", half, Funding::AllSiblings));
+    assert_eq!(
+        capacities(&new, ["p.a", "p.a.x", "p.b"]),
+        ["[memory=3Gi,vcores=3,yarn.io/gpu=2]", "[memory=3072,vcores=3]", "[memory=1024,vcores=1]"]
+    );
+    let roomy = edited(&full, Edit::set(Config::key("root.p", "capacity"), "[memory=12288,vcores=12]"));
+    let new = edited(&roomy, add("root.p", "c", half, Funding::AllSiblings));
+    assert_eq!(capacities(&new, ["p.a", "p.b"]), capacities(&full, ["p.a", "p.b"]));
+    let new = edited(&roomy, add("root.p", "c", half, Funding::Sibling("root.p.a".into())));
+    assert_eq!(capacities(&new, ["p.a.x", "p.b"]), ["[memory=2048,vcores=2]"; 2]);
+
+    for (capacity, cause) in [
+        (half, "root.p.b has only [memory=2048,vcores=2], so [memory=4096,vcores=4] cannot"),
+        ("[memory=2048]", "leave root.p.b with nothing"),
+        ("[memory=1024,yarn.io/gpu=1]", "root.p has 0 of yarn.io/gpu to spare"),
+        ("10", "not in percentages"),
+    ] {
+        let edit = add("root.p", "c", capacity, Funding::Sibling("root.p.b".into()));
+        let refusal = full.edit(&[edit], None).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn what_is_beneath_a_copied_or_moved_queue_fits_its_new_amounts() {
+    let (old, from) = (config(ABSOLUTE), Funding::AllSiblings);
+    let (queue, capacity) = (String::from("root.p.a"), String::from("[memory=4096,vcores=4]"));
+    let new = edited(&old, Edit::DuplicateQueue { queue, name: "c".into(), capacity, from: from.clone() });
+    assert_eq!(
+        capacities(&new, ["p.a.x", "p.c.x", "p.a.accessible-node-labels.ssd", "p.c.accessible-node-labels.ssd"]),
+        ["[memory=3072,vcores=3]", "[memory=4096,vcores=4]", "[memory=1024]", "[memory=2048]"]
+    );
+
+    let old = config(&[
+        ("root.queues", "p"),
+        ("root.p.capacity", "[memory=8192]"),
+        ("root.p.queues", "a"),
+        ("root.p.a.capacity", "[memory=8192]"),
+        ("root.p.a.queues", "x,y"),
+        ("root.p.a.x.capacity", "[memory=4096]"),
+        ("root.p.a.y.capacity", "[memory=4096]"),
+        ("root.p.a.y.queues", "z"),
+        ("root.p.a.y.z.capacity", "[memory=4096]"),
+    ]);
+    let (queue, parent, capacity) = ("root.p.a.y".into(), "root.p".into(), Some("[memory=2048]".into()));
+    let new = edited(&old, Edit::MoveQueue { queue, parent, to: Funding::Nobody, capacity, from });
+    assert_eq!(
+        capacities(&new, ["p.a", "p.a.x", "p.y.z", "p.a.y"]),
+        ["[memory=6144]", "[memory=4096]", "[memory=2048]", "unset"]
+    );
+}
+
+#[test]
+fn funding_and_fitting_cut_no_tie_to_a_variable() {
+    let tied = "${yarn.scheduler.capacity.root.a.capacity}";
+    let tree = |c| {
+        config(&[
+            ("root.queues", "a,b,c"),
+            ("root.a.capacity", "20"),
+            ("root.b.capacity", tied),
+            ("root.c.capacity", c),
+        ])
+    };
+    let new = edited(&tree("60"), add("root", "d", "10", Funding::AllSiblings));
+    assert_eq!(capacities(&new, ["a", "b", "c"]), ["20", tied, "50"]);
+    let new = edited(&tree("90"), Edit::FitChildren { queue: "root".into(), label: String::new() });
+    assert_eq!(capacities(&new, ["a", "b", "c"]), ["20", tied, "60"]);
+    assert!(tree("60").edit(&[add("root", "d", "10", Funding::Sibling("root.b".into()))], None).is_err());
+    let offered: Vec<String> = tree("60").funders(0, "").into_iter().map(|(_, words)| words).collect();
+    assert_eq!(offered[..2], ["All siblings, in proportion", "c (has 60%)"]);
+}
+
+#[test]
+fn funding_keeps_the_totals_beneath_and_the_smallest_shares() {
+    let old = config(&[
+        ("root.queues", "a,b,idle,tiny"),
+        ("root.a.capacity", "49.999"),
+        ("root.b.capacity", "50"),
+        ("root.tiny.capacity", "0.001"),
+        ("root.idle.queues", "x,y"),
+    ]);
+    let new = edited(&old, Edit::DeleteQueue { queue: "root.b".into(), to: Funding::Sibling("root.idle".into()) });
+    assert_eq!(capacities(&new, ["idle", "idle.x", "idle.y"]), ["50"; 3]);
+    assert_eq!(capacities(&edited(&old, add("root", "c", "50", Funding::AllSiblings)), ["tiny"]), ["0.0005"]);
+    assert!(refusal(add("root", "c", "60", Funding::Sibling("root.a".into()))).contains("leave root.a with nothing"));
+
+    let old = config(&[
+        ("root.queues", "a"),
+        ("root.a.capacity", "100"),
+        ("root.a.allow-zero-capacity-sum", "true"),
+        ("root.a.queues", "x"),
+    ]);
+    assert_eq!(capacities(&edited(&old, add("root", "b", "10", Funding::AllSiblings)), ["a", "a.x"]), ["90", "unset"]);
+}
+
+#[test]
+fn a_copy_refers_to_its_own_keys() {
+    let old =
+        config(&[&TREE[..7], &[("root.b.maximum-capacity", "${yarn.scheduler.capacity.root.b.capacity}")]].concat());
+    let (queue, name, capacity) = ("root.b".into(), "c".into(), "10".into());
+    let new = edited(&old, Edit::DuplicateQueue { queue, name, capacity, from: Funding::AllSiblings });
+    assert_eq!(new.get(&Config::key("root.c", "maximum-capacity")).unwrap(), "10");
+}
+
+#[test]
+fn a_suggested_capacity_is_in_the_siblings_mode_and_keeps_a_moved_queues_part() {
+    let suggested = |properties: &[(&str, &str)], parent: &str, moved: &str| {
+        let config = config(properties);
+        config.suggested_capacity(config.tree.find(parent).unwrap(), moved)
+    };
+    assert_eq!(suggested(TREE, "root", ""), "10");
+    assert_eq!(suggested(TREE, "root", "root.a.x"), "30");
+    assert_eq!(suggested(TREE, "root.b", ""), "100");
+    assert_eq!(suggested(ABSOLUTE, "root.p", ""), "[memory=1024,vcores=1]");
+    assert_eq!(suggested(ABSOLUTE, "root", "root.p.b"), "[memory=2048,vcores=2]");
+    assert_eq!(
+        suggested(&[("root.queues", "a"), ("root.a.auto-queue-creation-v2.enabled", "true")], "root.a", ""),
+        "1w"
+    );
+}

@@ -1,6 +1,7 @@
-//! Capacities taken together: rebalancing siblings, converting between modes, and profiles.
+//! Capacities taken together: rebalancing siblings, paying for a new one, converting between modes, and profiles.
 
 mod conversion;
+mod funding;
 mod mode;
 mod profile;
 mod rebalance;

@@ -1,7 +1,6 @@
 //! The three ways to give a capacity, as numbers that can be added and divided.
 
 use crate::words::number;
-use crate::yarn::edit::apportion;
 use crate::yarn::scheduler::{MEMORY, ResourceTypes, VCORES, absolute, pair};
 use crate::yarn::{Capacity, Hadoop, Resources, java};
 
@@ -43,6 +42,17 @@ pub(super) fn read(value: Option<&str>, hadoop: Hadoop) -> Option<(Option<Mode>,
     amount.iter().all(|part| *part >= 0.0).then_some((mode, amount))
 }
 
+/// The entries of a list in brackets that are of neither memory nor vcores, such as `yarn.io/gpu=2`.
+pub(super) fn other_resources(value: &str) -> impl Iterator<Item = (&str, &str)> {
+    let entries = inside_brackets(value).split(',').filter_map(pair);
+    let entries = entries.map(|(name, amount)| (java::trim(name), java::trim(amount)));
+    entries.filter(|(name, _)| ResourceTypes::default().index(name).is_none())
+}
+
+fn inside_brackets(value: &str) -> &str {
+    java::trim(value).strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or_default()
+}
+
 impl Mode {
     pub const ALL: [Self; 3] = [Self::Percent, Self::Weight, Self::Absolute];
 
@@ -63,7 +73,7 @@ impl Mode {
         if self != Self::Absolute {
             return number(amount[0], 6) + if self == Self::Weight { "w" } else { "" };
         }
-        let inside = old.and_then(|old| java::trim(old).strip_prefix('[')?.strip_suffix(']')).unwrap_or_default();
+        let inside = inside_brackets(old.unwrap_or_default());
         let mut missing = [true; 2];
         let respelled = |item: &str| {
             let named =
@@ -108,4 +118,21 @@ impl Mode {
         let least = if self == Self::Absolute { 1.0 } else { 1e-4 };
         (10_f64.powf((whole / unit / 50.0).log10().floor()) * unit).max(least)
     }
+}
+
+/// Short decimals in proportion to `shares` that add up to exactly `target`, by largest remainder.
+fn apportion(shares: &[f64], target: f64, steps_per_point: f64) -> Vec<f64> {
+    let total: f64 = shares.iter().sum();
+    let fraction = |share: &f64| if total > 0.0 { share / total } else { 1.0 / shares.len() as f64 };
+    let exact: Vec<f64> = shares.iter().map(|share| fraction(share) * target * steps_per_point).collect();
+    let mut steps: Vec<f64> = exact.iter().map(|exact| (exact + 1e-6).floor()).collect();
+    let mut order: Vec<usize> = (0..shares.len()).collect();
+    order.sort_by(|&a, &b| (exact[b] - steps[b]).total_cmp(&(exact[a] - steps[a])));
+    let mut left = target * steps_per_point - steps.iter().sum::<f64>();
+    for index in order {
+        let extra = left.clamp(0.0, 1.0);
+        steps[index] += extra;
+        left -= extra;
+    }
+    steps.iter().map(|steps| steps / steps_per_point).collect()
 }

@@ -42,6 +42,7 @@ impl Siblings {
         let is_free = |member: &Sibling| !member.is_fixed && !is_locked(&member.path);
         if let Rebalance::Shift { left, right, steps } = how {
             return match [left, right].map(|index| self.members.get(index).is_some_and(is_free)) {
+                [true, true] if left == right => Ok(Vec::new()),
                 [true, true] if steps < 0 => Ok(self.shifted(config, mode, left, right, steps.unsigned_abs())),
                 [true, true] => Ok(self.shifted(config, mode, right, left, steps.unsigned_abs())),
                 _ => refuse!("A locked queue neither gives nor takes."),
@@ -59,8 +60,8 @@ impl Siblings {
         how: Rebalance,
         is_locked: &dyn Fn(&str) -> bool,
     ) -> Result<Vec<Edit>, EditError> {
-        let mut edits = Vec::new();
-        self.write(config, self.rebalanced(config, how, is_locked)?, &mut edits)?;
+        let amounts = self.rebalanced(config, how, is_locked)?;
+        let mut edits = self.write(config, self.mode.unwrap_or(Mode::Percent), amounts)?;
         // Hadoop 3.3 shares a label out only if root has a key for it.
         let of_root = config.capacity_key(0, &self.label);
         let needs_key = config.context.hadoop == Hadoop::V3_3 && self.parent == 0 && !self.label.is_empty();
@@ -114,38 +115,59 @@ impl Siblings {
         Ok(free.into_iter().zip(amounts).collect())
     }
 
-    fn write(&self, config: &Config, amounts: Amounts, edits: &mut Vec<Edit>) -> Result<(), EditError> {
-        let Some(mode) = self.mode else { return Ok(()) };
+    /// The edits for the new amounts, and for what must follow them beneath.
+    pub(super) fn write(&self, config: &Config, mode: Mode, amounts: Amounts) -> Result<Vec<Edit>, EditError> {
+        let mut edits = Vec::new();
         for (member, amount) in amounts.into_iter().map(|(index, amount)| (&self.members[index], amount)) {
             if (0..2).all(|resource| (amount[resource] - member.amount[resource]).abs() < 1e-9) {
                 continue;
             }
             let key = config.capacity_key(member.id, &self.label);
             edits.push(Edit::set(&key, mode.written(amount, config.raw(&key))));
-            if !config.tree[member.id].children.is_empty() {
-                Self::of(config, member.id, &self.label).follow(
-                    config,
-                    (mode == Mode::Absolute).then_some(amount),
-                    edits,
-                )?;
+            if config.tree[member.id].children.is_empty() {
+                continue;
             }
+            let (children, above) =
+                (Self::of(config, member.id, &self.label), Some(amount).filter(|_| mode == Mode::Absolute));
+            edits.extend(match above {
+                _ if member.amount == NOTHING && children.total() == NOTHING => {
+                    children.start_sharing(config, above)?
+                }
+                Some(above) => children.shrink_into(config, above)?,
+                None => Vec::new(),
+            });
         }
-        Ok(())
+        Ok(edits)
     }
 
-    /// Their parent's capacity changes, to `above` if that is absolute. Children that have nothing share it evenly,
-    /// and amounts that no longer fit shrink with it.
-    fn follow(&self, config: &Config, above: Option<Amount>, edits: &mut Vec<Edit>) -> Result<(), EditError> {
+    /// Their parent gets its first capacity, which is `above` if that is absolute. They share it evenly.
+    fn start_sharing(&self, config: &Config, above: Option<Amount>) -> Result<Vec<Edit>, EditError> {
+        match (self.mode, above) {
+            _ if self.members.iter().all(|member| member.is_fixed) => Ok(Vec::new()),
+            (Some(Mode::Absolute), Some(above)) => self.scale_to(config, Mode::Absolute, above),
+            (Some(Mode::Percent), _) => self.scale_to(config, Mode::Percent, ALL_PERCENT),
+            (Some(Mode::Weight), _) => self.scale_to(config, Mode::Weight, NOTHING),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// Scales down absolute amounts that do not fit in their parent's new ones.
+    pub(super) fn shrink_into(&self, config: &Config, above: Amount) -> Result<Vec<Edit>, EditError> {
         let total = self.total();
-        let (mode, whole) = match (self.mode, above) {
-            (Some(Mode::Absolute), Some(above)) if total == NOTHING => (Mode::Absolute, above),
-            (Some(Mode::Absolute), Some(above)) if total[0] > above[0] || (total[1] > above[1] && above[1] > 0.0) => {
-                (Mode::Absolute, [total[0].min(above[0]), total[1].min(above[1])])
-            }
-            (Some(Mode::Percent), _) if total == NOTHING => (Mode::Percent, ALL_PERCENT),
-            (Some(Mode::Weight), _) if total == NOTHING => (Mode::Weight, NOTHING),
-            _ => return Ok(()),
-        };
-        self.write(config, self.shared_out(config, mode, Some(whole), false, &|member| !member.is_fixed)?, edits)
+        let is_over = total[0] > above[0] || (total[1] > above[1] && above[1] > 0.0);
+        match self.mode == Some(Mode::Absolute) && is_over {
+            true => self.scale_to(config, Mode::Absolute, [total[0].min(above[0]), total[1].min(above[1])]),
+            false => Ok(Vec::new()),
+        }
+    }
+
+    fn scale_to(&self, config: &Config, mode: Mode, whole: Amount) -> Result<Vec<Edit>, EditError> {
+        self.write(config, mode, self.shared_out(config, mode, Some(whole), false, &|member| !member.is_fixed)?)
+    }
+
+    /// Scales percentages to 100, even under a parent that has none.
+    pub(in crate::yarn) fn fit_percentages(&self, config: &Config) -> Result<Vec<Edit>, EditError> {
+        self.members.iter().try_for_each(|member| self.require(config, member, Mode::Percent))?;
+        self.scale_to(config, Mode::Percent, ALL_PERCENT)
     }
 }

@@ -1,5 +1,6 @@
 //! One parent's children in one partition: what each has, and what there is to share.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::for_label;
@@ -23,8 +24,10 @@ pub struct Sibling {
     pub id: QueueId,
     pub path: Arc<str>,
     pub amount: Amount,
-    /// Its value comes from a variable or another file, or it cannot use the label. It counts as locked.
+    /// It is tied, or it cannot use the label. It counts as locked.
     pub is_fixed: bool,
+    /// Its value comes from a variable or another file, or a sibling's follows it as a variable.
+    pub(super) is_tied: bool,
 }
 
 /// How the total stands.
@@ -58,22 +61,33 @@ impl Config {
 
 impl Siblings {
     pub fn of(config: &Config, parent: QueueId, label: &str) -> Self {
+        Self::beside(config, parent, label, None)
+    }
+
+    /// Without the child `except`, which is coming or going.
+    pub(in crate::yarn) fn beside(config: &Config, parent: QueueId, label: &str, except: Option<QueueId>) -> Self {
+        let children = || config.tree[parent].children.iter().copied().filter(|&id| Some(id) != except);
+        let with_variables = children().filter(|_| config.may_have_variables());
+        let values = with_variables.filter_map(|id| config.raw(&config.capacity_key(id, label)));
+        let followed: HashSet<&str> =
+            values.flat_map(|value| value.split("${").skip(1)).filter_map(|rest| rest.split('}').next()).collect();
         let mut modes = Vec::new();
-        let member = |&id: &QueueId| {
+        let member = |id: QueueId| {
             let read = config.amount(id, label);
             modes.extend(read.map_or(Some(None), |(mode, _)| mode.map(Some)));
             let amount = read.map_or(NOTHING, |(_, amount)| amount);
             let is_barred = !label.is_empty() && amount == NOTHING && !config.can_use(id, label);
-            let is_fixed = is_barred || !config.is_plainly_set(&config.capacity_key(id, label));
-            Sibling { id, path: config.tree[id].path.clone(), amount, is_fixed }
+            let key = config.capacity_key(id, label);
+            let is_tied = !config.is_plainly_set(&key) || followed.contains(key.as_str());
+            Sibling { id, path: config.tree[id].path.clone(), amount, is_fixed: is_barred || is_tied, is_tied }
         };
-        let members = config.tree[parent].children.iter().map(member).collect();
+        let members = children().map(member).collect();
         let own = config.amount(parent, label);
         let has_own_amounts = matches!(own, Some((Some(Mode::Absolute), _)));
         modes.dedup();
         let mode = match modes[..] {
             [only] => only,
-            [] if !label.is_empty() => Self::of(config, parent, "").mode,
+            [] if !label.is_empty() => Self::beside(config, parent, "", except).mode,
             [] if has_own_amounts && parent != 0 => Some(Mode::Absolute),
             [] => Some(Mode::Percent),
             _ => None,

@@ -1,7 +1,7 @@
 //! The questions that the queue dialogs share: where, with whose capacity, and whether it must stop first.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Capacity, Config, Edit, Funding, QueueId, Scheduler, Stoppage, number, yarn};
+use queuewright_core::workbench::{Config, Edit, Funding, QueueId, Scheduler, Stoppage, number, yarn};
 
 use super::Dialogs;
 use crate::state::{Draft, Page, Place};
@@ -18,19 +18,14 @@ fn funding(choice: String) -> Funding {
     }
 }
 
-/// The children of `parent` that can give or take a percentage, other than `except`. Empty where the mode has no total.
+/// The choices of who gives or takes capacity, as [`funding`] reads them.
 fn funders(config: &yarn::Config, parent: QueueId, except: &str) -> Vec<(String, String)> {
-    let others = config.tree[parent].children.iter().filter(|&&child| *config.tree[child].path != *except);
-    let option = |&child: &QueueId| {
-        let percent = number(config.capacity(child, "").percent()?, 4);
-        Some((config.tree[child].path.to_string(), format!("{} (has {percent}%)", config.tree[child].name())))
+    let option = |(who, words): (Funding, String)| match who {
+        Funding::AllSiblings => (ALL_SIBLINGS.to_owned(), words),
+        Funding::Nobody => (NOBODY.to_owned(), words),
+        Funding::Sibling(path) => (path, words),
     };
-    let siblings: Vec<_> = others.map(option).collect::<Option<_>>().unwrap_or_default();
-    if siblings.is_empty() {
-        return siblings;
-    }
-    let all = (ALL_SIBLINGS.into(), "All siblings, in proportion".into());
-    [vec![all], siblings, vec![(NOBODY.into(), "Nobody: I will balance them myself".into())]].concat()
+    config.funders(parent, except).into_iter().map(option).collect()
 }
 
 fn funding_select(label: String, options: Vec<(String, String)>, chosen: RwSignal<String>) -> Option<AnyView> {
@@ -107,11 +102,10 @@ pub struct Arrival {
 impl Arrival {
     pub fn under(parent: Signal<String>, moved: Option<&str>, dialogs: Dialogs) -> Self {
         let draft: Draft = expect_context();
-        let share_of = move |path: &str| draft.with_queue(path, |_, id| draft.rows.read().get(id)?.guaranteed_share)?;
-        let old_share = moved.and_then(share_of);
         let moved = moved.unwrap_or_default().to_owned();
+        let except = moved.clone();
         let options = Memo::new(move |_| {
-            draft.with_yarn_queue(&parent.read(), |config, id| funders(config, id, &moved)).unwrap_or_default()
+            draft.with_yarn_queue(&parent.read(), |config, id| funders(config, id, &except)).unwrap_or_default()
         });
         let leaf_parent = Signal::derive(move || {
             let is_leaf = |base: &Config| {
@@ -120,15 +114,12 @@ impl Arrival {
             draft.with_base(is_leaf)?.then(|| parent.get())
         });
         let (capacity, from) = (RwSignal::new(String::new()), RwSignal::new(ALL_SIBLINGS.to_owned()));
-        let preferred = StoredValue::new(None);
+        let preferred = StoredValue::new(None::<String>);
         Effect::new(move || {
             let path = parent.get();
-            // A queue that moves keeps its share of the cluster, where a percentage can say it.
-            let kept = untrack(|| {
-                Some(old_share? / share_of(&path)?).filter(|part| *part < 1.0 && !options.read().is_empty())
-            });
-            let kept = kept.map(|part| number(f64::from(part) * 100.0, 2)).or_else(|| preferred.get_value());
-            capacity.set(kept.or_else(|| untrack(|| draft.with_yarn_queue(&path, first_guess))).unwrap_or_default());
+            let suggested = |config: &yarn::Config, id: QueueId| config.suggested_capacity(id, &moved);
+            let suggested = || untrack(|| draft.with_yarn_queue(&path, suggested));
+            capacity.set(preferred.get_value().or_else(suggested).unwrap_or_default());
             from.set(ALL_SIBLINGS.into());
         });
         Self { capacity, preferred, from, options, leaf_parent, dialogs }
@@ -154,18 +145,6 @@ impl Arrival {
     pub fn chosen(self) -> (String, Funding) {
         let from = if self.options.read().is_empty() { Funding::Nobody } else { funding(self.from.get()) };
         (self.capacity.read().trim().trim_end_matches('%').into(), from)
-    }
-}
-
-/// A capacity in the mode that the parent's children use.
-fn first_guess(config: &yarn::Config, parent: QueueId) -> String {
-    let sibling = config.tree[parent].children.first().copied();
-    match (sibling, config.capacity(sibling.unwrap_or(parent), "")) {
-        (Some(_), Capacity::Weight(_)) => "1w".into(),
-        (Some(_), Capacity::Resources) => "[memory=1024,vcores=1]".into(),
-        (None, Capacity::Resources) => config.field(parent, "capacity").unwrap_or_default().into(),
-        (Some(_), _) => "10".into(),
-        (None, _) => "100".into(),
     }
 }
 

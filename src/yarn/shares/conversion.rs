@@ -2,22 +2,21 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::for_label;
 use super::mode::{self, ALL_PERCENT, Amount, Mode, NOTHING, amount_of};
 use super::siblings::{Sibling, Siblings};
-use super::steps;
+use super::{for_label, losses, steps};
 use crate::edit::{Edit, EditError, refuse};
 use crate::words::number;
 use crate::yarn::capacity::labelled;
 use crate::yarn::rows::shown;
 use crate::yarn::scheduler::{Model, Partition};
-use crate::yarn::{Amounts, Config, Hadoop, QueueId, QueueKind, Share, amounts};
+use crate::yarn::{Amounts, Config, Hadoop, QueueId, QueueKind, Share};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Conversion {
     pub edits: Vec<Edit>,
     pub queues: Vec<Converted>,
-    /// What was converted beyond the request, or left out of it.
+    /// What was converted beyond the request, left out of it, or not kept by it.
     pub remarks: Vec<String>,
     /// What it takes for the running scheduler to go by the result.
     pub steps: Vec<String>,
@@ -47,7 +46,7 @@ struct Reach {
 struct Converter<'c> {
     config: &'c Config,
     model: &'c Model<'c>,
-    before: Vec<Amounts>,
+    before: &'c [Amounts],
     to: Mode,
     /// In legacy mode, maximums and templates are absolute exactly where capacities are.
     changes_kind: bool,
@@ -75,7 +74,7 @@ pub fn convert(
             .push("Absolute resources hold for every queue or for none here, so the whole tree is converted.".into());
     }
     let (top, is_deep) = if changes_kind { (0, true) } else { (top, is_deep) };
-    let (before, done) = (amounts(config), HashMap::new());
+    let (before, done) = (config.amounts(), HashMap::new());
     let mut converter =
         Converter { config, model: &model, before, to, changes_kind, done, rewritten: Vec::new(), edits: Vec::new() };
     for parent in config.tree.subtree(top) {
@@ -91,12 +90,13 @@ pub fn convert(
         refuse!("There is nothing to convert to {}.", to.noun());
     }
     let converted = config.edit(&edits, running)?;
-    let after = amounts(&converted);
+    let after = converted.amounts();
+    remarks.extend(losses::remarks(config, &converted, &edits, to, &model.cluster.types));
     let row = |(id, label): (QueueId, &str)| Converted {
         path: config.tree[id].path.to_string(),
         label: label.into(),
         capacities: [config, &converted].map(|side| shown(side.raw(&side.capacity_key(id, label)).unwrap_or("0"))),
-        shares: [&before, &after].map(|side| side[id].share(label)),
+        shares: [before, after].map(|side| side[id].share(label)),
     };
     let had_weights = |&(id, label): &(QueueId, &str)| {
         let old = running.and_then(|running| running.amount(running.tree.find(&config.tree[id].path)?, label));
@@ -195,11 +195,13 @@ impl<'c> Converter<'c> {
             let mut reach = Reach { capacity, share: fraction * above.share, ..above };
             // A queue that has any key for a label must be absolute there too.
             if capacity != NOTHING || self.config.raw(&key).is_some() || (own.is_some() && self.to == Mode::Absolute) {
-                let old = self.config.raw(&key).filter(|_| self.config.amount(member.id, label).is_some());
+                // Only outside legacy mode may a list go on giving another resource as a percentage or a weight.
+                let is_usable = !self.model.is_legacy || self.config.amount(member.id, label).is_some();
+                let old = self.config.raw(&key).filter(|_| is_usable);
                 self.put(key, Some(self.to.written(capacity, old)))?;
                 self.rewritten.push((member.id, label));
             }
-            if let Some(own) = own.filter(|_| self.changes_kind) {
+            if let Some(own) = own.filter(|own| self.changes_kind && !self.keeps_maximum(own, &mut reach)) {
                 let maximum = self.maximum(siblings.parent, label, own, &mut reach)?;
                 self.put(Config::share_key(&member.path, label, "maximum-capacity"), maximum)?;
             }
@@ -242,6 +244,17 @@ impl<'c> Converter<'c> {
         let whole = [((whole[0] * taken).floor() - kept).max(0.0), (whole[1] * taken).floor()];
         let divided = Mode::Absolute.divide(parts, whole).into_iter().zip(&siblings.members);
         divided.map(|([memory, vcores], member)| [memory + least(member), vcores]).collect()
+    }
+
+    /// Whether the queue's own maximum is in force and of the right kind already, as beside absolute siblings.
+    fn keeps_maximum(&self, own: &Partition, reach: &mut Reach) -> bool {
+        let has_amounts = !own.inherits_maximum && !own.maximum.absolute.is_none();
+        match (self.to == Mode::Absolute, self.model.is_absolute(own)) {
+            (true, true) if has_amounts => reach.maximum = amount_of(own.maximum.absolute.into()),
+            (false, false) if !own.maximum.is_bracketed => reach.maximum_share *= own.maximum.fraction,
+            _ => return false,
+        }
+        true
     }
 
     /// The new maximum, or `None` for the parent's. `reach` comes with the parent's and leaves with the queue's own.

@@ -2,6 +2,7 @@
 
 mod conversion;
 mod funding;
+mod losses;
 mod mode;
 mod profile;
 mod rebalance;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::edit::{Edit, EditError, refuse};
 use crate::words::listed;
-use crate::yarn::Config;
 use crate::yarn::catalogue::Parts;
+use crate::yarn::{Config, QueueId};
 
 /// For each child by path, its capacity fields as written.
 type Children = BTreeMap<String, BTreeMap<String, String>>;
@@ -53,12 +53,18 @@ pub struct Obstacle {
     pub can_overwrite: bool,
 }
 
+fn is_share(parts: Parts) -> bool {
+    ["capacity", "maximum-capacity"].contains(&parts.spec.field)
+}
+
+fn place_in_profile<'k>(config: &Config, key: &'k str) -> Option<(QueueId, &'k str)> {
+    config.tree.owner(key).filter(|(_, field)| Parts::in_queue("", field, false).is_some_and(is_share))
+}
+
 fn capacities_of(config: &Config) -> Capacities {
     let mut fields = vec![BTreeMap::new(); config.tree.ids().len()];
     for (key, value) in config.document.values().filter(|(key, _)| key.ends_with("capacity")) {
-        let Some((queue, field)) = config.tree.owner(key) else { continue };
-        let parts = Parts::in_queue("", field, false);
-        if parts.is_some_and(|parts| ["capacity", "maximum-capacity"].contains(&parts.spec.field)) {
+        if let Some((queue, field)) = place_in_profile(config, key) {
             fields[queue].insert(field.to_owned(), value.to_owned());
         }
     }
@@ -115,6 +121,11 @@ impl Profiles {
         file: &Config,
         edits_for: Option<EditsFor>,
     ) -> Result<(), EditError> {
+        let is_left_out =
+            |key: &&str| place_in_profile(wanted, key).is_none() && Parts::in_file(wanted, key).is_some_and(is_share);
+        if let Some(key) = file.document.changed_keys(&wanted.document).into_iter().find(is_left_out) {
+            refuse!("The draft changes {key}, which belongs to no listed queue, so a profile cannot hold it.");
+        }
         let (capacities, in_file) = (capacities_of(wanted), capacities_of(file));
         let switched: BTreeSet<String> = self.switched().into_iter().cloned().collect();
         let drifted = self.drifted(&in_file);

@@ -5,6 +5,7 @@ use fastrand::Rng;
 use super::*;
 use crate::edit::Edit;
 use crate::finding::Severity;
+use crate::yarn::context::SiteValue;
 use crate::yarn::fixtures::{config, xml};
 use crate::yarn::{Context, Hadoop, PREFIX, Resources, check};
 
@@ -173,6 +174,8 @@ fn a_conversion_keeps_every_share_and_one_refresh_takes_it() {
                 new.text()
             );
         }
+        let is_alarm = |remark: &&String| remark.starts_with("The guarantee changes");
+        assert_eq!(conversion.remarks.iter().find(is_alarm), None, "{}\n{}", old.text(), new.text());
         assert!(conversion.steps[0].contains("One refresh"), "{:?}", conversion.steps);
     }
 }
@@ -203,6 +206,52 @@ fn a_conversion_says_what_it_widens_and_when_a_restart_is_needed() {
     let refusal = |config: &Config, to| convert(config, None, 0, true, to).unwrap_err().to_string();
     assert!(refusal(&config(&properties), Mode::Absolute).contains("cluster's size"));
     assert!(refusal(&sized(&properties, Hadoop::V3_3), Mode::Weight).contains("no weights"));
+}
+
+fn converted(old: &Config, to: Mode) -> (Config, String) {
+    let conversion = convert(old, None, 0, true, to).unwrap();
+    (old.edit(&conversion.edits, None).unwrap(), conversion.remarks.join("\n"))
+}
+
+#[test]
+fn a_conversion_names_what_it_cannot_keep() {
+    let lopsided = [
+        ("root.queues", "a,b"),
+        ("root.a.capacity", "[memory=2048000,vcores=100,yarn.io/gpu=8]"),
+        ("root.b.capacity", "[memory=2048000,vcores=900]"),
+    ];
+    let (_, remarks) = converted(&sized(&lopsided, Hadoop::V3_4), Mode::Percent);
+    assert!(remarks.contains("the amounts of yarn.io/gpu are lost for root.a."), "{remarks}");
+    let vcores = "for root.a and root.b: root.a goes from 2048000 MB and 100 vcores to 2048000 MB and 500 vcores.";
+    assert!(remarks.contains(vcores), "{remarks}");
+
+    let flexible = [("legacy-queue-mode.enabled", "false"), ("root.queues", "a")];
+    let with_a = |capacity| [&flexible[..], &[("root.a.capacity", capacity)]].concat();
+    let (_, remarks) = converted(&config(&with_a("40")), Mode::Weight);
+    assert_eq!(remarks, "The guarantee changes for root.a: root.a goes from 40% to 100%.");
+    let creating = [&with_a("1w")[..], &[("root.auto-queue-creation-v2.enabled", "true")]].concat();
+    assert!(converted(&config(&creating), Mode::Percent).1.contains("on demand under root keep their weights"));
+
+    let mut context = (*sized(&[], Hadoop::V3_4).context).clone();
+    context.site.insert("yarn.resource-types".into(), SiteValue { value: "yarn.io/gpu".into(), is_final: false });
+    let with_gpus = |capacity| converted(&config(&with_a(capacity)).in_context(context.clone()), Mode::Absolute);
+    assert!(with_gpus("50").1.contains("amount of yarn.io/gpu is not known"));
+    let (new, remarks) = with_gpus("[memory=50%,vcores=50%,yarn.io/gpu=2]");
+    assert_eq!((values(&new, "a.capacity")[0], &*remarks), ("[memory=2048000,vcores=500,yarn.io/gpu=2]", ""));
+}
+
+#[test]
+fn a_maximum_that_is_of_the_right_kind_already_stays() {
+    let mixed = [
+        ("root.queues", "a,b"),
+        ("root.a.capacity", "[memory=2048000,vcores=500]"),
+        ("root.a.maximum-capacity", "[memory=3000Gi,vcores=750]"),
+        ("root.b.capacity", "50"),
+        ("root.b.maximum-capacity", "60"),
+    ];
+    let (old, keys) = (sized(&mixed, Hadoop::V3_3), "a.maximum-capacity b.maximum-capacity");
+    assert_eq!(values(&converted(&old, Mode::Percent).0, keys), ["75", "60"]);
+    assert_eq!(values(&converted(&old, Mode::Absolute).0, keys), [mixed[2].1, "[memory=2457600,vcores=600]"]);
 }
 
 fn with(config: &Config, changes: &str) -> Config {
@@ -271,4 +320,13 @@ fn saving_over_an_edit_asks_whose_it_is() {
     assert!(two.switch("day", &edited, false).unwrap_err().can_overwrite);
     two.save("night", &edited, &edited, None).unwrap();
     assert_eq!(switched(&two, "day", &edited).text(), day.text());
+}
+
+#[test]
+fn a_capacity_that_a_profile_cannot_hold_is_not_silently_left_out() {
+    let (day, mut profiles) = day_and_night();
+    for key in ["*.auto-queue-creation-v2.template.capacity", "etl.dynamic.maximum-capacity"] {
+        let refusal = profiles.save("noon", &with(&day, &format!("{key}=2")), &day, None).unwrap_err();
+        assert!(refusal.to_string().contains(key), "{refusal}");
+    }
 }

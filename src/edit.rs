@@ -27,6 +27,10 @@ pub enum Edit {
     DropRepeats {
         key: String,
     },
+    /// Marks these properties `final`.
+    MakeFinal {
+        keys: Vec<String>,
+    },
     /// Adds a comment that hides a rule's warnings and notes, for one queue or the whole file.
     Silence {
         rule: String,

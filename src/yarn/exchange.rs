@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::config::Config;
 use super::key_values::{export_key_values, paste_key_values};
 use crate::edit::{Edit, EditError, refuse};
-use crate::words::quoted;
+use crate::words::{listed, quoted};
 use crate::xml::{Document, MAX_FILE_BYTES, too_large};
 use crate::yaml;
 
@@ -22,6 +22,18 @@ pub enum Exchange {
 /// Keys with their values. A blank is `""`.
 type Pairs = Vec<(String, String)>;
 
+/// One configuration in a text.
+#[derive(PartialEq)]
+struct Found {
+    form: Exchange,
+    pairs: Pairs,
+    finals: Vec<String>,
+}
+
+fn final_keys(document: &Document) -> impl Iterator<Item = &str> {
+    document.properties().filter(|property| property.is_final).map(|property| property.key)
+}
+
 impl Exchange {
     pub const ALL: [Self; 4] = [Self::Lines, Self::Ambari, Self::Emr, Self::SchedulerConf];
 
@@ -33,11 +45,26 @@ impl Exchange {
         TYPE.to_owned() + [".txt", ".ambari.json", ".emr.json", ".scheduler-conf.json"][self as usize]
     }
 
+    /// What the export cannot say of `config`, in words.
+    pub fn omission(self, config: &Config) -> Option<String> {
+        let keys = listed(final_keys(&config.document).filter(|_| self != Self::Ambari));
+        (!keys.is_empty()).then(|| format!("This form cannot say that a key is final, so that is lost for {keys}."))
+    }
+
     /// Every property, in the file's order.
     pub fn export(self, config: &Config) -> String {
+        let finals = final_keys(&config.document).map(|key| format!("\n      {}: \"true\"", Value::from(key)));
+        let ambari_end = match finals.collect::<Vec<_>>().join(",") {
+            none if none.is_empty() => "\n  }\n}\n".into(),
+            finals => {
+                format!("\n  }},\n  \"properties_attributes\": {{\n    \"final\": {{{finals}\n    }}\n  }}\n}}\n")
+            }
+        };
         let (start, indent, end) = match self {
             Self::Lines => return export_key_values(config),
-            Self::Ambari => ("{\n  \"type\": \"capacity-scheduler\",\n  \"properties\": {", "    ", "\n  }\n}\n"),
+            Self::Ambari => {
+                ("{\n  \"type\": \"capacity-scheduler\",\n  \"properties\": {", "    ", ambari_end.as_str())
+            }
             Self::Emr => (
                 "[\n  {\n    \"Classification\": \"capacity-scheduler\",\n    \"Properties\": {",
                 "      ",
@@ -69,7 +96,7 @@ pub fn import(config: &Config, text: &str, removes: Option<bool>) -> Result<Vec<
     }
     let text = text.trim_start_matches('\u{feff}');
     let names_classification = |line: &str| line.trim_start_matches([' ', '-']).starts_with("Classification:");
-    let (form, pairs) = if is_json(text) {
+    let Found { form, pairs, finals } = if is_json(text) {
         only_one(
             &serde_json::from_str::<Value>(text)
                 .map_err(|fault| EditError(format!("The JSON cannot be read: {fault}.")))?,
@@ -77,10 +104,15 @@ pub fn import(config: &Config, text: &str, removes: Option<bool>) -> Result<Vec<
     } else if text.trim_start().starts_with('<') {
         let document = Document::parse(text.trim_start()).map_err(|fault| EditError(format!("In the XML, {fault}")))?;
         let pairs = document.properties().map(|one| (one.key.into(), one.value.unwrap_or_default().into()));
-        (Exchange::SchedulerConf, pairs.collect())
+        let finals = final_keys(&document).map(String::from).collect();
+        Found { form: Exchange::SchedulerConf, pairs: pairs.collect(), finals }
     } else if text.lines().any(names_classification) {
         let document = yaml::Document::read(text.into()).map_err(|fault| EditError(format!("In the YAML, {fault}")))?;
-        only_one(&document.roots.iter().map(|&root| as_json(document.value(root))).collect())?
+        let found = only_one(&document.roots.iter().map(|&root| as_json(document.value(root))).collect())?;
+        if let Some(key) = computed_keys(text).find(|key| found.pairs.iter().any(|(own, _)| own == key)) {
+            refuse!("CloudFormation works out the value of {key}. Put the value itself in its place.");
+        }
+        found
     } else {
         return paste_key_values(config, text, removes == Some(true));
     };
@@ -90,7 +122,18 @@ pub fn import(config: &Config, text: &str, removes: Option<bool>) -> Result<Vec<
     let named: std::collections::HashSet<&str> = pairs.iter().map(|(key, _)| key.as_str()).collect();
     let left_out = config.document.properties().filter(|one| one.defined_in.is_none() && !named.contains(one.key));
     let removals = left_out.filter(|_| removes.unwrap_or(form != Exchange::Emr)).map(|one| Edit::unset(one.key));
-    Ok(pairs.iter().map(|(key, value)| Edit::set(key, value)).chain(removals).collect())
+    let is_to_mark =
+        |key: &String| named.contains(key.as_str()) && config.document.property(key).is_none_or(|own| !own.is_final);
+    let keys: Vec<String> = finals.into_iter().filter(is_to_mark).collect();
+    let marking = (!keys.is_empty()).then_some(Edit::MakeFinal { keys });
+    Ok(pairs.iter().map(|(key, value)| Edit::set(key, value)).chain(removals).chain(marking).collect())
+}
+
+/// The keys whose value is a function such as `!Ref Size`. As YAML, that reads as the text `Size`.
+fn computed_keys(yaml: &str) -> impl Iterator<Item = &str> {
+    let is_function = |value: &str| value.starts_with('!') && !value.starts_with("!!");
+    let entries = yaml.lines().filter_map(|line| line.split_once(": "));
+    entries.filter(move |(_, value)| is_function(value.trim_start())).map(|(key, _)| key.trim_matches([' ', '"', '\'']))
 }
 
 /// The properties in a reply of the ResourceManager's `scheduler-conf`. `None` if it is something else.
@@ -120,7 +163,7 @@ fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-fn only_one(json: &Value) -> Result<(Exchange, Pairs), EditError> {
+fn only_one(json: &Value) -> Result<Found, EditError> {
     let mut found = Vec::new();
     collect(json, true, &mut found)?;
     found.dedup();
@@ -134,7 +177,7 @@ fn only_one(json: &Value) -> Result<(Exchange, Pairs), EditError> {
 }
 
 /// Each tool wraps its configurations in several ways, so they are looked for at any depth.
-fn collect(json: &Value, is_top: bool, found: &mut Vec<(Exchange, Pairs)>) -> Result<(), EditError> {
+fn collect(json: &Value, is_top: bool, found: &mut Vec<Found>) -> Result<(), EditError> {
     let member = |names: &[&str]| names.iter().find_map(|name| json.get(name));
     let properties = member(&["properties", "Properties", "ConfigurationProperties"]);
     let is_ours =
@@ -153,8 +196,13 @@ fn collect(json: &Value, is_top: bool, found: &mut Vec<(Exchange, Pairs)>) -> Re
         None => refuse!("The value of {} is a list or an object, and must be text.", quoted(key)),
     };
     match (properties.and_then(Value::as_object), stored_properties(json), json) {
-        (Some(properties), ..) => found.push((form, properties.iter().map(pair).collect::<Result<_, _>>()?)),
-        (_, Some(pairs), _) => found.push((Exchange::SchedulerConf, pairs)),
+        (Some(properties), ..) => {
+            let pairs = properties.iter().map(pair).collect::<Result<_, _>>()?;
+            let marks = json.get(TYPE).unwrap_or(json)["properties_attributes"]["final"].as_object();
+            let marked = marks.into_iter().flatten().filter(|(_, mark)| scalar(mark).as_deref() == Some("true"));
+            found.push(Found { form, pairs, finals: marked.map(|(key, _)| key.clone()).collect() });
+        }
+        (_, Some(pairs), _) => found.push(Found { form: Exchange::SchedulerConf, pairs, finals: Vec::new() }),
         (.., Value::Array(items)) => items.iter().try_for_each(|item| collect(item, false, found))?,
         (.., Value::Object(members)) => members.values().try_for_each(|value| collect(value, false, found))?,
         _ => {}
@@ -212,12 +260,47 @@ mod tests {
     }
 
     #[test]
+    fn final_is_carried_by_the_forms_that_can_say_it_and_missed_aloud_by_the_others() {
+        let read = |property: &str| {
+            let text = format!("<configuration xmlns:h='h'>{property}</configuration>");
+            Config::read(text.replace("P.", crate::yarn::PREFIX), Default::default()).unwrap()
+        };
+        for (plain, marked) in [
+            (
+                "<property>\r\n\t<name>P.k</name>\r\n\t<value>1</value>\r\n</property>",
+                "<property>\r\n\t<name>P.k</name>\r\n\t<value>1</value>\r\n\t<final>true</final>\r\n</property>",
+            ),
+            (
+                "<h:property><h:name>P.k</h:name><h:value>1</h:value></h:property>",
+                "<h:property><h:name>P.k</h:name><h:value>1</h:value><h:final>true</h:final></h:property>",
+            ),
+            (
+                "<property><final>false</final><name>P.k</name><value>1</value></property>",
+                "<property><final>true</final><name>P.k</name><value>1</value></property>",
+            ),
+            ("<property name='P.k' value='1' />", "<property name='P.k' value='1' final=\"true\" />"),
+            ("<property name='P.k' final='false' value='1'/>", "<property name='P.k' final='true' value='1'/>"),
+        ] {
+            let (plain, marked) = (read(plain), read(marked));
+            let blueprint = r#"[{"capacity-scheduler":
+                {"properties": {"P.k": "1"}, "properties_attributes": {"final": {"P.k": "true", "P.gone": "true"}}}}]"#;
+            for text in [Exchange::Ambari.export(&marked), marked.text().to_string(), blueprint.into()] {
+                assert_eq!(imported(&plain, &text, None).unwrap().text(), marked.text());
+                assert_eq!(imported(&marked, &text, None).unwrap().text(), marked.text());
+            }
+            assert_eq!(Exchange::ALL.map(|form| form.omission(&marked).is_some()), [true, false, true, true]);
+            assert_eq!(Exchange::Emr.omission(&plain), None);
+        }
+    }
+
+    #[test]
     fn what_cannot_be_imported_is_named() {
         let of = |value: &str| format!(r#"{{"type":"capacity-scheduler","properties":{{"P.k":{value}}}}}"#);
         for (text, cause) in [
             (format!("[{},{}]", of("1"), of("2")), "2 different"),
             (of("[1]"), "must be text"),
             (of("1,"), "line 1"),
+            ("- Classification: capacity-scheduler\n  Properties:\n    P.k: !Ref Size\n".into(), "CloudFormation"),
             ("[".repeat(100_000), "cannot be read"),
             (r#"{"type":"yarn-site","properties":{"a":"b"}}"#.into(), "holds no"),
             (r#"{"property":[]}"#.into(), "no properties"),

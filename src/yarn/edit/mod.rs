@@ -1,6 +1,7 @@
 //! Turns an admin's intent into changes of properties. Forms, fixes and the command line all come this way.
 
 mod duplicate;
+mod finality;
 mod list;
 mod queues;
 mod state;
@@ -58,6 +59,7 @@ impl Config {
             Edit::RenameKey { .. } => self.rename_keys(run),
             Edit::MoveItem { key, .. } => refuse!("{key} is not an item of a list."),
             Edit::DropRepeats { key } => self.with(self.document.drop_repeats(key)?),
+            Edit::MakeFinal { keys } => self.make_final(keys),
             Edit::Silence { rule, queue } => {
                 self.with(self.document.add_directive(&allowance(rule, queue.as_deref())?)?)
             }

@@ -46,6 +46,7 @@ impl Config {
             Edit::Relist { parent, name, listed: false } => self.delete_queue(&Self::key(parent, name)),
             Edit::Relist { parent, name, listed: true } => self.restore_queue(parent, name, needed_base()?),
             Edit::DropRepeats { .. } => refuse!("YuniKorn reads neither of two equal keys. Remove one in the source."),
+            Edit::MakeFinal { .. } => refuse!("YuniKorn has no final keys."),
             Edit::Stop { .. } | Edit::Start { .. } => {
                 refuse!("A YuniKorn queue cannot be stopped or started. One that is deleted drains.")
             }

@@ -31,7 +31,8 @@ pub fn set_on_many(
     }
     let holding = queues.holding.to_lowercase();
     let is_chosen = |&id: &QueueId| {
-        let is_leaf = config.yarn().map_or(config.tree[id].children.is_empty(), |own| own.is_leaf(id));
+        let is_leaf = config.yarn().is_some_and(|own| own.is_leaf(id))
+            || config.yunikorn().is_some_and(|own| own.tree()[id].is_leaf);
         (if is_leaf { queues.leaves } else { queues.parents }) && config.tree[id].path.to_lowercase().contains(&holding)
     };
     let chosen = config.tree.subtree(top).filter(is_chosen);

@@ -77,18 +77,30 @@ fn yarn_rules(config: &yarn::Config, path: &str, members: &Acl) -> Result<Vec<Ed
         Ok::<_, EditError>(yarn::placement_rules(config).rules)
     };
     let format = yarn::placement_rules(&config).format;
-    let (target, everyone) = if format == RuleFormat::Json { ("customPlacement", "*") } else { ("queue", "%user") };
+    let target = if format == RuleFormat::Json { "customPlacement" } else { "queue" };
     for (principal, name) in names(members) {
         let subject = if principal == Principal::User { "user" } else { "group" };
         let rule = PlacementRule::new(format).with("type", subject).with("matches", name).with(target, path);
         let rules = change(&mut config, RuleEdit::Add(rule.clone()))?;
-        let takes_all =
-            |row: &RuleRow| row.rule.get("type") == Some("user") && row.rule.get("matches") == Some(everyone);
+        let takes_all = |row: &RuleRow| decides_for_everyone(&row.rule, format);
         if let Some((from, to)) = rules.iter().rposition(|row| row.rule == rule).zip(rules.iter().position(takes_all)) {
             change(&mut config, RuleEdit::Move { from, to })?;
         }
     }
     Ok(edits)
+}
+
+/// A rule that only honours the queue asked for stays ahead, or the team could no longer choose another.
+fn decides_for_everyone(rule: &PlacementRule, format: RuleFormat) -> bool {
+    let only_honours =
+        rule.get("policy") == Some("specified") && rule.get("fallbackResult").is_none_or(|result| result == "skip");
+    match (format, rule.get("type"), rule.get("matches")) {
+        (RuleFormat::Json, Some("user"), Some("*")) | (RuleFormat::Json, Some("application"), Some("%application")) => {
+            !only_honours
+        }
+        (RuleFormat::Legacy, Some("user"), Some("%user")) => true,
+        _ => false,
+    }
 }
 
 /// One rule, before the first that would place everyone.

@@ -34,8 +34,11 @@ pub fn replace_name(config: &Config, principal: Principal, old: &str, new: &str)
     if let Some(config) = config.yarn() {
         names.in_yarn(config, &mut replacement)?;
     } else {
-        for (key, value) in config.values().filter(|(key, value)| value.contains(old) && !key.starts_with("settings."))
-        {
+        for (key, value) in config.values().filter(|(_, value)| value.contains(old)) {
+            if names.is_yunikorn_pattern(key, value) {
+                replacement.remarks.push(format!("{key} is a regular expression, and stays {}.", quoted(value)));
+                continue;
+            }
             match (names.in_yunikorn(key, value)?, config.why_read_only(key)) {
                 (renamed, _) if renamed == value => {}
                 (_, Some(why)) => replacement.remarks.push(format!("{key} keeps the old name. {why}")),
@@ -126,11 +129,6 @@ impl Names<'_> {
                 _ if renamed != value => edits.push(Edit::set(key, renamed)),
                 _ => renames.extend(moved.map(|to| (key, to))),
             }
-            let filled_in =
-                config.get(key).filter(|_| value.contains("${") && !value.contains(self.old)).unwrap_or_default();
-            if self.in_yarn_value(config, key, &filled_in)? != filled_in {
-                remarks.push(format!("{key} keeps the old name, which it takes from a variable."));
-            }
         }
         for (key, to) in renames {
             if config.document.property(&to).is_some() {
@@ -138,12 +136,34 @@ impl Names<'_> {
             }
             edits.push(Edit::RenameKey { key: key.into(), to });
         }
-        let admins = config.context.site.get("yarn.admin.acl").map_or("", |site| &site.value);
-        remarks.extend(
-            (self.in_acl(admins) != admins).then(|| "yarn.admin.acl in yarn-site.xml keeps the old name.".into()),
-        );
-        remarks.extend(config.rule_file().map(|path| format!("The placement rules in {path} are not changed.")));
+        remarks.extend(self.left_in_yarn(config, edits)?);
         Ok(())
+    }
+
+    /// Where the old name stays in spite of `edits`, besides included files.
+    fn left_in_yarn(self, config: &yarn::Config, edits: &[Edit]) -> Result<Vec<String>, EditError> {
+        let holds_name = |key: &str, value: &str| !self.in_yarn_value(config, key, value).is_ok_and(|new| new == value);
+        let mut remarks = Vec::new();
+        if config.document.values().any(|(_, value)| value.contains("${")) {
+            // A variable may name a key that the edits change.
+            let next = config.edit(edits, None)?;
+            let filled_in = next
+                .document
+                .values()
+                .filter(|(key, value)| value.contains("${") && holds_name(key, &next.get(key).unwrap_or_default()));
+            remarks
+                .extend(filled_in.map(|(key, _)| format!("{key} keeps the old name, which it takes from a variable.")));
+        }
+        let unknown = config.document.values().filter(|(key, value)| {
+            value.contains(self.old) && self.in_acl(value) != *value && Parts::in_file(config, key).is_none()
+        });
+        remarks.extend(unknown.map(|(key, _)| format!("{key} keeps the old name, since it is not a known setting.")));
+        let site = config.context.site.iter();
+        let in_site =
+            site.filter(|(key, site)| holds_name(key, &site.value) || self.in_yarn_key(config, key).is_some());
+        remarks.extend(in_site.map(|(key, _)| format!("{key} in yarn-site.xml keeps the old name.")));
+        remarks.extend(config.rule_file().map(|path| format!("The placement rules in {path} are not changed.")));
+        Ok(remarks)
     }
 
     /// A user's own weight or limit has the name in its key.
@@ -154,11 +174,25 @@ impl Names<'_> {
         (is_of_user && Parts::in_file(config, key)?.name == self.old).then(|| format!("{start}{}.{setting}", self.new))
     }
 
+    fn yunikorn_list(self) -> &'static str {
+        if self.principal == Principal::User { "users" } else { "groups" }
+    }
+
+    /// A filter's list of one may be a regular expression, and the admission controller's lists always are.
+    fn is_yunikorn_pattern(self, key: &str, value: &str) -> bool {
+        match key.to_lowercase().strip_suffix(self.yunikorn_list()) {
+            Some(start) if start.starts_with("settings.admissioncontroller.accesscontrol.") => true,
+            Some(start) => start.ends_with(".filter.") && !value.contains(',') && yunikorn::is_pattern(value),
+            None => false,
+        }
+    }
+
     fn in_yunikorn(self, key: &str, value: &str) -> Result<String, EditError> {
-        let list = if self.principal == Principal::User { "users" } else { "groups" };
+        let list = self.yunikorn_list();
         let (owner, field) = key.rsplit_once('.').unwrap_or_default();
         let is_acl = ["submitacl", "adminacl"].contains(&field) && !owner.ends_with(".properties");
         let renamed = match is_acl {
+            _ if key.starts_with("settings.") => value.into(),
             true => self.in_acl(value),
             false if field == list && (owner.ends_with(']') || owner.ends_with(".filter")) => self.in_list(value),
             false => value.into(),
@@ -166,6 +200,9 @@ impl Names<'_> {
         match renamed != value {
             true if is_acl => yunikorn::add_to_acl("", self.principal, self.new).map(|_| renamed),
             true if self.new.contains([',', ' ']) => refuse!("A name cannot hold a comma or a space."),
+            true if self.is_yunikorn_pattern(key, &renamed) => {
+                refuse!("Alone in {key}, {} would be read as a regular expression.", quoted(self.new))
+            }
             _ => Ok(renamed),
         }
     }

@@ -5,7 +5,7 @@ use crate::access::{Acl, Asker, Principal};
 use crate::edit::{Edit, Funding};
 use crate::facade::{Config, Scheduler, check, place};
 use crate::finding::is_accepted;
-use crate::yarn::{Context, Submission, fixtures};
+use crate::yarn::{Context, PREFIX, SiteValue, Submission, fixtures};
 
 fn yarn(properties: &[(&str, &str)]) -> Config {
     fixtures::config(properties).into()
@@ -153,4 +153,62 @@ fn a_property_is_set_on_the_chosen_queues_only() {
     assert_eq!(edits(false, "", Some(" ")).unwrap(), [Edit::set(key("root"), " "), Edit::set(key("root.a"), " ")]);
     assert_eq!(edits(true, "", None).unwrap(), [Edit::unset(key("root.a.bi"))]);
     assert!(edits(true, "nothing", None).is_err());
+}
+
+#[test]
+fn every_place_that_keeps_the_old_name_is_reported_and_no_other() {
+    let text = fixtures::xml(&[
+        ("team", "ann"),
+        ("root.queues", "a"),
+        ("root.acl_submit_applications", "anna,${yarn.scheduler.capacity.team}"),
+        ("root.acl_administer_queue", "ann"),
+        ("root.a.acl_administer_queue", "${yarn.scheduler.capacity.root.acl_administer_queue}"),
+        ("root.a.acl_submit_jobs", "ann ops"),
+    ]);
+    let site = ["yarn.admin.acl", "yarn.scheduler.capacity.root.a.acl_submit_applications"]
+        .map(|key| (key.into(), SiteValue { value: "ann".into(), is_final: false }));
+    let old = Config::read(text, Arc::new(Context { site: site.into(), ..Context::default() })).unwrap();
+    let remarks = replace_name(&old, Principal::User, "ann", "bo").unwrap().remarks;
+    let keys = remarks.iter().filter_map(|remark| remark.trim_start_matches(PREFIX).split(' ').next());
+    assert_eq!(
+        keys.collect::<Vec<_>>().join(" "),
+        "root.acl_submit_applications team root.a.acl_submit_jobs yarn.admin.acl root.a.acl_submit_applications"
+    );
+
+    let filtered = |users: &str| yunikorn(&QUEUES.replace("[OLD, anna]", users));
+    let Replacement { edits, remarks } = replace_name(&filtered("['^ann$']"), Principal::User, "ann", "bo").unwrap();
+    assert!(edits.is_empty() && remarks[0].contains("filter.users is a regular expression"), "{remarks:?}");
+    assert!(replace_name(&filtered("[ann]"), Principal::User, "ann", "host$").is_err());
+}
+
+#[test]
+fn an_onboarded_team_may_still_ask_for_another_queue() {
+    let json = r#"{"rules": [{"type": "user", "matches": "*", "policy": "specified"},
+        {"type": "application", "matches": "%application", "policy": "reject"}]}"#;
+    let old = yarn(&[
+        ("root.queues", "a"),
+        ("root.a.capacity", "100"),
+        ("queue-mappings-override.enable", "true"),
+        ("mapping-rule-format", "json"),
+        ("mapping-rule-json", json),
+    ]);
+    let (parent, name, capacity, maximum) = ("root".into(), "fraud".into(), "20".into(), String::new());
+    let (from, members, admins) = (Funding::AllSiblings, Acl::parse("bo"), Acl::default());
+    let team = Team { parent, name, capacity, from, maximum, members, admins, is_placed: true };
+    let new = old.edit(&onboard(&old, &team).unwrap(), None).unwrap();
+    for (asked, queue) in [(None, "root.fraud"), (Some("root.a".to_owned()), "root.a")] {
+        let asker = Asker { user: "bo".into(), groups: vec!["x".into()], real_user: None };
+        assert_eq!(
+            place(&new, &Submission { asker, queue: asked, ..Default::default() }).queue.as_deref(),
+            Some(queue)
+        );
+    }
+}
+
+#[test]
+fn a_yunikorn_parent_with_no_children_is_no_leaf() {
+    let old =
+        yunikorn("partitions: [{name: default, queues: [{name: root, queues: [{name: a}, {name: b, parent: true}]}]}]");
+    let leaves = Selection { under: "root".into(), leaves: true, parents: false, holding: String::new() };
+    assert_eq!(set_on_many(&old, &leaves, "submitacl", Some("x")).unwrap(), [Edit::set("root.a.submitacl", "x")]);
 }

@@ -43,3 +43,5 @@ pub use properties::{PROPERTIES, Property};
 pub use quantity::{Quantities, parse_quantity, show_quantity};
 pub use rows::rows;
 pub use tree::{Queue, QueueId, Tree};
+
+pub(crate) use placement::is_pattern;

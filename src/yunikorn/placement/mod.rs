@@ -8,7 +8,8 @@ mod submission;
 
 pub use submission::{Submission, place};
 
-pub(super) use pattern::{compile, is_pattern};
+pub(super) use pattern::compile;
+pub(crate) use pattern::is_pattern;
 pub(super) use reach::creating_parents;
 pub(super) use rule::Kind;
 pub(super) use submission::has_unique_ids;

@@ -2,6 +2,7 @@
 
 use super::config::Config;
 use super::quantity::{Quantities, is_zero, least};
+use super::tree::{Queue, Tree};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Amounts {
@@ -16,6 +17,24 @@ pub struct Amounts {
     pub max_applications: Option<u64>,
 }
 
+/// A map of zeros is discarded, and so are the resources of any queue named root.
+fn counted(queue: &Queue, own: Quantities) -> Quantities {
+    if is_zero(&own) || queue.name.eq_ignore_ascii_case("root") { Quantities::new() } else { own }
+}
+
+/// What the file limits each queue to, by its own maximum and its ancestors'. Indexed by `QueueId`.
+pub(super) fn maximums(tree: &Tree) -> Vec<Quantities> {
+    let mut all: Vec<Quantities> = Vec::new();
+    for queue in tree.ids().map(|id| &tree[id]) {
+        let own = counted(queue, queue.settings.max());
+        all.push(match queue.parent {
+            Some(parent) => least(own, &all[parent]),
+            None => own,
+        });
+    }
+    all
+}
+
 /// Indexed by `QueueId`.
 pub fn amounts(config: &Config) -> Vec<Amounts> {
     let (tree, cluster) = (config.tree(), &config.context.cluster);
@@ -24,14 +43,10 @@ pub fn amounts(config: &Config) -> Vec<Amounts> {
         sized.filter_map(|(resource, &total)| Some((*own.get(resource)? as f32 / total as f32).min(1.0))).collect()
     };
     let mut all: Vec<Amounts> = Vec::new();
-    for queue in tree.ids().map(|id| &tree[id]) {
-        // A map of zeros is discarded, and so are the resources of any queue named root.
-        let counted = |own: Quantities| {
-            if is_zero(&own) || queue.name.eq_ignore_ascii_case("root") { Quantities::new() } else { own }
-        };
+    for (queue, limit) in tree.ids().map(|id| &tree[id]).zip(maximums(tree)) {
         let above = queue.parent.map(|parent| &all[parent]);
-        let guaranteed = if above.is_some() { counted(queue.settings.guaranteed()) } else { cluster.clone() };
-        let maximum = least(counted(queue.settings.max()), above.map_or(cluster, |above| &above.maximum));
+        let guaranteed = if above.is_some() { counted(queue, queue.settings.guaranteed()) } else { cluster.clone() };
+        let maximum = least(limit, cluster);
         let own_applications = Some(queue.settings.max_applications).filter(|&most| most > 0);
         all.push(Amounts {
             guaranteed_share: (!cluster.is_empty()).then(|| shares(&guaranteed).into_iter().fold(0.0, f32::max)),

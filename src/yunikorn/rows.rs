@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::access::access_tree;
-use super::amounts::amounts;
+use super::amounts::{amounts, maximums};
 use super::changes::changed_keys;
 use super::config::Config;
 use super::quantity::{Quantities, show_quantity};
@@ -16,6 +16,7 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
     let keys = base.into_iter().flat_map(|base| changed_keys(base, config));
     let changed: HashSet<QueueId> = keys.filter_map(|key| Some(config.owner(key)?.0)).collect();
     let submitters = access_tree(config, config.partition()).submitters();
+    let maximums = maximums(tree);
     let row = |id: QueueId| {
         let queue = &tree[id];
         let capacity = shown(&queue.settings.guaranteed());
@@ -27,7 +28,7 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
             has_children: !queue.children.is_empty(),
             old_capacity: old.filter(|old| *old != capacity),
             capacity,
-            maximum: shown(&queue.settings.max()),
+            maximum: shown(&maximums[id]),
             guaranteed_share: amounts[id].guaranteed_share,
             maximum_share: amounts[id].maximum_share,
             state: State::Running,

@@ -237,3 +237,25 @@ fn quoting_and_style_change_no_meaning() {
         assert!(read(text).values().eq(block.values()) && changes(&block, &read(text)).is_empty(), "{text}");
     }
 }
+
+#[test]
+fn a_rule_is_shadowed_only_by_one_that_places_everyone() {
+    let shadowed = |first: &str, acl: &str| {
+        let rules = format!("placementrules: [{{name: fixed, {first}}}, {{name: provided}}],");
+        let config = file(&rules, &format!("submitacl: '{acl}', queues: [{{name: a}}, {{name: p, parent: true}}]"));
+        finding(&config, "shadowed-rule").map(|finding| finding.message)
+    };
+    assert_eq!(shadowed("value: A", "*").unwrap(), "Rule 2 is never tried, because rule 1 puts everyone in root.a.");
+    assert_eq!(shadowed("value: root.a", "ann"), None);
+    for first in ["value: p", "value: gone", "value: a, filter: {users: [ann]}", "value: a, filter: {type: deny}"] {
+        assert_eq!(shadowed(first, "*"), None, "{first}");
+    }
+}
+
+#[test]
+fn a_row_shows_the_maximum_that_it_inherits() {
+    let queues =
+        "queues: [{name: a, resources: {max: {memory: 8Gi}}, queues: [{name: b, resources: {max: {vcore: 2}}}]}]";
+    let maximums: Vec<String> = rows(&file("", queues), None, &[]).into_iter().map(|row| row.maximum).collect();
+    assert_eq!(maximums, ["–", "8Gi", "8Gi, 2 vcore"]);
+}

@@ -3,6 +3,7 @@
 use super::survey::Survey;
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
+use crate::yarn::access::access_tree;
 use crate::yarn::{Acl, AclKind, Config, QueueId};
 
 pub const RULE: Rule = Rule {
@@ -35,12 +36,10 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
 
 fn effect(config: &Config, queue: QueueId, kind: AclKind, acl: &Acl) -> String {
     let (verb, whom) = (kind.verb(), acl.in_words());
-    // Whoever may administer may also submit.
-    let granting = AclKind::BOTH.into_iter().filter(|&other| other >= kind);
-    let mut others = config.tree.lineage(queue).flat_map(|id| granting.clone().map(move |other| (id, other)));
-    let is_open = |&(id, other): &(QueueId, AclKind)| {
-        (id, other) != (queue, kind) && Acl::of_queue(config.field(id, other.field()).as_deref(), id == 0).everyone
-    };
+    let tree = access_tree(config);
+    let mut others = tree.lineage(queue).flat_map(|id| kind.granted_by().iter().map(move |&other| (id, other)));
+    let is_open =
+        |&(id, other): &(QueueId, AclKind)| (id, other) != (queue, kind) && tree.nodes[id].list(other).acl.everyone;
     match others.find(is_open) {
         _ if *acl == Acl::of_queue(None, queue == 0) => "not change anyone's access".into(),
         Some((open, other)) if acl.everyone => format!(

@@ -11,6 +11,7 @@ mod ineffective_setting;
 mod memory_in_bytes;
 mod misnamed_queue_key;
 mod no_default_partition;
+mod shadowed_rule;
 mod unquoted_setting;
 mod user_read_as_group;
 
@@ -24,6 +25,7 @@ pub const STAGE: Stage = Stage {
         memory_in_bytes::RULE,
         deny_acts_as_allow::RULE,
         dropped_filter_name::RULE,
+        shadowed_rule::RULE,
         ignored_property::RULE,
         ineffective_setting::RULE,
         no_default_partition::RULE,
@@ -46,6 +48,7 @@ pub const STAGE: Stage = Stage {
         memory_in_bytes::check,
         deny_acts_as_allow::check,
         dropped_filter_name::check,
+        shadowed_rule::check,
         ignored_property::check,
         ineffective_setting::check,
     ],

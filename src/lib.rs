@@ -13,6 +13,7 @@
 //! ```
 
 mod access;
+mod change;
 mod diff;
 mod edit;
 mod facade;
@@ -21,7 +22,10 @@ mod form;
 mod hash;
 mod jobs;
 mod lines;
+mod placement;
+mod read_error;
 mod silence;
+mod slips;
 mod splice;
 mod tree;
 mod words;
@@ -31,12 +35,17 @@ mod yarn;
 mod yunikorn;
 
 pub use edit::EditError;
-pub use xml::{Document, ReadError};
+pub use read_error::ReadError;
+pub use xml::Document;
 
 /// What `app/` and `server/` share. It changes with them, and is not a supported interface.
 #[doc(hidden)]
 pub mod workbench {
-    pub use crate::access::*;
+    pub use crate::access::{
+        AccessChange, AccessDiff, AccessStep, Acl, AclKind, Answer, Asker, Cell, Confirmation, Expectations, Grantee,
+        MatrixColumn, MatrixFilter, MatrixWindow, Principal, Question, Remark, Route, Stored, Tone,
+    };
+    pub use crate::change::{Carried, Change};
     pub use crate::diff::{Diff, DiffLine, LineKind, unified_patch};
     pub use crate::edit::{Edit, Funding};
     pub use crate::facade::{
@@ -48,20 +57,33 @@ pub mod workbench {
     pub use crate::finding::{Finding, Fix, Rule, Severity, is_accepted};
     pub use crate::jobs::{Replacement, Selection, Team, onboard, replace_name, set_on_many};
     pub use crate::lines::{Lines, line_ending, retype};
+    pub use crate::placement::{Placement, RuleOutcome, TraceStep};
     pub use crate::splice::Patch;
     pub use crate::words::{count, listed, number, quoted};
     pub use crate::xml::{
-        Include, Includes, MAX_FILE_BYTES, Property, UNDECODABLE, decode, decoded, encode, includes_named, too_large,
+        Include, Includes, MAX_FILE_BYTES, UNDECODABLE, decode, decoded, encode, includes_named, too_large,
     };
-    pub use crate::yarn::*;
+    pub use crate::yarn::{
+        Adder, Amounts, ApplicationLimits, Capacity, Cluster, Context, Conversion, Converted, EditsFor, Exchange,
+        Field, Hadoop, Inheritance, Input, LiveQueue, LiveTree, LockDown, Mode, Observation, Obstacle, PREFIX,
+        PastApplication, Profiles, QueueGrant, QueueId, QueueKind, Rebalance, Replay, Replayed, Resources, Row,
+        RuleField, RuleFormat, Running, STORE_KEY, Scope, Secrets, Section, Share, Shown, ShownPartition, Siblings,
+        Site, SiteChange, Source, Spec, State, Stoppage, StoreTerms, StoreValues, Submission, Tab, Usage, Verdict,
+        amounts, convert, convert_to_json, describe, differences, file_is_ignored, groups, import, is_json, locks_out,
+        mend_rules, observe, refusal_in_words, remote_message, replay, rules, silencers, store_mutation,
+        stored_properties, undoing, unreadable,
+    };
 
     /// YARN's own `Config`, and the functions that take it.
     pub mod yarn {
-        pub use crate::yarn::*;
+        pub use crate::yarn::{Config, Exchange, changes, check, export_key_values};
     }
 
     /// YuniKorn's own `Config`, and the functions that take it.
     pub mod yunikorn {
-        pub use crate::yunikorn::*;
+        pub use crate::yunikorn::{
+            Amounts, Config, DEFAULT_QUEUES, Key, KeyGroup, Quantities, SCHEMA, UNIQUE_IDS, access_diff, amounts,
+            changes, check, checksummed, rows, rules, show_quantity, silencers,
+        };
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use crate::edit::{Edit, EditError, refuse};
 use crate::finding::{Finding, Fix, Rule, Severity};
+use crate::slips::is_near;
 use crate::words::quoted;
-use crate::yarn::is_near;
 
 /// What differs between schedulers.
 pub(crate) struct Silencing {

@@ -12,7 +12,7 @@ mod walk;
 pub use diff::{AccessChange, AccessDiff, Confirmation};
 pub use expectation::Expectations;
 pub use list::{Acl, AclKind, Asker, Grantee, Principal};
-pub use matrix::{Cell, Matrix, MatrixColumn, MatrixFilter, MatrixRow, MatrixWindow, Route};
+pub use matrix::{Cell, Matrix, MatrixColumn, MatrixFilter, MatrixWindow, Route};
 pub use summary::{InEffect, Submitters};
 pub use tree::Stored;
 pub use walk::{AccessStep, Answer, Question, Remark, Tone};

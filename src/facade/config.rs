@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Scheduler;
 use crate::edit::{Edit, EditError};
+use crate::read_error::ReadError;
 use crate::tree::{QueueId, Tree};
-use crate::xml::ReadError;
 use crate::yarn::{self, Context, Enforcement, State, Stoppage};
 use crate::yunikorn;
 

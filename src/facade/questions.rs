@@ -2,10 +2,12 @@
 
 use super::config::{Config, Own};
 use crate::access::{AccessDiff, AclKind, Answer, InEffect, Matrix, Question};
+use crate::change::{Carried, Change};
 use crate::edit::{EditError, refuse};
 use crate::finding::Finding;
+use crate::placement::Placement;
 use crate::tree::QueueId;
-use crate::yarn::{self, Carried, Change, LockDown, LockDownPlan, Placement, Row, Submission};
+use crate::yarn::{self, LockDown, LockDownPlan, Row, Submission};
 use crate::yunikorn;
 
 /// Every finding, errors first. With `running`, the file is judged as a refresh from that one.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::reader;
 use crate::hash::HashMap;
 use crate::lines::Lines;
+use crate::read_error::ReadError;
 
 /// Included files by `href`. One that is absent was not looked for.
 pub type Includes = BTreeMap<String, Include>;
@@ -17,21 +18,6 @@ pub type Includes = BTreeMap<String, Include>;
 pub enum Include {
     Text(Arc<str>),
     Missing,
-}
-
-/// Why a text is not a configuration, and where.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {message}")]
-#[non_exhaustive]
-pub struct ReadError {
-    pub line: usize,
-    pub message: String,
-}
-
-impl ReadError {
-    pub(crate) fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
-        Self { line: Lines::of(text).line_of(offset), message: message.into() }
-    }
 }
 
 /// One `<property>` element.

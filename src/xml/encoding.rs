@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, mem};
 use quick_xml::{Reader, events::Event};
 
+use super::MAX_FILE_BYTES;
 use super::syntax::UNDECODABLE;
-use super::{MAX_FILE_BYTES, ReadError};
+use crate::read_error::ReadError;
 
 /// The encoding named in the XML declaration.
 pub(super) fn declared(start: &str) -> Option<String> {

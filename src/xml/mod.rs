@@ -15,7 +15,7 @@ mod syntax;
 mod tests;
 
 pub(crate) use document::{Definition, Origin, Unread};
-pub use document::{Document, Include, Includes, Property, ReadError};
+pub use document::{Document, Include, Includes, Property};
 pub use encoding::{decode, decoded, encode, too_large};
 pub use reader::includes_named;
 pub(crate) use rewrite::Op;

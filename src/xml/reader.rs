@@ -11,10 +11,11 @@ use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::name::{NamespaceResolver, ResolveResult};
 use quick_xml::{Reader, XmlVersion};
 
-use super::document::{Definition, Include, Includes, Origin, ReadError, Unread};
+use super::document::{Definition, Include, Includes, Origin, Unread};
 use super::dtd::{self, Dtd};
 use super::syntax::{first_illegal, is_legal, is_name, is_space};
 use super::{MAX_FILE_BYTES, encoding, plain};
+use crate::read_error::ReadError;
 
 /// Woodstox's own limit.
 const MAX_ELEMENT_DEPTH: usize = 1000;

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::scalar::{Scalar, Style, Typed};
 use super::value::Step;
 use crate::lines::Lines;
-use crate::xml::ReadError;
+use crate::read_error::ReadError;
 
 pub(crate) type NodeId = usize;
 

@@ -9,8 +9,8 @@ use granit_parser::{Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 use super::dialect;
 use super::document::{Document, Kind, Member, Node, NodeId};
 use super::scalar::{Scalar, Style, Typed};
+use crate::read_error::ReadError;
 use crate::words::{capitalized, quoted};
-use crate::xml::ReadError;
 
 const MAX_BYTES: usize = 16 << 20;
 const MAX_DEPTH: usize = 220;

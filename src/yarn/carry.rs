@@ -4,20 +4,11 @@ use similar::TextMerge;
 
 use super::changes::changed_keys;
 use super::config::Config;
+use crate::change::Carried;
 use crate::edit::{Edit, EditError};
 
-#[derive(Clone, Debug)]
-pub struct Carried<C = Config> {
-    pub config: C,
-    /// Keys that both sides changed, each to another value, or that one changed in a queue that the other removed.
-    /// The draft's value is kept.
-    pub overridden: Vec<String>,
-    /// False if only values could be carried, and the draft's other edits (comments, layout) could not.
-    pub whole: bool,
-}
-
 /// `disk` with the changes that turn `base` into `draft`.
-pub fn carry_over(base: &Config, draft: &Config, disk: &Config) -> Result<Carried, EditError> {
+pub fn carry_over(base: &Config, draft: &Config, disk: &Config) -> Result<Carried<Config>, EditError> {
     let loses_its_queue = |key: &str, changer: &Config, other: &Config| {
         let owner = changer.tree.owner(key).map(|(id, _)| &*changer.tree[id].path);
         owner.is_some_and(|path| base.tree.find(path).is_some() && other.tree.find(path).is_none())

@@ -8,23 +8,9 @@ use super::placement::{is_placement_key, placement_rules};
 use super::rows::shown;
 use super::tree::QueueId;
 use crate::access::Principal;
+use crate::change::Change;
 use crate::edit::{Edit, Funding};
 use crate::words::{count, listed, quoted};
-
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct Change {
-    /// A queue's path, or a key that belongs to no queue.
-    pub subject: String,
-    /// The queue in the new file that the subject names.
-    pub queue: Option<String>,
-    /// Continues the subject as a sentence.
-    pub summary: String,
-    pub detail: String,
-    pub keys: Vec<String>,
-    /// Takes this change out of the new file, given the old one as the base.
-    #[serde(skip)]
-    pub revert: Vec<Edit>,
-}
 
 /// The keys whose raw values differ, in the new file's order and then the old one's.
 pub(super) fn changed_keys<'a>(old: &'a Config, new: &'a Config) -> impl Iterator<Item = &'a str> {

@@ -12,7 +12,8 @@ use super::outline::Outline;
 use super::site::hadoop_default;
 use super::tree::{QueueId, Tree};
 use crate::access::AccessTree;
-use crate::xml::{Document, Property, ReadError};
+use crate::read_error::ReadError;
+use crate::xml::{Document, Property};
 
 pub const PREFIX: &str = "yarn.scheduler.capacity.";
 

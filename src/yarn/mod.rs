@@ -41,39 +41,34 @@ pub use access::{
 };
 pub use acl::{Acl, AclKind};
 pub use amounts::{Amounts, ApplicationLimits, Share, amounts};
-pub use capacity::{Capacity, Total};
-pub use carry::{Carried, carry_over};
+pub use capacity::Capacity;
+pub use carry::carry_over;
+pub(crate) use catalogue::Template;
 pub use catalogue::{
-    Adder, Field, Group, Inheritance, Input, Scope, Section, Source, Spec, Tab, describe, field_names, field_of, form,
-    groups,
+    Adder, Field, Inheritance, Input, Scope, Section, Source, Spec, Tab, describe, field_names, field_of, form, groups,
 };
-pub(crate) use catalogue::{Template, is_near};
-pub use changes::{Change, changes};
+pub use changes::changes;
 pub(crate) use changes::{acl_change, rule_changes};
 pub use checks::{check, rules, silencers, unreadable};
 pub use config::{Config, PREFIX};
 pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};
 pub use edit::Stoppage;
 pub use exchange::{Exchange, import, is_json, stored_properties};
-pub use key_values::{export_key_values, paste_key_values};
+pub use key_values::export_key_values;
 pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Usage, Verdict};
 pub use placement::{
-    PastApplication, Placement, PlacementRule, Replay, Replayed, RuleChoice, RuleEdit, RuleField, RuleFormat, RuleList,
-    RuleOutcome, RuleRow, Submission, TraceStep, convert_to_json, edit_rules, is_placement_key, mend_rules, place,
-    placement_rules, replay,
+    PastApplication, PlacementRule, Replay, Replayed, RuleChoice, RuleEdit, RuleField, RuleFormat, RuleList, RuleRow,
+    Submission, convert_to_json, edit_rules, is_placement_key, mend_rules, place, placement_rules, replay,
 };
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use remote_fault::{refusal_in_words, remote_message};
 pub use rows::{Row, rows};
-pub use shares::{
-    Amount, Balance, Conversion, Converted, EditsFor, Mode, Obstacle, Profile, Profiles, Rebalance, Sibling, Siblings,
-    Switch, convert,
-};
+pub use shares::{Conversion, Converted, EditsFor, Mode, Obstacle, Profiles, Rebalance, Siblings, convert};
 pub use site::{STORE_KEY, Secrets, Site, file_is_ignored, locks_out};
 pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys};
 pub use store::{StoreTerms, StoreValues, store_mutation};
-pub use tree::{Queue, QueueId, Tree};
+pub use tree::QueueId;
 pub use undo::undoing;
 
 pub(crate) use catalogue::Parts;

@@ -6,8 +6,8 @@ use similar::TextMerge;
 
 use super::changes::{changed_keys, changes};
 use super::config::Config;
+use crate::change::{Carried, Change};
 use crate::edit::{Edit, EditError};
-use crate::yarn::{Carried, Change};
 
 /// `disk` with the changes that turn `base` into `draft`.
 pub fn carry_over(base: &Config, draft: &Config, disk: &Config) -> Result<Carried<Config>, EditError> {

@@ -8,11 +8,12 @@ use super::index::SETTINGS;
 use super::model::{Limit, Partition, PlacementRule};
 use super::tree::QueueId;
 use crate::access::AclKind;
+use crate::change::Change;
 use crate::edit::{Edit, Funding};
 use crate::hash::HashMap;
 use crate::words::{capitalized, listed, quoted};
 use crate::yaml::{Member, Value};
-use crate::yarn::{Change, acl_change, rule_changes};
+use crate::yarn::{acl_change, rule_changes};
 
 type Side<'a> = (&'a Config, &'a Partition);
 /// The values of one queue, or of a partition itself, by field.

@@ -11,7 +11,7 @@ use super::model::{DEFAULT_PARTITION, Fields, Partition};
 use super::quantity::Quantities;
 use super::tree::Tree;
 use crate::access::Expectations;
-use crate::xml::ReadError;
+use crate::read_error::ReadError;
 use crate::yaml::{Document, NodeId};
 use crate::yarn::LiveTree;
 
@@ -163,11 +163,6 @@ impl Config {
 
     pub fn partition_names(&self) -> Vec<&str> {
         self.real_partitions().map(|partition| partition.name.as_str()).collect()
-    }
-
-    /// The partition that plain keys and paths are of.
-    pub fn partition_name(&self) -> &str {
-        &self.partition().name
     }
 
     pub fn tree(&self) -> &Tree {

@@ -1,6 +1,6 @@
 //! Finds the queue text in a file: the whole of it, or one value of a ConfigMap or of Helm's values.
 
-use crate::xml::ReadError;
+use crate::read_error::ReadError;
 use crate::yaml::{Document, Kind, NodeId, Path, Step};
 
 pub const UNIQUE_IDS: &str = "admissionController.filtering.generateUniqueAppId";

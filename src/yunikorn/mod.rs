@@ -33,15 +33,13 @@ pub use catalogue::{
     Key, KeyGroup, PlacementRule, SCHEMA, add_to_form, edit_rules, field_names, field_of, form, placement_rules,
 };
 pub use changes::changes;
-pub use checks::{check, rules, silencers, unreadable};
+pub use checks::{check, rules, silencers};
 pub use checksum::checksummed;
 pub use config::{Config, Context, DEFAULT_QUEUES};
-pub use holder::{Holder, UNIQUE_IDS};
+pub use holder::UNIQUE_IDS;
 pub use lock_down::{plan_lock_down, proposed_lock_down};
 pub use placement::{Submission, place};
-pub use properties::{PROPERTIES, Property};
 pub use quantity::{Quantities, parse_quantity, show_quantity};
 pub use rows::rows;
-pub use tree::{Queue, QueueId, Tree};
 
 pub(crate) use placement::is_pattern;

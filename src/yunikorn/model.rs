@@ -5,8 +5,8 @@ use super::names::PRINCIPALS;
 use super::quantity::{Quantities, in_words, quantities};
 use super::tree::{QueueId, Tree};
 use crate::access::AclKind;
+use crate::read_error::ReadError;
 use crate::words::{count, listed};
-use crate::xml::ReadError;
 use crate::yaml::{Document, Member, NodeId};
 
 pub(super) const DEFAULT_PARTITION: &str = "default";

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::model::{Fields, Limit, Settings};
 use crate::access::AclKind;
 use crate::hash::HashMap;
-use crate::xml::ReadError;
+use crate::read_error::ReadError;
 use crate::yaml::{Document, Member};
 
 /// A path repeats its ancestors' names, so a small file could ask for much memory.

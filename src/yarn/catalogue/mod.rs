@@ -21,7 +21,6 @@ pub(super) use keys::is_parent;
 pub(crate) use keys::{Parts, Template};
 pub use keys::{describe, field_names};
 pub use spec::{Group, Inheritance, Input, Scope, Spec, Tab};
-pub(crate) use spelling::is_near;
 pub(super) use spelling::{respell_field, respell_key};
 
 pub fn groups() -> impl Iterator<Item = &'static Group> {

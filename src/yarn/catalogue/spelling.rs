@@ -5,38 +5,8 @@ use std::sync::LazyLock;
 use super::keys::{LABELS, Parts, Template, USERS, is_plain};
 use super::spec::Scope;
 use super::specs;
+use crate::slips::{is_near, is_within};
 use crate::yarn::PREFIX;
-
-/// Whether two names differ only by case, by `-`, `_` and `.`, or by a slip: one in a short name, two in a long one.
-pub fn is_near(typed: &str, known: &str) -> bool {
-    is_within(typed.as_bytes(), known.as_bytes(), most_slips(known))
-}
-
-fn most_slips(known: &str) -> usize {
-    match known.len() {
-        ..4 => 0,
-        4..10 => 1,
-        _ => 2,
-    }
-}
-
-/// Each slip tries four ways on, so the cost is a small multiple of the length.
-fn is_within(typed: &[u8], known: &[u8], slips: usize) -> bool {
-    if typed.len().abs_diff(known.len()) > slips {
-        return false;
-    }
-    let is_same = |(a, b): &(&u8, &u8)| a.eq_ignore_ascii_case(b) || (b"-_.".contains(a) && b"-_.".contains(b));
-    let common = typed.iter().zip(known).take_while(is_same).count();
-    match (&typed[common..], &known[common..]) {
-        ([], _) => true,
-        (typed, []) => !typed.contains(&b'.'),
-        _ if slips == 0 => false,
-        // A further dot is no slip: it makes what comes before it a queue's name.
-        ([b'.', ..], known) => is_within(&typed[common..], &known[1..], slips - 1),
-        ([a, b, typed @ ..], [c, d, known @ ..]) if (a, b) == (d, c) && is_within(typed, known, slips - 1) => true,
-        (typed, known) => [(1, 1), (1, 0), (0, 1)].iter().any(|&(t, k)| is_within(&typed[t..], &known[k..], slips - 1)),
-    }
-}
 
 /// Of the fields in these scopes, the one with the fewest slips.
 fn nearest(typed: &str, is_kind: fn(Scope) -> bool) -> Option<&'static str> {

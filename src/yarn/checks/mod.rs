@@ -19,7 +19,7 @@ pub use silence::silencers;
 use super::config::Config;
 use crate::edit::Edit;
 use crate::finding::{Finding, Fix, Rule, Severity};
-use crate::xml::ReadError;
+use crate::read_error::ReadError;
 
 const UNREADABLE: Rule = Rule {
     name: "unreadable-file",

@@ -6,7 +6,8 @@ use super::check;
 use crate::edit::{Edit, Funding};
 use crate::finding::{Finding, Severity, is_accepted};
 use crate::yarn::fixtures::{config, xml};
-use crate::yarn::{Config, Context, PREFIX, access_diff, changes, paste_key_values};
+use crate::yarn::key_values::paste_key_values;
+use crate::yarn::{Config, Context, PREFIX, access_diff, changes};
 
 const CLOSED: [(&str, &str); 4] = [
     ("root.queues", "a"),

@@ -1,38 +1,15 @@
 //! Runs the rules on one submission as Hadoop 3.4 and later do, and writes down what each one did.
 
-use serde::Serialize;
-
 use super::queues::Queues;
 use super::reading::Listed;
 use super::rule::{Action, Fallback, Mapping, Subject};
 use super::submission::Submission;
 use super::target::{VARIABLES, components, joined, parent_and_leaf};
+use crate::placement::{RuleOutcome, TraceStep};
 use crate::words::capitalized;
 
 /// Rules that keep doubling the default queue's name are cut off here, far beyond any real queue's.
 const LONGEST_DEFAULT: usize = 4096;
-
-/// What one rule did with a submission.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct TraceStep {
-    /// The rule's place in the editor's list, from 0.
-    pub index: usize,
-    pub text: String,
-    pub line: Option<usize>,
-    pub outcome: RuleOutcome,
-    pub detail: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum RuleOutcome {
-    NoMatch,
-    /// It matched, but chose no queue.
-    PassedOn,
-    Placed,
-    Rejected,
-    NotTried,
-}
 
 /// The queue that a rule chose. In 3.3 the parent may be missing or a short name.
 #[derive(Clone, Debug)]

@@ -22,12 +22,11 @@ mod tests;
 
 pub use conversion::convert_to_json;
 pub use editor::{RuleEdit, RuleList, RuleRow, edit_rules, placement_rules};
-pub use evaluation::{RuleOutcome, TraceStep};
 pub use form::RuleField;
 pub use mending::mend_rules;
 pub use replay::{PastApplication, Replay, Replayed, replay};
 pub use rule::{PlacementRule, RuleChoice, RuleFormat};
-pub use submission::{Placement, Submission, place};
+pub use submission::{Submission, place};
 
 pub(crate) use idle::idle_rules;
 pub(crate) use queues::Queues;

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::reading::RuleSet;
 use super::rule::{Action, Subject};
-use super::submission::{Placement, Simulation, Submission};
+use super::submission::{Simulation, Submission};
 use crate::access::Asker;
+use crate::placement::Placement;
 use crate::words::count;
 use crate::yarn::Config;
 

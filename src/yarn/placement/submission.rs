@@ -6,12 +6,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::creation::Creation;
-use super::evaluation::{Chosen, Decision, Evaluation, RuleOutcome, TraceStep};
+use super::evaluation::{Chosen, Decision, Evaluation};
 use super::evaluation_3_3;
 use super::queues::Queues;
 use super::reading::{Engine, RuleSet};
 use super::target::parent_and_leaf;
-use crate::access::{AclKind, Answer, Asker, Node, Remark, Tone};
+use crate::access::{AclKind, Answer, Asker, Node, Tone};
+use crate::placement::{Placement, RuleOutcome, TraceStep};
 use crate::words::{capitalized, count};
 use crate::xml::Include;
 use crate::yarn::access::{Enforcement, PRIORITY_ACL, PriorityAcl, dynamic_node, listed_node};
@@ -33,27 +34,6 @@ pub struct Submission {
     /// For YuniKorn: whose pod, of the same namespace and application id, is already running.
     #[serde(default)]
     pub earlier: Option<Asker>,
-}
-
-/// What becomes of a submission.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Placement {
-    /// `None` when something outside the file decides.
-    pub accepted: Option<bool>,
-    /// The full path of the queue that it lands in. None if it is refused.
-    pub queue: Option<String>,
-    /// Whether it creates that queue.
-    pub created: bool,
-    /// Whether it joins the earlier user's application, so that `access` is about that user.
-    #[serde(skip)]
-    pub joins: bool,
-    pub headline: String,
-    pub reason: String,
-    /// One step for every rule, in order.
-    pub trace: Vec<TraceStep>,
-    /// The walk through the chosen queue's ACLs, if it came to that.
-    pub access: Option<Answer>,
-    pub remarks: Vec<Remark>,
 }
 
 /// A ResourceManager's queues and pending applications, as submissions change them.

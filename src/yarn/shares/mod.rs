@@ -12,10 +12,10 @@ mod steps;
 mod tests;
 
 pub use conversion::{Conversion, Converted, convert};
-pub use mode::{Amount, Mode};
-pub use profile::{EditsFor, Obstacle, Profile, Profiles, Switch};
+pub use mode::Mode;
+pub use profile::{EditsFor, Obstacle, Profiles};
 pub use rebalance::Rebalance;
-pub use siblings::{Balance, Sibling, Siblings};
+pub use siblings::Siblings;
 
 use super::capacity::labelled;
 use super::{Config, QueueId, java};

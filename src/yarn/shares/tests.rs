@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
+use super::mode::Amount;
 use super::*;
-use crate::edit::Edit;
+use crate::edit::{Edit, Funding};
 use crate::finding::Severity;
 use crate::yarn::context::SiteValue;
 use crate::yarn::fixtures::{config, xml};
@@ -107,6 +108,41 @@ fn rebalancing_always_passes_the_schedulers_arithmetic() {
             );
             made += usize::from(!edits.is_empty());
             config = next;
+        }
+    }
+    assert!(made > 300, "{made}");
+}
+
+#[test]
+fn adding_copying_and_deleting_leave_a_valid_tree_in_every_mode() {
+    let mut made = 0;
+    for seed in 0..150 {
+        let mut rng = Rng::with_seed(seed);
+        let hadoop = [Hadoop::V3_3, Hadoop::V3_4, Hadoop::V3_5][seed as usize % 3];
+        let mut config = random_tree(&mut rng, hadoop);
+        let conversion = convert(&config, None, 0, true, random_mode(&mut rng, hadoop));
+        config = config.edit(&conversion.unwrap_or_default().edits, None).unwrap();
+        for turn in 0..4 {
+            let id = rng.usize(1..config.tree.ids().end);
+            let (queue, parent) = (config.tree[id].path.to_string(), config.tree[id].parent.unwrap());
+            let siblings = Siblings::of(&config, parent, "");
+            let mut payers: Vec<Funding> = config.funders(parent, &queue).into_iter().map(|(who, _)| who).collect();
+            payers.retain(|who| *who != Funding::Nobody);
+            let who = rng.choice(payers).unwrap_or(Funding::AllSiblings);
+            let own = siblings.members.iter().find(|member| member.id == id).unwrap().amount;
+            let (name, half) = (format!("new{turn}"), own.map(|amount| (amount / 2.0).floor()));
+            let (parent, capacity) = (config.tree[parent].path.to_string(), siblings.mode.unwrap().written(half, None));
+            let edit = match rng.u8(0..3) {
+                0 if siblings.members.len() > 1 => Edit::DeleteQueue { queue, to: who },
+                _ if half[0] == 0.0 => continue,
+                1 => Edit::DuplicateQueue { queue, name, capacity, from: who },
+                _ => Edit::AddQueue { parent, name, capacity, from: who },
+            };
+            let Ok(next) = config.edit(std::slice::from_ref(&edit), None) else { continue };
+            let mut errors = errors(&next, None);
+            errors.retain(|(rule, _)| *rule != "guarantee-exceeds-maximum");
+            assert_eq!(errors, [], "seed {seed}: {edit:?}\n{}", config.text());
+            (config, made) = (next, made + 1);
         }
     }
     assert!(made > 300, "{made}");

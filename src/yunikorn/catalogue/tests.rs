@@ -3,7 +3,8 @@ use crate::edit::Edit;
 use crate::finding::Severity;
 use crate::form::{Input, Tab};
 use crate::yarn::{RuleEdit, Source};
-use crate::yunikorn::{Config, PROPERTIES, check};
+use crate::yunikorn::properties::PROPERTIES;
+use crate::yunikorn::{Config, check};
 
 const FILE: &str = "\
 partitions:

@@ -15,7 +15,6 @@ use crate::edit::{Edit, EditError};
 use crate::finding::{Finding, Fix, Rule, Severity};
 use crate::silence::Silencing;
 use crate::words::quoted;
-use crate::xml::ReadError;
 
 const UNREADABLE: Rule = Rule {
     name: "unreadable-file",
@@ -92,11 +91,6 @@ fn is_possible(config: &Config, fix: &Fix) -> bool {
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
     let of_stages = STAGES.into_iter().map(|stage| stage.rules);
     of_stages.chain([&[UNREADABLE, SILENCING.ineffective], reload::RULES, access::RULES, advice::STAGE.rules]).flatten()
-}
-
-/// The one finding of a file that cannot be read.
-pub fn unreadable(error: &ReadError) -> Finding {
-    Finding { line: Some(error.line), ..UNREADABLE.finding(&error.message) }
 }
 
 /// The ways to silence a finding: for its queue, if it has one, and for the file. An error has none.

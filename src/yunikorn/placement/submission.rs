@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::evaluation::Evaluation;
 use crate::access::{Asker, Principal, Tone};
+use crate::placement::Placement;
 use crate::words::{capitalized, quoted};
-use crate::yarn::Placement;
 use crate::yunikorn::config::Config;
 use crate::yunikorn::holder::UNIQUE_IDS;
 use crate::yunikorn::model::DEFAULT_PARTITION;

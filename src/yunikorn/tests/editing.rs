@@ -1,6 +1,7 @@
 //! Input, edit, exact output.
 
 use super::*;
+use crate::yunikorn::holder::Holder;
 
 const FILE: &str = "\
 # head

@@ -2,7 +2,8 @@
 
 use crate::access::{AccessTree, Asker, Counterexample, Demand, Landing};
 use crate::finding::{Finding, Rule, Severity};
-use crate::yarn::{Config, Enforcement, RuleOutcome, Submission, place};
+use crate::placement::RuleOutcome;
+use crate::yarn::{Config, Enforcement, Submission, place};
 
 pub const RULE: Rule = Rule {
     name: "broken-expectation",

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::survey::Survey;
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
+use crate::slips::is_near;
 use crate::words::count;
-use crate::yarn::catalogue::is_near;
 use crate::yarn::{Config, PREFIX, QueueId};
 
 pub const RULE: Rule = Rule {

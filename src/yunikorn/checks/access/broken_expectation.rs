@@ -2,7 +2,7 @@
 
 use crate::access::{AccessTree, Asker, Counterexample, Landing};
 use crate::finding::{Finding, Rule, Severity};
-use crate::yarn::RuleOutcome;
+use crate::placement::RuleOutcome;
 use crate::yunikorn::config::Config;
 use crate::yunikorn::placement::{Submission, place};
 

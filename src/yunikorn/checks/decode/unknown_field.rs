@@ -2,8 +2,8 @@
 
 use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
+use crate::slips::is_near;
 use crate::words::quoted;
-use crate::yarn::is_near;
 use crate::yunikorn::config::Config;
 use crate::yunikorn::index::{Fault, Problem};
 

@@ -1,8 +1,8 @@
 //! A placement rule that validates and cannot be built.
 
 use crate::finding::{Finding, Rule, Severity};
+use crate::slips::is_near;
 use crate::words::capitalized;
-use crate::yarn::is_near;
 use crate::yunikorn::config::Config;
 use crate::yunikorn::model::{Partition, PlacementRule};
 use crate::yunikorn::names::is_identifier;

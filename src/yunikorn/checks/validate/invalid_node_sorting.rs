@@ -1,8 +1,8 @@
 //! A node sorting policy that the validator refuses.
 
 use crate::finding::{Finding, Rule, Severity};
+use crate::slips::is_near;
 use crate::words::quoted;
-use crate::yarn::is_near;
 use crate::yunikorn::config::Config;
 use crate::yunikorn::model::Partition;
 

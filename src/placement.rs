@@ -1,0 +1,48 @@
+//! Where a submission lands and why, whichever scheduler's rules decide it.
+
+use serde::Serialize;
+
+use crate::access::{Answer, Remark};
+
+/// What becomes of a submission.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Placement {
+    /// `None` when something outside the file decides.
+    pub accepted: Option<bool>,
+    /// The full path of the queue that it lands in. None if it is refused.
+    pub queue: Option<String>,
+    /// Whether it creates that queue.
+    pub created: bool,
+    /// Whether it joins the earlier user's application, so that `access` is about that user.
+    #[serde(skip)]
+    pub joins: bool,
+    pub headline: String,
+    pub reason: String,
+    /// One step for every rule, in order.
+    pub trace: Vec<TraceStep>,
+    /// The walk through the chosen queue's ACLs, if it came to that.
+    pub access: Option<Answer>,
+    pub remarks: Vec<Remark>,
+}
+
+/// What one rule did with a submission.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TraceStep {
+    /// The rule's place in the editor's list, from 0.
+    pub index: usize,
+    pub text: String,
+    pub line: Option<usize>,
+    pub outcome: RuleOutcome,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RuleOutcome {
+    NoMatch,
+    /// It matched, but chose no queue.
+    PassedOn,
+    Placed,
+    Rejected,
+    NotTried,
+}

@@ -1,0 +1,148 @@
+//! Finds a configuration in another tool's text, and gives the edits that take it over.
+
+use serde_json::Value;
+
+use super::{Exchange, TYPE, final_keys};
+use crate::edit::{Edit, EditError, refuse};
+use crate::words::quoted;
+use crate::xml::{Document, MAX_FILE_BYTES, too_large};
+use crate::yaml;
+use crate::yarn::key_values::paste_key_values;
+use crate::yarn::{Config, PREFIX};
+
+/// Keys with their values. A blank is `""`.
+type Pairs = Vec<(String, String)>;
+
+/// One configuration in a text.
+#[derive(PartialEq)]
+struct Found {
+    form: Exchange,
+    pairs: Pairs,
+    finals: Vec<String>,
+}
+
+/// Whether this is the start of JSON, which no configuration file is.
+pub fn is_json(text: &str) -> bool {
+    text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '['])
+}
+
+/// The edits that give `config` the values in `text`, in whichever form. `removes` says whether keys that it leaves
+/// out go. Unsaid, they go only for a form that holds a whole configuration: EMR's and lines hold changes to one.
+pub fn import(config: &Config, text: &str, removes: Option<bool>) -> Result<Vec<Edit>, EditError> {
+    if text.len() > MAX_FILE_BYTES {
+        refuse!("{}", too_large().message);
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    let names_classification = |line: &str| line.trim_start_matches([' ', '-']).starts_with("Classification:");
+    let Found { form, pairs, finals } = if is_json(text) {
+        only_one(
+            &serde_json::from_str::<Value>(text)
+                .map_err(|fault| EditError(format!("The JSON cannot be read: {fault}.")))?,
+        )?
+    } else if text.trim_start().starts_with('<') {
+        let document = Document::parse(text.trim_start()).map_err(|fault| EditError(format!("In the XML, {fault}")))?;
+        let pairs = document.properties().map(|one| (one.key.into(), one.value.unwrap_or_default().into()));
+        let finals = final_keys(&document).map(String::from).collect();
+        Found { form: Exchange::SchedulerConf, pairs: pairs.collect(), finals }
+    } else if text.lines().any(names_classification) {
+        let document = yaml::Document::read(text.into()).map_err(|fault| EditError(format!("In the YAML, {fault}")))?;
+        let found = only_one(&document.roots.iter().map(|&root| as_json(document.value(root))).collect())?;
+        if let Some(key) = computed_keys(text).find(|key| found.pairs.iter().any(|(own, _)| own == key)) {
+            refuse!("CloudFormation works out the value of {key}. Put the value itself in its place.");
+        }
+        found
+    } else {
+        return paste_key_values(config, text, removes == Some(true));
+    };
+    if pairs.is_empty() {
+        refuse!("It has no properties.");
+    }
+    let named: std::collections::HashSet<&str> = pairs.iter().map(|(key, _)| key.as_str()).collect();
+    let left_out = config.document.properties().filter(|one| one.defined_in.is_none() && !named.contains(one.key));
+    let removals = left_out.filter(|_| removes.unwrap_or(form != Exchange::Emr)).map(|one| Edit::unset(one.key));
+    let is_to_mark =
+        |key: &String| named.contains(key.as_str()) && config.document.property(key).is_none_or(|own| !own.is_final);
+    let keys: Vec<String> = finals.into_iter().filter(is_to_mark).collect();
+    let marking = (!keys.is_empty()).then_some(Edit::MakeFinal { keys });
+    Ok(pairs.iter().map(|(key, value)| Edit::set(key, value)).chain(removals).chain(marking).collect())
+}
+
+/// The keys whose value is a function such as `!Ref Size`. As YAML, that reads as the text `Size`.
+fn computed_keys(yaml: &str) -> impl Iterator<Item = &str> {
+    let is_function = |value: &str| value.starts_with('!') && !value.starts_with("!!");
+    let entries = yaml.lines().filter_map(|line| line.split_once(": "));
+    entries.filter(move |(_, value)| is_function(value.trim_start())).map(|(key, _)| key.trim_matches([' ', '"', '\'']))
+}
+
+/// The properties in a reply of the ResourceManager's `scheduler-conf`. `None` if it is something else.
+pub fn stored_properties(reply: &Value) -> Option<Vec<(String, String)>> {
+    let pair = |one: &Value| Some((one.get("name")?.as_str()?.into(), scalar(&one["value"])?));
+    match reply.get("property")? {
+        Value::Array(all) => all.iter().map(pair).collect(),
+        only => Some(vec![pair(only)?]),
+    }
+}
+
+fn as_json(value: yaml::Value) -> Value {
+    match value {
+        yaml::Value::Null => Value::Null,
+        yaml::Value::Scalar(text, _) => text.into(),
+        yaml::Value::List(items) => items.into_iter().map(as_json).collect(),
+        yaml::Value::Map(entries) => entries.into_iter().map(|(key, value)| (key, as_json(value))).collect(),
+    }
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => Some(String::new()),
+        Value::String(text) => Some(text.clone()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+        Value::Array(_) | Value::Object(_) => None,
+    }
+}
+
+fn only_one(json: &Value) -> Result<Found, EditError> {
+    let mut found = Vec::new();
+    collect(json, true, &mut found)?;
+    found.dedup();
+    match (found.pop(), found.len()) {
+        (Some(only), 0) => Ok(only),
+        (Some(_), others) => {
+            refuse!("It holds {} different {TYPE} configurations. Keep the one that you mean.", others + 1)
+        }
+        (None, _) => refuse!("It holds no {TYPE} properties in the form of Ambari, Amazon EMR or scheduler-conf."),
+    }
+}
+
+/// Each tool wraps its configurations in several ways, so they are looked for at any depth.
+fn collect(json: &Value, is_top: bool, found: &mut Vec<Found>) -> Result<(), EditError> {
+    let member = |names: &[&str]| names.iter().find_map(|name| json.get(name));
+    let properties = member(&["properties", "Properties", "ConfigurationProperties"]);
+    let is_ours = |all: &&Value| all.as_object().is_some_and(|all| all.keys().any(|key| key.starts_with(PREFIX)));
+    let (form, properties) = match (member(&["Classification", "classification"]), member(&["type"]), member(&[TYPE])) {
+        (Some(name), ..) if name == TYPE => (Exchange::Emr, properties),
+        (None, Some(name), _) if name == TYPE => (Exchange::Ambari, properties),
+        (None, None, Some(blueprint)) => {
+            (Exchange::Ambari, blueprint.get("properties").or(Some(blueprint)).filter(is_ours))
+        }
+        (None, None, None) if is_top => (Exchange::Ambari, properties.filter(is_ours)),
+        _ => (Exchange::Ambari, None),
+    };
+    let pair = |(key, value): (&String, &Value)| match scalar(value) {
+        Some(value) => Ok((key.clone(), value)),
+        None => refuse!("The value of {} is a list or an object, and must be text.", quoted(key)),
+    };
+    match (properties.and_then(Value::as_object), stored_properties(json), json) {
+        (Some(properties), ..) => {
+            let pairs = properties.iter().map(pair).collect::<Result<_, _>>()?;
+            let marks = json.get(TYPE).unwrap_or(json)["properties_attributes"]["final"].as_object();
+            let marked = marks.into_iter().flatten().filter(|(_, mark)| scalar(mark).as_deref() == Some("true"));
+            found.push(Found { form, pairs, finals: marked.map(|(key, _)| key.clone()).collect() });
+        }
+        (_, Some(pairs), _) => found.push(Found { form: Exchange::SchedulerConf, pairs, finals: Vec::new() }),
+        (.., Value::Array(items)) => items.iter().try_for_each(|item| collect(item, false, found))?,
+        (.., Value::Object(members)) => members.values().try_for_each(|value| collect(value, false, found))?,
+        _ => {}
+    }
+    Ok(())
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::config::{Config, PREFIX};
 use super::java;
 use crate::read_error::ReadError;
-pub use crate::tree::{Queue, QueueId, Tree};
+pub use crate::tree::{QueueId, Tree};
 
 const MAX_LEVELS: usize = 100;
 const MAX_QUEUES: usize = 200_000;

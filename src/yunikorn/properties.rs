@@ -8,30 +8,24 @@ pub struct Property {
     pub name: &'static str,
     /// Empty for a number or a duration.
     pub choices: &'static [&'static str],
-    pub default: &'static str,
     /// Whether configured children get it from their parent.
     pub inherited: bool,
 }
 
-const fn property(
-    name: &'static str,
-    choices: &'static [&'static str],
-    default: &'static str,
-    inherited: bool,
-) -> Property {
-    Property { name, choices, default, inherited }
+const fn property(name: &'static str, choices: &'static [&'static str], inherited: bool) -> Property {
+    Property { name, choices, inherited }
 }
 
 pub const PROPERTIES: &[Property] = &[
-    property("application.sort.policy", &["fifo", "fair"], "fifo", true),
-    property("application.sort.priority", &["enabled", "disabled"], "enabled", true),
-    property("priority.policy", &["default", "fence"], "default", false),
-    property("priority.offset", &[], "0", false),
-    property("preemption.policy", &["default", "fence", "disabled"], "default", false),
-    property("preemption.delay", &[], "30s", true),
-    property("application.unschedasks.backoff", &[], "0", true),
-    property("application.unschedasks.backoff.delay", &[], "30s", true),
-    property("quota.preemption.delay", &[], "", true),
+    property("application.sort.policy", &["fifo", "fair"], true),
+    property("application.sort.priority", &["enabled", "disabled"], true),
+    property("priority.policy", &["default", "fence"], false),
+    property("priority.offset", &[], false),
+    property("preemption.policy", &["default", "fence", "disabled"], false),
+    property("preemption.delay", &[], true),
+    property("application.unschedasks.backoff", &[], true),
+    property("application.unschedasks.backoff.delay", &[], true),
+    property("quota.preemption.delay", &[], true),
 ];
 
 impl Property {

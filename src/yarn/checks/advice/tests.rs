@@ -71,6 +71,15 @@ fn a_dead_key_says_what_its_renaming_does() {
 }
 
 #[test]
+fn a_dead_key_goes_by_the_lists_that_the_authorizer_inherits() {
+    let lines = "root.acl_administer_queue= |root.acl_submit_applications= |root.queues=a,a.b|\
+                 root.a.acl_submit_applications=*|root.a.b.acl_submit_jobs=ann";
+    let findings = advice(&read(lines, Context::default()), None);
+    let finding = findings.iter().find(|finding| finding.rule == "dead-acl-key").unwrap();
+    assert!(finding.message.contains("while the submit list of root.a admits everyone"), "{finding:?}");
+}
+
+#[test]
 fn a_near_miss_is_renamed() {
     for (typed, meant, value) in [
         ("root.a.maximum-capcity", "root.a.maximum-capacity", "80"),

@@ -27,6 +27,10 @@ pub enum Edit {
     DropRepeats {
         key: String,
     },
+    /// Marks these properties `final`.
+    MakeFinal {
+        keys: Vec<String>,
+    },
     /// Adds a comment that hides a rule's warnings and notes, for one queue or the whole file.
     Silence {
         rule: String,
@@ -93,13 +97,13 @@ impl Edit {
     }
 }
 
-/// Which siblings give or take a queue's percentage.
+/// Which siblings give or take a queue's capacity.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Funding {
     Nobody,
     /// One sibling, by its path.
     Sibling(String),
-    /// Every sibling, in proportion to what it has.
+    /// Every sibling, in proportion to what it has. Of absolute amounts, they give only what their parent lacks.
     AllSiblings,
 }
 

@@ -1,6 +1,8 @@
-//! Capacities taken together: rebalancing siblings, converting between modes, and profiles.
+//! Capacities taken together: rebalancing siblings, paying for a new one, converting between modes, and profiles.
 
 mod conversion;
+mod funding;
+mod losses;
 mod mode;
 mod profile;
 mod rebalance;
@@ -10,10 +12,10 @@ mod steps;
 mod tests;
 
 pub use conversion::{Conversion, Converted, convert};
-pub use mode::{Amount, Mode};
-pub use profile::{EditsFor, Obstacle, Profile, Profiles, Switch};
+pub use mode::Mode;
+pub use profile::{EditsFor, Obstacle, Profiles};
 pub use rebalance::Rebalance;
-pub use siblings::{Balance, Sibling, Siblings};
+pub use siblings::Siblings;
 
 use super::capacity::labelled;
 use super::{Config, QueueId, java};

@@ -21,7 +21,9 @@ fn main() -> Result<()> {
     for input in ["Cargo.toml", "app", "public", "src", "style"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
-    println!("cargo::rerun-if-env-changed=QUEUEWRIGHT_SKIP_WASM");
+    for variable in ["QUEUEWRIGHT_SKIP_WASM", "QUEUEWRIGHT_WASM_NAMES"] {
+        println!("cargo::rerun-if-env-changed={variable}");
+    }
 
     let mut assets = files_in(&root.join("public"))?;
     let sheets = files_in(&root.join("style"))?;
@@ -63,7 +65,7 @@ fn browser_code(root: &Path, out: &Path) -> Result<Vec<Asset>> {
         .out_name("app")
         .web(true)?
         .typescript(false)
-        .remove_name_section(true)
+        .remove_name_section(env::var_os("QUEUEWRIGHT_WASM_NAMES").is_none())
         .generate(&bound)?;
     ["app.js", "app_bg.wasm"].into_iter().map(|name| Ok((name.into(), fs::read(bound.join(name))?))).collect()
 }
@@ -111,7 +113,10 @@ fn write_table(assets: &[Asset], out: &Path) -> Result<()> {
         encoder.finish()?;
         let best = BrotliEncoderParams { quality: 11, lgwin: 23, ..Default::default() };
         BrotliCompress(&mut &bytes[..], &mut fs::File::create(&brotli)?, &best)?;
-        writeln!(table, "Asset {{ name: {name:?}, gzip: include_bytes!({gzip:?}), brotli: include_bytes!({brotli:?}) }},")?;
+        writeln!(
+            table,
+            "Asset {{ name: {name:?}, gzip: include_bytes!({gzip:?}), brotli: include_bytes!({brotli:?}) }},"
+        )?;
     }
     Ok(fs::write(out.join("assets.rs"), table + "];\n")?)
 }

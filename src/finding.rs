@@ -64,9 +64,9 @@ pub fn is_accepted(findings: &[Finding]) -> bool {
     findings.iter().all(|finding| finding.severity != Severity::Error || finding.latent)
 }
 
-pub(crate) fn worst_by_queue(findings: &[Finding]) -> HashMap<&str, Severity> {
-    let mut worst: HashMap<&str, Severity> = HashMap::new();
-    for (queue, severity) in findings.iter().filter_map(|finding| Some((finding.queue.as_deref()?, finding.severity))) {
+pub(crate) fn worst_by_queue(findings: &[Finding]) -> HashMap<String, Severity> {
+    let mut worst: HashMap<String, Severity> = HashMap::new();
+    for (queue, severity) in findings.iter().filter_map(|finding| Some((finding.queue.clone()?, finding.severity))) {
         worst.entry(queue).and_modify(|seen| *seen = severity.min(*seen)).or_insert(severity);
     }
     worst

@@ -24,6 +24,7 @@ mod jobs;
 mod lines;
 mod placement;
 mod read_error;
+mod rows;
 mod silence;
 mod slips;
 mod splice;
@@ -58,7 +59,9 @@ pub mod workbench {
     pub use crate::jobs::{Replacement, Selection, Team, onboard, replace_name, set_on_many};
     pub use crate::lines::{Lines, line_ending, retype};
     pub use crate::placement::{Placement, RuleOutcome, TraceStep};
+    pub use crate::rows::{Row, Rows};
     pub use crate::splice::Patch;
+    pub use crate::tree::Tree;
     pub use crate::words::{count, listed, number, quoted};
     pub use crate::xml::{
         Include, Includes, MAX_FILE_BYTES, UNDECODABLE, decode, decoded, encode, includes_named, too_large,
@@ -66,12 +69,12 @@ pub mod workbench {
     pub use crate::yarn::{
         Adder, Amounts, ApplicationLimits, Capacity, Cluster, Context, Conversion, Converted, EditsFor, Exchange,
         Field, Hadoop, Inheritance, Input, LiveQueue, LiveTree, LockDown, Mode, Observation, Obstacle, PREFIX,
-        PastApplication, Profiles, QueueGrant, QueueId, QueueKind, Rebalance, Replay, Replayed, Resources, Row,
-        RuleField, RuleFormat, Running, STORE_KEY, Scope, Secrets, Section, Share, Shown, ShownPartition, Siblings,
-        Site, SiteChange, Source, Spec, State, Stoppage, StoreTerms, StoreValues, Submission, Tab, Usage, Verdict,
-        amounts, convert, convert_to_json, describe, differences, file_is_ignored, groups, import, is_json, locks_out,
-        mend_rules, observe, refusal_in_words, remote_message, replay, rules, silencers, store_mutation,
-        stored_properties, undoing, unreadable,
+        PastApplication, Profiles, QueueGrant, QueueId, QueueKind, Rebalance, Replay, Replayed, Resources, RuleField,
+        RuleFormat, Running, STORE_KEY, Scope, Secrets, Section, Share, Shown, ShownPartition, Siblings, Site,
+        SiteChange, Source, Spec, State, Stoppage, StoreTerms, StoreValues, Submission, Tab, Usage, Verdict, convert,
+        convert_to_json, describe, differences, file_is_ignored, groups, import, is_json, locks_out, mend_rules,
+        observe, refusal_in_words, remote_message, replay, rules, silencers, store_mutation, stored_properties,
+        undoing, unreadable,
     };
 
     /// YARN's own `Config`, and the functions that take it.
@@ -82,8 +85,8 @@ pub mod workbench {
     /// YuniKorn's own `Config`, and the functions that take it.
     pub mod yunikorn {
         pub use crate::yunikorn::{
-            Amounts, Config, DEFAULT_QUEUES, Key, KeyGroup, Quantities, SCHEMA, UNIQUE_IDS, access_diff, amounts,
-            changes, check, checksummed, rows, rules, show_quantity, silencers,
+            Amounts, Config, DEFAULT_QUEUES, Key, KeyGroup, MAP_NAMES, POLICY_GROUP, Quantities, SCHEMA, UNIQUE_IDS,
+            access_diff, amounts, changes, check, checksummed, rules, show_quantity, silencers,
         };
     }
 }

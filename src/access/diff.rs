@@ -236,7 +236,7 @@ fn closings(trees: [&AccessTree; 2], pairs: &[Pair]) -> Option<Confirmation> {
 }
 
 fn new_leaves(new: &AccessTree, pairs: &[Pair]) -> Vec<String> {
-    let submitters = new.submitters();
+    let submitters = new.all_submitters();
     let mut alike: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for pair in pairs.iter().filter(|pair| !pair.is_in[OLD] && pair.node.is_leaf && !pair.node.is_dynamic) {
         let submitters = &submitters[pair.judges[NEW]];

@@ -68,41 +68,53 @@ impl InEffect {
 }
 
 impl AccessTree {
-    /// By node.
-    pub(crate) fn submitters(&self) -> Vec<Submitters> {
-        const SHOWN: usize = 2;
+    pub(crate) fn submitters(&self, node: usize) -> Submitters {
+        let lineage: Vec<usize> = self.lineage(node).collect();
+        let (mut seen, mut distinct) = (HashSet::default(), Vec::new());
+        for &index in lineage.iter().rev() {
+            let grantees: Vec<Grantee> = self.nodes[index].grantees(AclKind::Submit).collect();
+            distinct.extend(grantees.into_iter().rev().filter(|grantee| seen.insert(grantee.clone())));
+        }
+        let opener = lineage.into_iter().rfind(|&index| self.nodes[index].opens(AclKind::Submit));
+        self.in_a_column(node, opener, &distinct)
+    }
+
+    /// The same for every node, in linear time.
+    pub(crate) fn all_submitters(&self) -> Vec<Submitters> {
         let openers = self.topmost(|node| node.opens(AclKind::Submit));
         let mut all = vec![Submitters::default(); self.nodes.len()];
         let (mut cursor, mut counts, mut distinct) =
             (Cursor::default(), HashMap::<Grantee, usize>::default(), Vec::new());
         for &index in &self.order {
-            let (who, aside) = match openers[index] {
-                _ if self.nodes[index].is_stopped => ("nobody".into(), "while stopped".into()),
-                Some(opener) if opener == index => ("everyone".into(), String::new()),
-                Some(opener) => ("everyone".into(), format!("via {}", self.nodes[opener].name())),
-                None => {
-                    cursor.go_to(self, index, |node, joins| {
-                        let grantees: Vec<Grantee> = node.grantees(AclKind::Submit).collect();
-                        for grantee in grantees.into_iter().rev() {
-                            let count = counts.entry(grantee.clone()).or_default();
-                            *count = if joins { *count + 1 } else { *count - 1 };
-                            match (joins, *count) {
-                                (true, 1) => distinct.push(grantee),
-                                (false, 0) => drop(distinct.pop()),
-                                _ => {}
-                            }
-                        }
-                    });
-                    let nearest: Vec<String> = distinct.iter().rev().take(SHOWN).map(Grantee::to_string).collect();
-                    match distinct.len() {
-                        0 => ("nobody".into(), String::new()),
-                        1..=SHOWN => (nearest.join(", "), String::new()),
-                        total => (nearest.join(", "), format!("and {} more", total - SHOWN)),
+            cursor.go_to(self, index, |node, joins| {
+                let grantees: Vec<Grantee> = node.grantees(AclKind::Submit).collect();
+                for grantee in grantees.into_iter().rev() {
+                    let count = counts.entry(grantee.clone()).or_default();
+                    *count = if joins { *count + 1 } else { *count - 1 };
+                    match (joins, *count) {
+                        (true, 1) => distinct.push(grantee),
+                        (false, 0) => drop(distinct.pop()),
+                        _ => {}
                     }
                 }
-            };
-            all[index] = Submitters { who: capitalized(&who), aside };
+            });
+            all[index] = self.in_a_column(index, openers[index], &distinct);
         }
         all
+    }
+
+    /// `opener` is the topmost node on the path that admits everyone. `distinct` ends with the nearest grantees.
+    fn in_a_column(&self, node: usize, opener: Option<usize>, distinct: &[Grantee]) -> Submitters {
+        const SHOWN: usize = 2;
+        let nearest = || distinct.iter().rev().take(SHOWN).map(Grantee::to_string).collect::<Vec<_>>().join(", ");
+        let (who, aside) = match (opener, distinct.len()) {
+            _ if self.nodes[node].is_stopped => ("nobody".into(), "while stopped".into()),
+            (Some(opener), _) if opener == node => ("everyone".into(), String::new()),
+            (Some(opener), _) => ("everyone".into(), format!("via {}", self.nodes[opener].name())),
+            (None, 0) => ("nobody".into(), String::new()),
+            (None, 1..=SHOWN) => (nearest(), String::new()),
+            (None, total) => (nearest(), format!("and {} more", total - SHOWN)),
+        };
+        Submitters { who: capitalized(&who), aside }
     }
 }

@@ -18,6 +18,7 @@ pub struct Config {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each text")]
 pub(super) enum Own {
     Yarn(yarn::Config),
     YuniKorn(yunikorn::Config),

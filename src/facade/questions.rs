@@ -1,13 +1,16 @@
 //! What screens and commands ask of a file. Each scheduler answers by its own rules.
 
+use std::sync::Arc;
+
 use super::config::{Config, Own};
 use crate::access::{AccessDiff, AclKind, Answer, InEffect, Matrix, Question};
 use crate::change::{Carried, Change};
 use crate::edit::{EditError, refuse};
 use crate::finding::Finding;
 use crate::placement::Placement;
+use crate::rows::{Row, Rows};
 use crate::tree::QueueId;
-use crate::yarn::{self, LockDown, LockDownPlan, Row, Submission};
+use crate::yarn::{self, LockDown, LockDownPlan, Submission};
 use crate::yunikorn;
 
 /// Every finding, errors first. With `running`, the file is judged as a refresh from that one.
@@ -18,12 +21,12 @@ pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     }
 }
 
-/// Indexed by [`QueueId`].
-pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec<Row> {
-    match &config.own {
-        Own::Yarn(config) => yarn::rows(config, base.and_then(Config::yarn), findings),
-        Own::YuniKorn(config) => yunikorn::rows(config, base.and_then(Config::yunikorn), findings),
-    }
+pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Rows {
+    let row: Arc<dyn Fn(QueueId) -> Row + Send + Sync> = match config.own.clone() {
+        Own::Yarn(own) => Arc::new(yarn::rows(own, base.and_then(Config::yarn).cloned(), findings)),
+        Own::YuniKorn(own) => Arc::new(yunikorn::rows(own, base.and_then(Config::yunikorn).cloned(), findings)),
+    };
+    Rows { tree: config.tree.clone(), row }
 }
 
 pub fn changes(old: &Config, new: &Config) -> Vec<Change> {

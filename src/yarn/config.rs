@@ -17,9 +17,10 @@ use crate::xml::{Document, Property};
 
 pub const PREFIX: &str = "yarn.scheduler.capacity.";
 
+/// Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Config {
-    pub document: Document,
+    pub document: Arc<Document>,
     pub context: Arc<Context>,
     pub tree: Arc<Tree>,
     pub(super) derived: Arc<Derived>,
@@ -39,7 +40,8 @@ impl Config {
         Self::new(Document::read(text.into(), context.includes.clone())?, context)
     }
 
-    pub fn new(document: Document, context: Arc<Context>) -> Result<Self, ReadError> {
+    pub fn new(document: impl Into<Arc<Document>>, context: Arc<Context>) -> Result<Self, ReadError> {
+        let document = document.into();
         let (outline, (kinds, amounts, access_tree)) = (Outline::of(&document, &context), Default::default());
         let derived = Arc::new(Derived { outline, kinds, amounts, access_tree });
         let mut config = Self { document, context, tree: Arc::default(), derived };

@@ -40,7 +40,7 @@ pub use access::{
     Enforcement, LockDown, LockDownPlan, QueueGrant, SiteChange, access_diff, access_matrix, ask, in_effect,
 };
 pub use acl::{Acl, AclKind};
-pub use amounts::{Amounts, ApplicationLimits, Share, amounts};
+pub use amounts::{Amounts, ApplicationLimits, Share};
 pub use capacity::Capacity;
 pub use carry::carry_over;
 pub(crate) use catalogue::Template;
@@ -63,7 +63,7 @@ pub use placement::{
 };
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use remote_fault::{refusal_in_words, remote_message};
-pub use rows::{Row, rows};
+pub use rows::rows;
 pub use shares::{Conversion, Converted, EditsFor, Mode, Obstacle, Profiles, Rebalance, Siblings, convert};
 pub use site::{STORE_KEY, Secrets, Site, file_is_ignored, locks_out};
 pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys};

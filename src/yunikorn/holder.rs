@@ -4,12 +4,12 @@ use crate::read_error::ReadError;
 use crate::yaml::{Document, Kind, NodeId, Path, Step};
 
 pub const UNIQUE_IDS: &str = "admissionController.filtering.generateUniqueAppId";
-pub(super) const POLICY_GROUP: &str = "service.policyGroup";
+pub const POLICY_GROUP: &str = "service.policyGroup";
 
 const HELM_MAP: &str = "yunikornDefaults";
 const OLD_HELM_KEY: &str = "configuration";
 /// The later one wins.
-pub(super) const MAP_NAMES: [&str; 2] = ["yunikorn-defaults", "yunikorn-configs"];
+pub const MAP_NAMES: [&str; 2] = ["yunikorn-defaults", "yunikorn-configs"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holder {

@@ -36,7 +36,7 @@ pub use changes::changes;
 pub use checks::{check, rules, silencers};
 pub use checksum::checksummed;
 pub use config::{Config, Context, DEFAULT_QUEUES};
-pub use holder::UNIQUE_IDS;
+pub use holder::{MAP_NAMES, POLICY_GROUP, UNIQUE_IDS};
 pub use lock_down::{plan_lock_down, proposed_lock_down};
 pub use placement::{Submission, place};
 pub use quantity::{Quantities, parse_quantity, show_quantity};

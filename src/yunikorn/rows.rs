@@ -1,4 +1,4 @@
-//! The queue tree as the rows of a table.
+//! What the table of queues shows of each.
 
 use std::collections::HashSet;
 
@@ -9,16 +9,16 @@ use super::config::Config;
 use super::quantity::{Quantities, show_quantity};
 use super::tree::QueueId;
 use crate::finding::{Finding, worst_by_queue};
-use crate::yarn::{Row, State};
+use crate::rows::Row;
+use crate::yarn::State;
 
-pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec<Row> {
-    let (tree, worst, amounts) = (config.tree(), worst_by_queue(findings), amounts(config));
-    let keys = base.into_iter().flat_map(|base| changed_keys(base, config));
+pub fn rows(config: Config, base: Option<Config>, findings: &[Finding]) -> impl Fn(QueueId) -> Row + use<> {
+    let (worst, amounts, maximums) = (worst_by_queue(findings), amounts(&config), maximums(config.tree()));
+    let keys = base.iter().flat_map(|base| changed_keys(base, &config));
     let changed: HashSet<QueueId> = keys.filter_map(|key| Some(config.owner(key)?.0)).collect();
-    let submitters = access_tree(config, config.partition()).submitters();
-    let maximums = maximums(tree);
-    let row = |id: QueueId| {
-        let queue = &tree[id];
+    let access = access_tree(&config, config.partition());
+    move |id| {
+        let (queue, base) = (&config.tree()[id], base.as_ref());
         let capacity = shown(&queue.settings.guaranteed());
         let old = base.and_then(|base| Some(shown(&base.tree()[base.tree().find(&queue.path)?].settings.guaranteed())));
         Row {
@@ -32,12 +32,11 @@ pub fn rows(config: &Config, base: Option<&Config>, findings: &[Finding]) -> Vec
             guaranteed_share: amounts[id].guaranteed_share,
             maximum_share: amounts[id].maximum_share,
             state: State::Running,
-            submitters: submitters[id].clone(),
+            submitters: access.submitters(id),
             changed: changed.contains(&id),
             worst_finding: worst.get(&*queue.path).copied(),
         }
-    };
-    tree.ids().map(row).collect()
+    }
 }
 
 /// "4Gi, 2 vcore", or a dash for none.

@@ -55,12 +55,7 @@ pub fn cluster_size() -> AnyView {
 
 fn size_dialog(draft: Draft, session: Session, is_open: RwSignal<bool>) -> AnyView {
     let typed = session.typed_cluster.get();
-    let labels = draft
-        .amounts
-        .read()
-        .first()
-        .map(|root| root.partitions.keys().cloned().collect())
-        .unwrap_or(vec![String::new()]);
+    let labels = draft.amounts(0).map(|root| root.partitions.keys().cloned().collect()).unwrap_or(vec![String::new()]);
     let fields_of = |label: String| {
         let text = |amount: fn(&Resources) -> f64| {
             RwSignal::new(typed.get(&label).map(|known| number(amount(known), 3)).unwrap_or_default())
@@ -96,9 +91,7 @@ fn size_dialog(draft: Draft, session: Session, is_open: RwSignal<bool>) -> AnyVi
 /// The guarantee, the maximum and the limits that follow, for each partition in which the queue has any.
 pub fn amounts_section(path: StoredValue<String>) -> AnyView {
     let draft: Draft = expect_context();
-    let own = Memo::new(move |_| {
-        draft.with_queue(&path.read_value(), |_, id| id).and_then(|id| draft.amounts.read().get(id).cloned())
-    });
+    let own = Memo::new(move |_| draft.with_queue(&path.read_value(), |_, id| id).and_then(|id| draft.amounts(id)));
     let line = |name: &'static str, share: String, amount: String| {
         view! { <tr><th scope="row">{name}</th><td class="number">{share}</td><td class="number">{amount}</td></tr> }
             .into_any()

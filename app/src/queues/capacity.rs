@@ -19,7 +19,7 @@ pub fn row_of(draft: Draft, path: StoredValue<String>) -> Memo<Row> {
     Memo::new(move |_| {
         draft
             .with_yarn_queue(&path.read_value(), |_, id| id)
-            .and_then(|id| draft.rows.read().get(id).cloned())
+            .and_then(|id| draft.rows.read().get(id))
             .unwrap_or_default()
     })
 }

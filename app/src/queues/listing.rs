@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use queuewright_core::workbench::{Config, QueueId, Row};
+use queuewright_core::workbench::{Config, QueueId, Row, Tree};
 
 /// Queues whose path, or one of whose properties, holds the text.
 pub fn matches(config: &Config, search: &str) -> Vec<bool> {
@@ -27,36 +27,39 @@ pub fn with_ancestors(config: &Config, mut shown: Vec<bool>) -> Vec<QueueId> {
     config.tree.ids().filter(|&id| shown[id]).collect()
 }
 
-/// Puts each dynamic queue under its parent, if that is listed and `is_shown` agrees. Their ids follow those of `rows`.
+/// The ids of the dynamic queues follow those of the tree.
+pub fn path_of<'a>(id: QueueId, tree: &'a Tree, dynamic: &'a [Row]) -> &'a str {
+    match id.checked_sub(tree.ids().len()) {
+        Some(index) => dynamic.get(index).map_or("", |row| &row.path),
+        None => &tree[id].path,
+    }
+}
+
+/// Puts each dynamic queue under its parent, if that is listed and `is_shown` agrees, given their two paths.
 pub fn with_dynamic(
     listed: Vec<QueueId>,
-    rows: &[Row],
+    tree: &Tree,
     dynamic: &[Row],
-    is_shown: impl Fn(&Row, &Row) -> bool,
+    is_shown: impl Fn(&str, &str) -> bool,
 ) -> Vec<QueueId> {
-    let in_file: HashSet<&str> = rows.iter().filter(|_| !dynamic.is_empty()).map(|row| &*row.path).collect();
     let mut children: HashMap<&str, Vec<QueueId>> = HashMap::new();
-    for (index, row) in dynamic.iter().enumerate().filter(|(_, row)| !in_file.contains(&*row.path)) {
-        children.entry(row.path.rsplit_once('.').unwrap_or_default().0).or_default().push(rows.len() + index);
+    for (index, row) in dynamic.iter().enumerate().filter(|(_, row)| tree.find(&row.path).is_none()) {
+        children.entry(row.path.rsplit_once('.').unwrap_or_default().0).or_default().push(tree.ids().len() + index);
     }
-    let row_of = |id: QueueId| rows.get(id).or_else(|| dynamic.get(id - rows.len()));
     let (mut waiting, mut all): (Vec<QueueId>, _) = (listed.into_iter().rev().collect(), Vec::new());
-    while let Some((id, parent)) = waiting.pop().and_then(|id| Some((id, row_of(id)?))) {
+    while let Some(id) = waiting.pop() {
         all.push(id);
-        let beneath = children.get(&*parent.path).into_iter().flatten().rev();
-        waiting.extend(beneath.filter(|&&child| row_of(child).is_some_and(|child| is_shown(parent, child))));
+        let parent = path_of(id, tree, dynamic);
+        let beneath = children.get(parent).into_iter().flatten().rev();
+        waiting.extend(beneath.filter(|&&child| is_shown(parent, path_of(child, tree, dynamic))));
     }
     all
 }
 
-pub fn unfolded(rows: &[Row], folded: &HashSet<String>) -> Vec<QueueId> {
-    let mut hidden_below = usize::MAX;
-    let mut shown = Vec::new();
-    for (id, row) in rows.iter().enumerate() {
-        if row.depth <= hidden_below {
-            hidden_below = if folded.contains(&row.path) { row.depth } else { usize::MAX };
-            shown.push(id);
-        }
-    }
-    shown
+pub fn unfolded(tree: &Tree, folded: &HashSet<String>) -> Vec<QueueId> {
+    let next = |&id: &QueueId| {
+        let next = if folded.contains(&*tree[id].path) { tree.subtree(id).end } else { id + 1 };
+        tree.ids().contains(&next).then_some(next)
+    };
+    std::iter::successors(tree.ids().next(), next).collect()
 }

@@ -2,7 +2,8 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use queuewright_core::workbench::{Config, QueueId, Row, count};
+use queuewright_core::workbench::yarn::Config;
+use queuewright_core::workbench::{QueueId, count};
 
 use super::amounts::{gibibytes, percent};
 use super::live::share_in_use;
@@ -23,11 +24,15 @@ struct Cell {
     share: f32,
 }
 
+fn guarantee(config: &Config, queue: QueueId) -> Option<f32> {
+    config.amounts()[queue].share("").guaranteed_share.filter(|share| *share > 0.0)
+}
+
 /// The selected queue and its children are always on the map, so a deep one takes root's place at the top.
-fn cells(config: &Config, rows: &[Row], selected: QueueId) -> Vec<Cell> {
+fn cells(config: &Config, selected: QueueId) -> Vec<Cell> {
     let tree = &config.tree;
     let top = tree.lineage(selected).nth(LEVELS - 1 - usize::from(!tree[selected].children.is_empty())).unwrap_or(0);
-    let share = |id: QueueId| rows.get(id).and_then(|row| row.guaranteed_share).filter(|share| *share > 0.0);
+    let share = |id: QueueId| guarantee(config, id);
     let Some(whole) = share(top) else { return Vec::new() };
     let mut cells = vec![Cell { queue: top, queues: 1, level: 0, start: 0.0, share: whole }];
     let mut next = 0;
@@ -57,19 +62,17 @@ struct Drawn {
     lines: [String; 4],
 }
 
-fn draw(draft: Draft, session: Session, config: &Config, selected: QueueId) -> Vec<Drawn> {
-    let (cells, tree) = (cells(config, &draft.rows.read(), selected), &config.tree);
+fn draw(session: Session, config: &Config, selected: QueueId) -> Vec<Drawn> {
+    let (cells, tree) = (cells(config, selected), &config.tree);
     let whole = cells.first().map_or(1.0, |top| top.share);
     let drawn = |&Cell { queue, queues, level, start, share }: &Cell| {
         let siblings = tree[queue].parent.map_or(&[0][..], |parent| tree[parent].children.as_slice());
         let members = siblings[siblings.partition_point(|&id| id < queue)..].iter();
-        let rows = draft.rows.read();
         let members: Vec<QueueId> =
-            members.copied().filter(|&id| rows[id].guaranteed_share > Some(0.0)).take(queues).collect();
+            members.copied().filter(|&id| guarantee(config, id).is_some()).take(queues).collect();
         let used =
             members.iter().filter_map(|&id| share_in_use(session, &tree[id].path)).reduce(|sum, used| sum + used);
-        let amount =
-            draft.amounts.read().get(queue).and_then(|amounts| amounts.share("").guaranteed).filter(|_| queues == 1);
+        let amount = config.amounts()[queue].share("").guaranteed.filter(|_| queues == 1);
         let marks = [
             (" is-active", tree.subtree(selected).contains(&queue) && selected != 0),
             (" is-current", members.contains(&selected)),
@@ -98,10 +101,7 @@ pub fn map(selected: Memo<String>) -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     let is_open = RwSignal::new(true);
     let drawn = Memo::new(move |_| {
-        is_open
-            .get()
-            .then(|| draft.with_queue(&selected.read(), |config, id| draw(draft, session, config, id)))
-            .flatten()
+        is_open.get().then(|| draft.with_yarn_queue(&selected.read(), |config, id| draw(session, config, id))).flatten()
     });
     let cell = move |Drawn { path, class, style, lines }: Drawn| {
         let title =
@@ -122,7 +122,7 @@ pub fn map(selected: Memo<String>) -> AnyView {
             };
             Some(place.queue_url(&config.tree[next?].path))
         };
-        if let Some(url) = untrack(|| draft.with_queue(&selected.get(), neighbour)).flatten() {
+        if let Some(url) = untrack(|| draft.with_yarn_queue(&selected.get(), neighbour)).flatten() {
             event.prevent_default();
             place.replace(&url);
         }

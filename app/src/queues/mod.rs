@@ -54,7 +54,7 @@ pub fn page() -> AnyView {
             <div class="pane">
                 <div class="pane-head">
                     <h1>"Queues"</h1>
-                    <span class="muted">{move || is_loaded().then(|| count(draft.rows.read().len(), "queue"))}</span>
+                    <span class="muted">{move || is_loaded().then(|| count(draft.rows.read().tree.ids().len(), "queue"))}</span>
                     {amounts::cluster_size()}
                     <ul class="legend push">
                         <li><span class="bar-guarantee"></span>"Guarantee"</li>

@@ -17,7 +17,7 @@ pub fn tab(path: String, dialogs: Dialogs) -> AnyView {
     let children = Memo::new(move |_| {
         let rows = |config: &Config, id: QueueId| {
             let rows = draft.rows.read();
-            config.tree[id].children.iter().filter_map(|&child| rows.get(child).cloned()).collect::<Vec<_>>()
+            config.tree[id].children.iter().filter_map(|&child| rows.get(child)).collect::<Vec<_>>()
         };
         draft.with_queue(&path.read_value(), rows).unwrap_or_default()
     });

@@ -131,19 +131,17 @@ impl TreeState {
             let (rows, folded, search) = (draft.rows.read(), folded.read(), place.search.read().trim().to_lowercase());
             let in_file = match matches.get() {
                 Some(found) => draft.with_config(|config| listing::with_ancestors(config, found)).unwrap_or_default(),
-                None => listing::unfolded(&rows, &folded),
+                None => listing::unfolded(&rows.tree, &folded),
             };
-            listing::with_dynamic(in_file, &rows, &dynamic.read(), |parent, child| match search.is_empty() {
-                true => !folded.contains(&parent.path),
-                false => child.path.to_lowercase().contains(&search),
+            listing::with_dynamic(in_file, &rows.tree, &dynamic.read(), |parent, child| match search.is_empty() {
+                true => !folded.contains(parent),
+                false => child.to_lowercase().contains(&search),
             })
         });
         let position = Memo::new(move |_| {
             let (path, listed) = (selected.get(), listed.get());
             let (rows, dynamic) = (draft.rows.read(), dynamic.read());
-            listed.iter().position(|&id| {
-                rows.get(id).or_else(|| dynamic.get(id - rows.len())).is_some_and(|row| row.path == path)
-            })
+            listed.iter().position(|&id| listing::path_of(id, &rows.tree, &dynamic) == path)
         });
         Self { draft, place, session, dynamic, selected, folded, matches, listed, position }
     }
@@ -151,7 +149,7 @@ impl TreeState {
     fn row_at(self, position: usize) -> Option<Row> {
         let id = *self.listed.read().get(position)?;
         let (rows, dynamic) = (self.draft.rows.read(), self.dynamic.read());
-        let mut row = rows.get(id).or_else(|| dynamic.get(id - rows.len()))?.clone();
+        let mut row = rows.get(id).or_else(|| dynamic.get(id - rows.tree.ids().len()).cloned())?;
         let next = dynamic.partition_point(|other| other.path.split('.').le(row.path.split('.')));
         row.has_children |= dynamic
             .get(next)

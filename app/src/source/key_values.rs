@@ -30,6 +30,10 @@ pub fn panels() -> AnyView {
     let chosen = RwSignal::new(Exchange::Lines.title().to_owned());
     let form = move || Exchange::ALL.into_iter().find(|form| form.title() == *chosen.read()).unwrap_or(Exchange::Lines);
     let exported = Memo::new(move |_| draft.with_yarn(|config| form().export(config)).unwrap_or_default());
+    let omission = move || {
+        let sentence = draft.with_yarn(|config| form().omission(config))??;
+        Some(notice("warn", view! { <p>{sentence}</p> }.into_any()))
+    };
     let forms = Exchange::ALL.map(|form| (form.title().to_owned(), form.title().to_owned()));
     let take = move || take_in(draft, &pasted.get(), Some(replace.get())).inspect(|_| pasted.set(String::new()));
     let report = move || {
@@ -64,6 +68,7 @@ pub fn panels() -> AnyView {
             <section>
                 <div class="section-head"><h2>"Export"</h2><span class="muted small">"The draft, in the file's order."</span></div>
                 <textarea class="field mono is-locked" aria-label="Exported lines" wrap="off" readonly prop:value=exported></textarea>
+                {omission}
                 <div class="row">
                     <label><span class="visually-hidden">"Export as"</span>{select(forms.into(), chosen.into(), Callback::new(move |title| chosen.set(title)))}</label>
                     {button("", "Download export", move || browser::download(&form().file_name(), &browser::text_blob(&exported.read())))}

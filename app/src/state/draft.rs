@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use queuewright_core::workbench::{
-    Amounts, Change, Config, Context, Edit, Finding, Patch, QueueId, Row, Severity, amounts, changes, check,
+    Amounts, Change, Config, Context, Edit, Finding, Patch, QueueId, Row, Rows, Severity, changes, check,
     check_in_stages, must_drain, rows, unreadable, yarn,
 };
 
@@ -38,8 +38,7 @@ pub struct Draft {
     pub refusal: RwSignal<Option<String>>,
     pub findings: Memo<Vec<Finding>>,
     pub changes: Memo<Vec<Change>>,
-    pub rows: Memo<Vec<Row>>,
-    pub amounts: Memo<Vec<Amounts>>,
+    pub rows: Memo<Rows>,
     pub is_readable: Memo<bool>,
     /// Whether any byte differs from the base.
     pub is_dirty: Memo<bool>,
@@ -65,10 +64,11 @@ impl Draft {
             None => Vec::new(),
         });
         let rows = Memo::new(move |_| match both() {
-            Some((base, current)) => {
-                current.config().map(|config| rows(config, base.config(), &findings.read())).unwrap_or_default()
-            }
-            None => first_rows.clone(),
+            Some((base, current)) => match current.config() {
+                Some(config) => rows(config, base.config(), &findings.read()),
+                None => Vec::new().into(),
+            },
+            None => first_rows.clone().into(),
         });
         let changes = Memo::new(move |_| {
             both().and_then(|(base, current)| Some(changes(base.config()?, current.config()?))).unwrap_or_default()
@@ -80,9 +80,6 @@ impl Draft {
             findings,
             changes,
             rows,
-            amounts: Memo::new(move |_| {
-                current.read().as_ref().and_then(|current| current.config()?.yarn()).map(amounts).unwrap_or_default()
-            }),
             is_readable: Memo::new(move |_| current.read().as_ref().is_some_and(|current| current.config().is_some())),
             is_dirty: Memo::new(move |_| both().is_some_and(|(base, current)| base.text != current.text)),
             is_frozen,
@@ -114,6 +111,10 @@ impl Draft {
 
     pub fn with_yarn_queue<T>(self, path: &str, read: impl FnOnce(&yarn::Config, QueueId) -> T) -> Option<T> {
         self.with_yarn(|config| Some(read(config, config.tree.find(path)?)))?
+    }
+
+    pub fn amounts(self, queue: QueueId) -> Option<Amounts> {
+        self.with_yarn(|config| config.amounts().get(queue).cloned())?
     }
 
     /// The file's own, unexpanded value.

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use queuewright_core::workbench::yarn::Config;
-use queuewright_core::workbench::{Amounts, QueueId, Resources, State, amounts, number, yunikorn};
+use queuewright_core::workbench::{Amounts, QueueId, Resources, State, number, yunikorn};
 
 use super::diagnostics::printable;
 use super::options::{ClusterFlags, Format, SiteFlags};
@@ -55,9 +55,9 @@ fn quotas(config: &yunikorn::Config) -> String {
 }
 
 fn by_label(config: &Config) -> String {
-    let amounts = amounts(config);
+    let amounts = config.amounts();
     let labels: BTreeSet<&String> = amounts.iter().flat_map(|amounts| amounts.partitions.keys()).collect();
-    labels.iter().map(|label| partition(config, &amounts, label)).collect()
+    labels.iter().map(|label| partition(config, amounts, label)).collect()
 }
 
 fn partition(config: &Config, amounts: &[Amounts], label: &str) -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail, ensure};
 use queuewright_core::workbench::{
     AccessDiff, ApplicationLimits, Asker, Change, Config, Finding, QueueId, QueueKind, Remark, Share, State, Tone,
-    access_diff, amounts, changes, check, is_accepted, listed, yarn, yunikorn,
+    access_diff, changes, check, is_accepted, listed, yarn, yunikorn,
 };
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -87,7 +87,7 @@ fn yunikorn_queues(config: &yunikorn::Config) -> Vec<QuotaQueue<'_>> {
 }
 
 fn yarn_tree(config: &yarn::Config) -> Result<Box<RawValue>> {
-    let amounts = amounts(config);
+    let amounts = config.amounts();
     let queue = |id: QueueId| Queue {
         path: &config.tree[id].path,
         leaf: config.kind(id) == QueueKind::Leaf,

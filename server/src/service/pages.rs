@@ -14,8 +14,8 @@ impl Service {
     /// What the first paint needs. A file that cannot be read has no rows, and the page says why once it has loaded.
     pub fn boot(&self, actor: &Actor, prefix: &str) -> Result<Boot, Refusal> {
         let config = self.source.read().and_then(|content| self.source.config(&content));
-        let mut first_rows = config.map(|config| rows(&config, None, &[])).unwrap_or_default();
-        first_rows.truncate(FIRST_ROWS);
+        let first_rows =
+            config.map(|config| rows(&config, None, &[]).iter().take(FIRST_ROWS).collect()).unwrap_or_default();
         let file_id = Content::new((self.source.location() + &self.draft_owner(actor)).as_bytes()).version[..16].into();
         let status = self.status_for(actor).map_err(refusal)?;
         Ok(Boot { prefix: prefix.into(), file_id, status, first_rows })

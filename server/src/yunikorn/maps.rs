@@ -10,13 +10,13 @@ use flate2::write::GzEncoder;
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::ConfigMap;
 use queuewright_core::workbench::MAX_FILE_BYTES;
-use queuewright_core::workbench::yunikorn::{DEFAULT_QUEUES, UNIQUE_IDS};
+pub use queuewright_core::workbench::yunikorn::POLICY_GROUP;
+use queuewright_core::workbench::yunikorn::{DEFAULT_QUEUES, MAP_NAMES, UNIQUE_IDS};
 
 /// The admin's, and the only one that we write.
-pub const CONFIGS: &str = "yunikorn-configs";
+pub const CONFIGS: &str = MAP_NAMES[1];
 /// Helm's. Each key of [`CONFIGS`] shadows its own here.
-pub const DEFAULTS: &str = "yunikorn-defaults";
-pub const POLICY_GROUP: &str = "service.policyGroup";
+pub const DEFAULTS: &str = MAP_NAMES[0];
 
 #[derive(Clone, Default)]
 pub struct Maps {

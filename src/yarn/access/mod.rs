@@ -34,19 +34,14 @@ pub fn in_effect(config: &Config, queue: QueueId, kind: AclKind) -> InEffect {
     }
 }
 
-/// Indexed by [`QueueId`].
-pub(super) fn submitters(config: &Config) -> Vec<Submitters> {
+pub(super) fn submitters(config: &Config, queue: QueueId) -> Submitters {
     let tree = access_tree(config);
-    let mut submitters = tree.submitters();
-    let instead = match Enforcement::of(config) {
+    match Enforcement::of(config) {
+        _ if tree.nodes[queue].is_stopped => tree.submitters(queue),
         Enforcement::Off => Submitters { who: "Everyone".into(), aside: "ACLs are off".into() },
         Enforcement::Other(name) => Submitters { who: name, aside: "decides".into() },
-        Enforcement::On | Enforcement::Assumed => return submitters,
-    };
-    for (submitters, _) in submitters.iter_mut().zip(&tree.nodes).filter(|(_, node)| !node.is_stopped) {
-        submitters.clone_from(&instead);
+        Enforcement::On | Enforcement::Assumed => tree.submitters(queue),
     }
-    submitters
 }
 
 pub fn access_matrix(config: &Config) -> Matrix {

@@ -128,7 +128,10 @@ fn what_is_in_effect_adds_up_the_ancestors() {
             "root adds group ops, as administrators"
         ]
     );
-    let column: Vec<_> = submitters(&company()).iter().map(|row| format!("{}|{}", row.who, row.aside)).collect();
+    let config = company();
+    let all = access_tree(&config).all_submitters();
+    assert!(config.tree.ids().all(|id| submitters(&config, id) == all[id]));
+    let column: Vec<_> = all.iter().map(|row| format!("{}|{}", row.who, row.aside)).collect();
     assert_eq!(column, ["Group ops|", "Everyone|", "Group leads, group ops|", "Group finance, user etl|and 3 more"]);
 }
 

@@ -53,13 +53,8 @@ impl Amounts {
     }
 }
 
-/// Every queue's amounts in `config.context.cluster`, indexed by `QueueId`. Live dynamic queues take their part.
-pub fn amounts(config: &Config) -> Vec<Amounts> {
-    config.amounts().to_vec()
-}
-
 impl Config {
-    /// As [`amounts`], with no copy.
+    /// Every queue's amounts in the context's cluster, indexed by `QueueId`. Live dynamic queues take their part.
     pub fn amounts(&self) -> &[Amounts] {
         self.derived.amounts.get_or_init(|| Model::load(self, self.context.live.as_ref()).amounts())
     }

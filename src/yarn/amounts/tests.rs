@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Amounts, Share, amounts};
+use super::{Amounts, Share};
 use crate::yarn::fixtures::config;
 use crate::yarn::{Context, Resources};
 
@@ -12,7 +12,7 @@ fn two_queues(capacities: [&str; 2], more: &[(&str, &str)], cluster: Option<Reso
     let context =
         Context { cluster: cluster.map(|size| (String::new(), size)).into_iter().collect(), ..Context::default() };
     let config = config(&[&queues, more].concat()).in_context(Arc::new(context));
-    amounts(&config).split_off(1).try_into().unwrap()
+    config.amounts()[1..].to_vec().try_into().unwrap()
 }
 
 #[test]

@@ -148,7 +148,7 @@ fn compare_queues(config: &Config, running: Option<&Config>, live: LiveTree, ver
             let model = Model::refresh(config, running);
             Division::after_refresh(&model, &config.context.cluster).amounts(&model)
         }
-        None => crate::yarn::amounts(config),
+        None => config.amounts().to_vec(),
     };
     for id in config.tree.ids() {
         let path = &*config.tree[id].path;

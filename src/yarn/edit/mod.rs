@@ -115,7 +115,7 @@ impl Config {
             let Edit::RenameKey { key, to } = edit else { continue };
             // One rewrite takes each key once.
             if touched.contains(key) || touched.contains(to) {
-                document = document.rewrite(&std::mem::take(&mut ops))?;
+                document = document.rewrite(&std::mem::take(&mut ops))?.into();
                 touched.clear();
             }
             if key != to {

@@ -196,7 +196,7 @@ fn a_conversion_keeps_every_share_and_one_refresh_takes_it() {
     assert!(all.len() > 200, "{}", all.len());
     for (old, conversion, new) in all {
         assert_eq!(errors(&new, Some(&old)), [], "{}\n{}", old.text(), new.text());
-        let (before, after) = (crate::yarn::amounts(&old), crate::yarn::amounts(&new));
+        let (before, after) = (old.amounts(), new.amounts());
         for (id, label) in old.tree.ids().flat_map(|id| [(id, ""), (id, "gpu")]) {
             let [before, after] = [&before, &after].map(|side| side[id].share(label));
             let memory = |amount: Option<Resources>| amount.map_or(0, |amount| amount.memory);

@@ -256,6 +256,8 @@ fn a_rule_is_shadowed_only_by_one_that_places_everyone() {
 fn a_row_shows_the_maximum_that_it_inherits() {
     let queues =
         "queues: [{name: a, resources: {max: {memory: 8Gi}}, queues: [{name: b, resources: {max: {vcore: 2}}}]}]";
-    let maximums: Vec<String> = rows(&file("", queues), None, &[]).into_iter().map(|row| row.maximum).collect();
+    let config = file("", queues);
+    let maximums: Vec<String> =
+        config.tree().ids().map(rows(config.clone(), None, &[])).map(|row| row.maximum).collect();
     assert_eq!(maximums, ["–", "8Gi", "8Gi, 2 vcore"]);
 }

@@ -201,7 +201,8 @@ fn no_damage_to_a_file_makes_anything_panic() {
             text.replace_range(start..text.floor_char_boundary(start + rng.usize(..4)), pick(&mut rng, &pieces));
         }
         let Ok(config) = Config::read(&*text, Default::default()) else { continue };
-        rows(&config, Some(&base), &check(&config, Some(&base)));
+        let row = rows(config.clone(), Some(base.clone()), &check(&config, Some(&base)));
+        assert!(config.tree().ids().all(|id| row(id).path == *config.tree()[id].path));
         _ = (access_diff(&base, &config), carry_over(&base, &config, &base));
         let key = pick(&mut rng, &KEYS);
         for edit in [Edit::set(key, "*"), Edit::unset(key), moving("root.a", "root.b"), deleting("root.b")] {

@@ -56,7 +56,7 @@ impl Family {
     }
 
     fn share(self, queue: QueueId) -> Share {
-        self.draft.amounts.read().get(queue).map(|amounts| amounts.share(&self.label.read())).unwrap_or_default()
+        self.draft.amounts(queue).unwrap_or_default().share(&self.label.read())
     }
 }
 
@@ -164,11 +164,9 @@ fn editor(family: Family, dialogs: Dialogs, add: AnyView) -> AnyView {
 /// Only where the file or the cluster has labels.
 fn partition_picker(Family { draft, path, label, .. }: Family) -> AnyView {
     let labels = Memo::new(move |_| {
-        let (amounts, own) = (draft.amounts.read(), draft.with_queue(&path.read_value(), |_, id| id));
-        let known = [0, own.unwrap_or(0)]
-            .into_iter()
-            .filter_map(|id| amounts.get(id))
-            .flat_map(|amounts| amounts.partitions.keys());
+        let own = draft.with_queue(&path.read_value(), |_, id| id);
+        let amounts = [0, own.unwrap_or(0)].map(|id| draft.amounts(id));
+        let known = amounts.iter().flatten().flat_map(|amounts| amounts.partitions.keys());
         known.cloned().chain([label.get()]).collect::<BTreeSet<String>>()
     });
     let option = |label: String| {

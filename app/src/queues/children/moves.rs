@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use queuewright_core::workbench::yarn::Config;
-use queuewright_core::workbench::{QueueId, Share, amounts};
+use queuewright_core::workbench::{QueueId, Share};
 
 use super::Family;
 use crate::queues::amounts::{before_and_after, gibibytes, percent};
@@ -11,13 +11,12 @@ use crate::widgets::number_table;
 
 pub(super) fn section(family: Family) -> AnyView {
     let (Family { draft, path, label, .. }, session): (_, Session) = (family, expect_context());
-    let before = Memo::new(move |_| draft.with_base(|base| base.yarn().map(amounts)).flatten().unwrap_or_default());
     let moved = Memo::new(move |_| {
         let beneath = |config: &Config, top: QueueId| {
-            let (base, before, label) = (draft.with_base(|base| base.tree.clone())?, before.read(), label.read());
+            let (base, label) = (draft.with_base(|base| base.yarn().cloned())??, label.read());
             let row = |id: QueueId| {
-                let old = base.find(&config.tree[id].path).and_then(|old| before.get(old)).map(|old| old.share(&label));
-                let shares = [old.unwrap_or_default(), family.share(id)];
+                let old = base.tree.find(&config.tree[id].path).map(|old| base.amounts()[old].share(&label));
+                let shares = [old.unwrap_or_default(), config.amounts()[id].share(&label)];
                 let amount =
                     |share: Share| (share.guaranteed, share.guaranteed_share.filter(|_| share.guaranteed.is_none()));
                 (amount(shares[0]) != amount(shares[1])).then(|| (config.tree[id].path.clone(), shares))

@@ -199,7 +199,7 @@ fn no_value_makes_the_checks_panic() {
             findings.iter().all(|finding| finding.line.is_some() && finding.message.ends_with('.')),
             "{findings:?}"
         );
-        assert_eq!(crate::yarn::amounts(&draft).len(), draft.tree.ids().len());
+        assert_eq!(draft.amounts().len(), draft.tree.ids().len());
         running = draft;
     }
 }

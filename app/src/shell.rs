@@ -6,6 +6,7 @@ use leptos_router::path;
 
 use crate::protocol::Boot;
 use crate::state::{self, Place};
+use crate::widgets::when_hydrated;
 use crate::{access, banners, history, placement, proposals, queues, review, settings, source, topbar};
 
 /// The whole HTML document. `assets` is the URL of the directory that holds this build's assets.
@@ -51,10 +52,10 @@ fn frame(boot: Boot) -> AnyView {
             <Route path=path!("/lock-down") view=access::lock_down::page />
             <Route path=path!("/placement") view=placement::page />
             <Route path=path!("/source") view=source::page />
-            <Route path=path!("/history") view=history::page />
+            <Route path=path!("/history") view=|| when_hydrated(history::page) />
             <Route path=path!("/settings") view=settings::page />
-            <Route path=path!("/proposals") view=proposals::page />
-            <Route path=path!("/review") view=review::page />
+            <Route path=path!("/proposals") view=|| when_hydrated(proposals::page) />
+            <Route path=path!("/review") view=|| when_hydrated(review::page) />
         </FlatRoutes>
     }
     .into_any()

@@ -72,7 +72,7 @@ fn keeps_the_laws(document: &Document, key: &str, value: &str) {
 fn can_be_judged_and_reverted(base: &Config, key: &str, value: &str) {
     let Ok(draft) = base.edit(&[Edit::set(key, value)], Some(base)) else { return };
     let findings = check(&draft, Some(base));
-    assert_eq!(rows(&draft, Some(base), &findings).len(), draft.tree.ids().len());
+    assert_eq!(rows(&draft, Some(base), &findings).iter().count(), draft.tree.ids().len());
     drop((check(base, None), changes(base, &draft), access_diff(base, &draft)));
     let was_there = base.yarn().unwrap().document.property(key).is_some();
     if let Some(reverted) =

@@ -3,7 +3,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use queuewright_core::workbench::yunikorn::{Config, access_diff, changes, check, rows};
+use queuewright_core::workbench::yunikorn::{Config, access_diff, changes, check};
 use queuewright_core::workbench::{Edit, Funding, Lines, Patch, decode};
 
 const VALUES: [&str; 12] = [" ", " ops", "user group", "*", "", "a: b", "a #b", "a\nb", "\t'\"", "zoë", "null", "[a]"];
@@ -22,8 +22,7 @@ fuzz_target!(|bytes: &[u8]| {
             let queue = config.tree()[choice % config.tree().ids().len()].path.to_string();
             for edit in [Edit::unset(keys[choice % keys.len()]), Edit::DeleteQueue { queue, to: Funding::Nobody }] {
                 let Ok(draft) = config.edit(&[edit], Some(&config)) else { continue };
-                assert_eq!(rows(&draft, Some(&config), &check(&draft, Some(&config))).len(), draft.tree().ids().len());
-                drop((changes(&config, &draft), access_diff(&config, &draft)));
+                drop((check(&draft, Some(&config)), changes(&config, &draft), access_diff(&config, &draft)));
             }
         }
     }

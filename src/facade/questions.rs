@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::Scheduler;
 use super::config::{Config, Own};
 use crate::access::{AccessDiff, AclKind, Answer, InEffect, Matrix, Question};
 use crate::change::{Carried, Change};
 use crate::edit::{EditError, refuse};
-use crate::finding::Finding;
+use crate::finding::{Finding, Fix};
 use crate::placement::Placement;
 use crate::rows::{Row, Rows};
 use crate::tree::QueueId;
@@ -103,5 +104,12 @@ pub fn plan_lock_down(choices: &LockDown, config: &Config) -> Result<LockDownPla
     match &config.own {
         Own::Yarn(config) => choices.plan(config),
         Own::YuniKorn(config) => yunikorn::plan_lock_down(choices, config),
+    }
+}
+
+impl Scheduler {
+    /// The ways to silence a finding: for its queue, if it has one, and for the file. An error has none.
+    pub fn silencers(self, finding: &Finding) -> Vec<Fix> {
+        self.either(yarn::silencers as fn(&Finding) -> _, yunikorn::silencers)(finding)
     }
 }

@@ -64,7 +64,9 @@ pub use placement::{
 pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use remote_fault::{refusal_in_words, remote_message};
 pub use rows::rows;
-pub use shares::{Conversion, Converted, EditsFor, Mode, Obstacle, Profiles, Rebalance, Siblings, convert};
+pub use shares::{
+    Conversion, Converted, EditsFor, Mode, Obstacle, Profiles, Rebalance, Siblings, capacity_in_brief, convert,
+};
 pub use site::{STORE_KEY, Secrets, Site, file_is_ignored, locks_out};
 pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys};
 pub use store::{StoreTerms, StoreValues, store_mutation};

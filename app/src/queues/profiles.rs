@@ -7,7 +7,7 @@ use queuewright_core::workbench::EditsFor;
 use crate::api;
 use crate::protocol::{NewProfile, ProfileList, ProfileSummary, Refusal};
 use crate::state::{Draft, Page, Place, Session};
-use crate::widgets::{button, icon, labelled, moment, notice, select, suggesting_field};
+use crate::widgets::{button, icon, in_browser, labelled, moment, notice, select, suggesting_field};
 
 #[derive(Clone, Copy)]
 struct Shelf {
@@ -74,7 +74,7 @@ pub fn profiles() -> AnyView {
     view! {
         <details class="drawer profiles" on:toggle=move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
             <summary>{icon("down muted")}<b>"Profiles"</b><span class="muted small push cut">{caption}</span></summary>
-            {move || is_open.get().then(|| untrack(body))}
+            {move || is_open.get().then(|| in_browser(body))}
         </details>
     }
     .into_any()

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use leptos::ev::KeyboardEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
-use queuewright_core::workbench::{QueueId, Row, Scheduler, State};
+use queuewright_core::workbench::{QueueId, Row, Scheduler, State, capacity_in_brief};
 
 use super::amounts::percent;
 use super::{inspector, listing, live};
@@ -63,6 +63,9 @@ pub fn tree(selected: Memo<String>) -> AnyView {
         Some((position.get()?, scroller.get()?))
             .map(|(at, scroller)| request_animation_frame(move || reveal(&scroller, at)))
     });
+    // Amounts need wider columns, and in the usual mode they begin with root's children.
+    let has_amounts =
+        Memo::new(move |_| state.draft.rows.read().get(1).is_some_and(|row| row.capacity.starts_with('[')));
     let spacer = |rows: usize| {
         (rows > 0).then(|| view! { <tr aria-hidden="true" style=format!("height: {}px", rows * ROW_HEIGHT)></tr> })
     };
@@ -78,6 +81,7 @@ pub fn tree(selected: Memo<String>) -> AnyView {
                 id=TREE_ID
                 class="table tree"
                 class:is-file-only=move || state.session.status.read().link == Link::FileOnly
+                class:has-amounts=move || has_amounts.get()
                 class:has-quotas=scheduler == Scheduler::YuniKorn
                 role="treegrid"
                 tabindex="0"
@@ -253,9 +257,13 @@ fn cells(row: Row, (in_use, live): (Option<f32>, Option<(State, usize, usize)>))
     let changed = row
         .changed
         .then(|| view! { <span class="icon icon-edit accent" role="img" aria-label="Changed" title="Changed"></span> });
-    let capacity = match row.old_capacity {
-        Some(old) => view! { <s class="was">{old.trim_end_matches('%').to_owned()}</s> <b class="accent">{row.capacity.clone()}</b> }.into_any(),
-        None => row.capacity.clone().into_any(),
+    let brief = capacity_in_brief(&row.capacity);
+    let capacity = match row.old_capacity.as_deref().map(capacity_in_brief) {
+        Some(old) => {
+            let old = old.trim_end_matches('%').trim_end_matches(" GiB").to_owned();
+            view! { <s class="was">{old}</s> <b class="accent">{brief}</b> }.into_any()
+        }
+        None => brief.into_any(),
     };
     view! {
         <th scope="row">
@@ -266,7 +274,7 @@ fn cells(row: Row, (in_use, live): (Option<f32>, Option<(State, usize, usize)>))
             </span>
         </th>
         <td class="number cut" title=row.capacity>{capacity}</td>
-        <td class="number muted is-optional cut" title=row.maximum.clone()>{row.maximum.clone()}</td>
+        <td class="number muted is-optional cut" title=row.maximum.clone()>{capacity_in_brief(&row.maximum)}</td>
         <td class="gap">
             <span
                 class="bar"

@@ -1,15 +1,16 @@
 //! The side panel of the review: checks, steps, the note, and the Apply button.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{AccessDiff, Confirmation, Scheduler, Severity, count, listed};
+use queuewright_core::workbench::{AccessDiff, Confirmation, Scheduler, Severity, count};
 
+use super::checks::checks_section;
 use super::export::export_section;
 use super::mirrors;
-use super::steps::{refresh_title, steps};
+use super::steps::{planned, refresh_title, steps};
 use super::unrefreshed::Unrefreshed;
-use crate::protocol::{ApplyRequest, Link, Progress, Refresh, Status, Step, StepState};
+use crate::protocol::{ApplyRequest, Progress, Refresh};
 use crate::state::{Draft, Place, Session};
-use crate::widgets::{icon, labelled, notice, text_field, value_chip};
+use crate::widgets::{labelled, notice, text_field, value_chip};
 
 /// What the admin decides in this panel.
 #[derive(Clone, Copy)]
@@ -143,7 +144,7 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
                     {step_list}
                     {switches(session, choices)}
                 </section>
-                </div>
+            </div>
             {move || confirmations(needed.get(), agreed)}
             <div class="pane-foot">
                 {approving.map_or_else(discard_button, |approving| approving.other_choice.run(()))}
@@ -152,18 +153,6 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
                 </button>
             </div>
         </aside>
-    }
-    .into_any()
-}
-
-pub fn checks_section(more: AnyView) -> AnyView {
-    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
-    view! {
-        <section class="section" hidden=move || !draft.is_dirty.get()>
-            <div class="section-head"><h2>"Checks"</h2></div>
-            <ul class="list list-plain">{move || checks(draft, &session.status.read())}</ul>
-            {more}
-        </section>
     }
     .into_any()
 }
@@ -208,90 +197,6 @@ fn confirmations(needed: Vec<Confirmation>, agreed: RwSignal<Vec<Confirmation>>)
     };
     let boxes = (!needed.is_empty()).then(|| needed.into_iter().map(item).collect_view())?;
     Some(view! { <div class="confirmations">{notice("warn", boxes.into_any())}</div> }.into_any())
-}
-
-fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
-    let release = draft.current.read().as_ref().map(|current| current.context.release()).unwrap_or_default();
-    let scheduler = status.scheduler.noun();
-    let mut checks = vec![match draft.count(Severity::Error) {
-        0 => ("check ok", format!("No errors under the rules of {release}")),
-        errors => {
-            ("error danger", format!("{} under the rules of {release}. Errors block Apply", count(errors, "error")))
-        }
-    }];
-    for (severity, mark, noun, remark) in [
-        (Severity::Warning, "warn warn", "warning", &*format!("which the {scheduler} accepts")),
-        (Severity::Note, "info muted", "note", "on what cannot be checked from here"),
-    ] {
-        checks.extend(
-            Some(draft.count(severity))
-                .filter(|&found| found > 0)
-                .map(|found| (mark, format!("{}, {remark}", count(found, noun)))),
-        );
-    }
-    checks.push(match &status.link {
-        Link::FileOnly => ("info muted", format!("No {scheduler} is configured: this only writes the file")),
-        Link::Connecting => ("info muted", format!("The {scheduler} has not answered yet")),
-        Link::Unreachable { reason } => ("error danger", format!("The {scheduler} is unreachable. {reason}")),
-        Link::Standby => ("error danger", "No ResourceManager is active".into()),
-        Link::Active { differences, .. } if differences.is_empty() => {
-            ("check ok", format!("The {scheduler} is active and in sync with the {}", status.holder()))
-        }
-        Link::Active { differences, .. } => (
-            "warn warn",
-            format!(
-                "The {} already differs from the {scheduler}, and a refresh puts that into force too. {}",
-                status.holder(),
-                differences.join(" ")
-            ),
-        ),
-    });
-    checks.extend(status.store.as_ref().map(|store| {
-        ("info muted", format!("This changes {store}, not the file. It keeps values, and neither comments nor order"))
-    }));
-    checks.extend(mirrors::checks(&status.copies));
-    checks.extend(status.origin.clone().map(|origin| ("info muted", origin)));
-    checks
-        .into_iter()
-        .map(|(mark, text)| view! { <li>{icon(mark)}<p class="list-body">{text}</p></li> }.into_any())
-        .collect()
-}
-
-fn planned(status: &Status, refreshes: &[Refresh], draining: &[String]) -> Vec<Step> {
-    let step = |name: &str, output: &[&str], on: bool| Step {
-        name: name.into(),
-        state: if on { StepState::Waiting } else { StepState::Skipped },
-        output: output.iter().map(|&line| line.into()).collect(),
-        millis: None,
-    };
-    let mut steps = Vec::new();
-    if !draining.is_empty() {
-        steps.push(step(
-            &format!("Stop {}", listed(draining)),
-            &["No new application is taken there. No other queue stops."],
-            true,
-        ));
-        steps.push(step(
-            "Wait for its applications",
-            &["The whole draft waits with them. You can cancel until they have finished."],
-            true,
-        ));
-    }
-    steps.extend([
-        step("Confirm the starting point", &[], true),
-        step("Back up", &[], true),
-        step("Write", &[&status.destination()], true),
-    ]);
-    steps.extend(mirrors::planned_step(&status.copies));
-    for refresh in &status.refreshes {
-        steps.push(step(
-            if *refresh == Refresh::Queues { "Refresh" } else { refresh_title(*refresh) },
-            &[],
-            refreshes.contains(refresh),
-        ));
-        steps.extend((*refresh == Refresh::Queues).then(|| step("Read back", &[], refreshes.contains(refresh))));
-    }
-    steps
 }
 
 /// The two ACL refreshes can each be switched off.

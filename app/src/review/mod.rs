@@ -2,6 +2,7 @@
 
 mod apply;
 mod changes;
+mod checks;
 mod diff;
 mod export;
 mod mirrors;

@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use queuewright_core::workbench::{Severity, count};
 
-use super::apply::{checks_section, discard_button, note_section};
+use super::apply::{discard_button, note_section};
+use super::checks::checks_section;
 use crate::api;
 use crate::protocol::{NewProposal, Role};
 use crate::state::{Draft, Page, Place, Session};

@@ -1,8 +1,10 @@
 //! The steps of an apply, each with its live result.
 
 use leptos::prelude::*;
+use queuewright_core::workbench::listed;
 
-use crate::protocol::{Refresh, Step, StepState};
+use super::mirrors;
+use crate::protocol::{Refresh, Status, Step, StepState};
 
 pub fn refresh_title(refresh: Refresh) -> &'static str {
     match refresh {
@@ -39,4 +41,42 @@ fn step_item(number: usize, step: &Step) -> AnyView {
         </li>
     }
     .into_any()
+}
+
+/// The steps that an apply would take, before there is a run to show.
+pub fn planned(status: &Status, refreshes: &[Refresh], draining: &[String]) -> Vec<Step> {
+    let step = |name: &str, output: &[&str], on: bool| Step {
+        name: name.into(),
+        state: if on { StepState::Waiting } else { StepState::Skipped },
+        output: output.iter().map(|&line| line.into()).collect(),
+        millis: None,
+    };
+    let mut steps = Vec::new();
+    if !draining.is_empty() {
+        steps.push(step(
+            &format!("Stop {}", listed(draining)),
+            &["No new application is taken there. No other queue stops."],
+            true,
+        ));
+        steps.push(step(
+            "Wait for its applications",
+            &["The whole draft waits with them. You can cancel until they have finished."],
+            true,
+        ));
+    }
+    steps.extend([
+        step("Confirm the starting point", &[], true),
+        step("Back up", &[], true),
+        step("Write", &[&status.destination()], true),
+    ]);
+    steps.extend(mirrors::planned_step(&status.copies));
+    for refresh in &status.refreshes {
+        steps.push(step(
+            if *refresh == Refresh::Queues { "Refresh" } else { refresh_title(*refresh) },
+            &[],
+            refreshes.contains(refresh),
+        ));
+        steps.extend((*refresh == Refresh::Queues).then(|| step("Read back", &[], refreshes.contains(refresh))));
+    }
+    steps
 }

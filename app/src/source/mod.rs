@@ -11,7 +11,7 @@ use queuewright_core::workbench::{Include, MAX_FILE_BYTES, Scheduler, is_json, t
 use crate::browser;
 use crate::queues::problems;
 use crate::state::{Draft, Page, Place, Session};
-use crate::widgets::{button, for_editors, when_readable};
+use crate::widgets::{button, for_editors, in_browser, when_readable};
 
 pub fn page() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
@@ -33,7 +33,7 @@ pub fn page() -> AnyView {
                 <a href=place.url(Page::Source, &[("as", "lines")]) aria-current=move || as_lines.get().then_some("page")>"key=value lines and JSON"</a>
             </nav> })}
             {move || match (as_lines.get(), is_loaded.get()) {
-                (false, true) => untrack(|| (editor::editor(), included_files(draft)).into_any()),
+                (false, true) => in_browser(|| (editor::editor(), included_files(draft)).into_any()),
                 _ => when_readable(key_values::panels),
             }}
             {problems()}

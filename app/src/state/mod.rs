@@ -1,8 +1,10 @@
 //! What the pages share: the draft, the server's status, and where the admin is.
 
+mod applying;
 mod draft;
 mod place;
 mod reading;
+mod rebasing;
 mod session;
 mod shelf;
 mod stored;

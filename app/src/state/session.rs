@@ -4,18 +4,15 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{
-    Cluster, Context, LiveTree, Patch, Scheduler, StoreValues, carry_over, changes, listed,
-};
+use queuewright_core::workbench::{Cluster, Context, LiveTree, Patch, Scheduler};
 
 use super::draft::Base;
 use super::stored::{self, StoredDraft};
-use super::{Draft, Page, Place, Reading, shelf};
-use crate::protocol::{ApplyRequest, Boot, Link, Outcome, Refusal, Run, Snapshot, Status};
+use super::{Draft, Place, Reading, shelf};
+use crate::protocol::{Boot, Link, Outcome, Refusal, Run, Snapshot, Status};
 use crate::{api, browser};
 
-const POLL_MILLIS: i32 = 2000;
-const RUN_POLL_MILLIS: i32 = 200;
+pub(super) const POLL_MILLIS: i32 = 2000;
 
 #[derive(Clone, Copy)]
 pub struct Session {
@@ -38,12 +35,12 @@ pub struct Session {
     /// What changed on disk, after the draft was carried over onto it unasked.
     pub carried_onto: RwSignal<Option<String>>,
     /// The text that was sent to be applied.
-    submitted: StoredValue<Option<Arc<str>>>,
+    pub(super) submitted: StoredValue<Option<Arc<str>>>,
     /// What storage is known to hold, so that two tabs do not echo each other.
     saved: StoredValue<StoredDraft>,
     pub(super) storage_key: StoredValue<String>,
     pub(super) draft: Draft,
-    place: Place,
+    pub(super) place: Place,
 }
 
 impl Session {
@@ -96,38 +93,6 @@ impl Session {
             .filter(|cluster| cluster.values().any(|size| size.memory > 0))
     }
 
-    pub fn is_applying(self) -> bool {
-        self.run.read().as_ref().is_some_and(|run| run.ending.is_none())
-    }
-
-    pub fn apply(self, request: ApplyRequest) {
-        self.submitted.set_value(Some(request.text.as_str().into()));
-        spawn_local(async move {
-            match api::apply(request).await {
-                Ok(run) => self.follow(run).await,
-                Err(Refusal(reason)) => self.draft.refusal.set(Some(reason)),
-            }
-        });
-    }
-
-    /// Hands the draft to the server, which applies it in stages.
-    pub fn retire(self, request: ApplyRequest) {
-        spawn_local(async move {
-            match api::retire(request).await {
-                Ok(()) => {
-                    self.draft.discard();
-                    self.note.set(String::new());
-                    self.poll().await;
-                }
-                Err(Refusal(reason)) => self.draft.refusal.set(Some(reason)),
-            }
-        });
-    }
-
-    pub fn on_disk(self) -> Option<Base> {
-        self.outside_edit.get_untracked().or_else(|| self.draft.base.get_untracked())
-    }
-
     /// An earlier version, read as the file would be now.
     pub async fn kept_version(self, version: String) -> Result<Reading, Refusal> {
         Ok(self.base_of(api::snapshot(Some(version)).await?).reading)
@@ -137,14 +102,6 @@ impl Session {
     pub fn history_news(self) -> (Option<i64>, Option<Outcome>) {
         let status = self.status.read();
         (status.newest_revision, status.run.as_ref().and_then(|run| Some(run.ending.as_ref()?.outcome)))
-    }
-
-    /// Makes the file as it is now the base, with `text` as the draft.
-    pub fn rebase(self, disk: Base, text: Option<Arc<str>>) {
-        self.outside_edit.set(None);
-        self.carried_onto.set(None);
-        self.draft.begin(disk, text);
-        self.refresh_context(None);
     }
 
     pub async fn poll(self) {
@@ -271,113 +228,14 @@ impl Session {
         }
     }
 
-    async fn follow(self, mut run: Run) {
-        loop {
-            let outcome = run.ending.as_ref().map(|ending| ending.outcome);
-            let settled = outcome.is_some_and(|outcome| outcome != Outcome::Unknown);
-            if settled {
-                self.poll().await;
-                // What still differs is comments or layout, which a store does not keep.
-                let text = self.draft.current.get_untracked().map(|current| current.text);
-                if outcome == Some(Outcome::Unchanged)
-                    && self.status.with_untracked(|status| status.store.is_some())
-                    && text == self.submitted.get_value()
-                    && let Some(base) = self.draft.base.get_untracked()
-                {
-                    self.draft.begin(base, None);
-                }
-                // A ConfigMap gives back the values that it took, not the text around them.
-                let is_stored =
-                    matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && text == self.submitted.get_value();
-                if let Some(disk) = self.outside_edit.get_untracked().filter(|_| is_stored) {
-                    self.rebase(disk, None);
-                }
-                self.submitted.set_value(None);
-            }
-            if matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && !self.draft.is_dirty.get_untracked() {
-                self.note.set(String::new());
-            }
-            if self.run.read_untracked().as_ref() != Some(&run) {
-                self.run.set(Some(run.clone()));
-            }
-            if settled {
-                return;
-            }
-            browser::sleep(if outcome.is_some() { POLL_MILLIS } else { RUN_POLL_MILLIS }).await;
-            match api::run(run.id.clone()).await {
-                Ok(newer) => run = newer,
-                // The server answers, and no longer has this run.
-                Err(_) if api::status(None).await.is_ok() => return self.run.set(None),
-                Err(_) => {}
-            }
-        }
-    }
-
-    fn forget_ended_run(self) {
-        let ended = |run: &Run| run.ending.as_ref().is_some_and(|ending| ending.outcome != Outcome::Unknown);
-        if self.run.read_untracked().as_ref().is_some_and(ended) {
-            self.run.set(None);
-        }
-    }
-
-    /// Follows the file if nothing of the draft is lost by that, and otherwise keeps both.
-    async fn notice_outside_edit(self) -> Result<(), Refusal> {
-        let (on_disk, in_flux) = self.status.with_untracked(|status| {
-            let running = status.run.as_ref().is_some_and(|run| run.ending.is_none());
-            (status.version.clone(), running || status.trouble.as_ref().is_some_and(|trouble| trouble.holds_applies))
-        });
-        let is_base =
-            |version: &String| self.draft.base.read_untracked().as_ref().is_some_and(|base| base.version == *version);
-        let Some(version) = on_disk.filter(|_| !in_flux) else { return Ok(()) };
-        let disk = match self.outside_edit.get_untracked().filter(|known| known.version == version) {
-            _ if is_base(&version) => None,
-            Some(known) => Some(known),
-            None => Some(self.base_of(api::snapshot(None).await?)).filter(|disk| !is_base(&disk.version)),
-        };
-        self.draft.settle();
-        let text = self.draft.current.get_untracked().map(|current| current.text);
-        // A store gives the values back in a text of its own.
-        let has_store = self.status.read_untracked().store.is_some();
-        let holds = |disk: &Base, ours: Option<&Arc<str>>| {
-            let has_values = |ours: &str| StoreValues::of_text(ours) == StoreValues::of_text(&disk.reading.text);
-            ours.is_some_and(|ours| *ours == disk.reading.text || (has_store && has_values(ours)))
-        };
-        match disk {
-            Some(disk) if !self.draft.is_dirty.get_untracked() || holds(&disk, text.as_ref()) => {
-                self.rebase(disk, None)
-            }
-            Some(disk) if holds(&disk, self.submitted.get_value().as_ref()) => self.rebase(disk, text.clone()),
-            disk if disk != self.outside_edit.get_untracked() => {
-                self.outside_edit.set(disk);
-                self.carried_onto.set(None);
-                untrack(|| self.carry_unless_in_doubt());
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// Never on the Review page, where what was read must be what is applied, and never if either side would lose something.
-    fn carry_unless_in_doubt(self) -> Option<()> {
-        let disk = self.outside_edit.get().filter(|_| self.place.page() != Page::Review)?;
-        let (base, current) = (self.draft.base.get()?.reading, self.draft.current.get()?);
-        let carried = carry_over(base.config()?, current.config()?, disk.reading.config()?).ok()?;
-        (carried.whole && carried.overridden.is_empty()).then_some(())?;
-        let theirs = changes(base.config()?, disk.reading.config()?);
-        self.rebase(disk, Some(carried.config.text()));
-        self.carried_onto
-            .set(Some(listed(theirs.iter().map(|change| format!("{} {}", change.subject, change.summary)))));
-        Some(())
-    }
-
-    fn base_of(self, snapshot: Snapshot) -> Base {
+    pub(super) fn base_of(self, snapshot: Snapshot) -> Base {
         Base {
             version: snapshot.version,
             reading: Reading::of(snapshot.text, Arc::new(self.with_live(snapshot.context))),
         }
     }
 
-    fn refresh_context(self, fresh: Option<Context>) {
+    pub(super) fn refresh_context(self, fresh: Option<Context>) {
         self.draft.set_context(self.with_live(fresh.unwrap_or_else(|| Context::clone(&self.draft.context()))));
     }
 

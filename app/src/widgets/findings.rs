@@ -1,7 +1,7 @@
 //! Problems: in a list, and at the field that they are about.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Edit, Finding, Fix, PREFIX, Severity, is_placement_key, silencers, yunikorn};
+use queuewright_core::workbench::{Edit, Finding, Fix, PREFIX, Severity, is_placement_key};
 
 use super::{button, field_id, for_editors, notice, paged};
 use crate::browser;
@@ -32,7 +32,7 @@ pub fn finding_list() -> AnyView {
                     <p class="muted small">
                         {finding.line.map(|line| view! { <a href=place.line_url(line)>{format!("Line {line}")}</a>" · " })}
                         {finding.rule}
-                        {draft.context().scheduler.either(silencers(finding), yunikorn::silencers(finding)).into_iter().filter(|_| !draft.is_frozen).map(|fix| (" · ", fix_button("link", fix, draft))).collect_view()}
+                        {draft.context().scheduler.silencers(finding).into_iter().filter(|_| !draft.is_frozen).map(|fix| (" · ", fix_button("link", fix, draft))).collect_view()}
                     </p>
                 </div>
                 {finding.fix.clone().map(|fix| fix_button("small", fix, draft))}

@@ -12,7 +12,7 @@ mod steps;
 mod tests;
 
 pub use conversion::{Conversion, Converted, convert};
-pub use mode::Mode;
+pub use mode::{Mode, capacity_in_brief};
 pub use profile::{EditsFor, Obstacle, Profiles};
 pub use rebalance::Rebalance;
 pub use siblings::Siblings;

@@ -42,6 +42,14 @@ pub(super) fn read(value: Option<&str>, hadoop: Hadoop) -> Option<(Option<Mode>,
     amount.iter().all(|part| *part >= 0.0).then_some((mode, amount))
 }
 
+/// For a narrow column: absolute amounts as their memory alone, and any other text as it is.
+pub fn capacity_in_brief(capacity: &str) -> String {
+    match read(Some(capacity), Hadoop::default()) {
+        Some((Some(Mode::Absolute), amount)) => Mode::Absolute.shown(amount),
+        _ => capacity.into(),
+    }
+}
+
 /// The entries of a list in brackets that are of neither memory nor vcores, such as `yarn.io/gpu=2`.
 pub(super) fn other_resources(value: &str) -> impl Iterator<Item = (&str, &str)> {
     let entries = inside_brackets(value).split(',').filter_map(pair);

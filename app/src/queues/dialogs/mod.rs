@@ -13,7 +13,7 @@ use queuewright_core::workbench::{
 use super::TREE_ID;
 use crate::browser;
 use crate::state::{Draft, Page, Place};
-use crate::widgets::{dialog, labelled, notice, text_field};
+use crate::widgets::{dialog, in_browser, labelled, notice, text_field};
 use parts::{Arrival, Departure, parent_picker, stop_first};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,7 +96,7 @@ impl Dialogs {
                 Callback::new(move |()| self.close()),
             )
         };
-        (move || self.0.get().map(|open| untrack(|| show(open)))).into_any()
+        (move || self.0.get().map(|open| in_browser(|| show(open)))).into_any()
     }
 }
 

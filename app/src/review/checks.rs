@@ -1,0 +1,68 @@
+//! What the review says of the draft's findings, and of the scheduler that is to take it.
+
+use leptos::prelude::*;
+use queuewright_core::workbench::{Severity, count};
+
+use super::mirrors;
+use crate::protocol::{Link, Status};
+use crate::state::{Draft, Session};
+use crate::widgets::icon;
+
+pub fn checks_section(more: AnyView) -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    view! {
+        <section class="section" hidden=move || !draft.is_dirty.get()>
+            <div class="section-head"><h2>"Checks"</h2></div>
+            <ul class="list list-plain">{move || checks(draft, &session.status.read())}</ul>
+            {more}
+        </section>
+    }
+    .into_any()
+}
+
+fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
+    let release = draft.current.read().as_ref().map(|current| current.context.release()).unwrap_or_default();
+    let scheduler = status.scheduler.noun();
+    let mut checks = vec![match draft.count(Severity::Error) {
+        0 => ("check ok", format!("No errors under the rules of {release}")),
+        errors => {
+            ("error danger", format!("{} under the rules of {release}. Errors block Apply", count(errors, "error")))
+        }
+    }];
+    for (severity, mark, noun, remark) in [
+        (Severity::Warning, "warn warn", "warning", &*format!("which the {scheduler} accepts")),
+        (Severity::Note, "info muted", "note", "on what cannot be checked from here"),
+    ] {
+        checks.extend(
+            Some(draft.count(severity))
+                .filter(|&found| found > 0)
+                .map(|found| (mark, format!("{}, {remark}", count(found, noun)))),
+        );
+    }
+    checks.push(match &status.link {
+        Link::FileOnly => ("info muted", format!("No {scheduler} is configured: this only writes the file")),
+        Link::Connecting => ("info muted", format!("The {scheduler} has not answered yet")),
+        Link::Unreachable { reason } => ("error danger", format!("The {scheduler} is unreachable. {reason}")),
+        Link::Standby => ("error danger", "No ResourceManager is active".into()),
+        Link::Active { differences, .. } if differences.is_empty() => {
+            ("check ok", format!("The {scheduler} is active and in sync with the {}", status.holder()))
+        }
+        Link::Active { differences, .. } => (
+            "warn warn",
+            format!(
+                "The {} already differs from the {scheduler}, and a refresh puts that into force too. {}",
+                status.holder(),
+                differences.join(" ")
+            ),
+        ),
+    });
+    checks.extend(status.store.as_ref().map(|store| {
+        ("info muted", format!("This changes {store}, not the file. It keeps values, and neither comments nor order"))
+    }));
+    checks.extend(mirrors::checks(&status.copies));
+    checks.extend(status.origin.clone().map(|origin| ("info muted", origin)));
+    checks
+        .into_iter()
+        .map(|(mark, text)| view! { <li>{icon(mark)}<p class="list-body">{text}</p></li> }.into_any())
+        .collect()
+}

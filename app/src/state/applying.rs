@@ -1,0 +1,89 @@
+//! Sends the draft to be applied, and follows the run to its end.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::session::{POLL_MILLIS, Session};
+use crate::protocol::{ApplyRequest, Outcome, Refusal, Run};
+use crate::{api, browser};
+
+const RUN_POLL_MILLIS: i32 = 200;
+
+impl Session {
+    pub fn is_applying(self) -> bool {
+        self.run.read().as_ref().is_some_and(|run| run.ending.is_none())
+    }
+
+    pub fn apply(self, request: ApplyRequest) {
+        self.submitted.set_value(Some(request.text.as_str().into()));
+        spawn_local(async move {
+            match api::apply(request).await {
+                Ok(run) => self.follow(run).await,
+                Err(Refusal(reason)) => self.draft.refusal.set(Some(reason)),
+            }
+        });
+    }
+
+    /// Hands the draft to the server, which applies it in stages.
+    pub fn retire(self, request: ApplyRequest) {
+        spawn_local(async move {
+            match api::retire(request).await {
+                Ok(()) => {
+                    self.draft.discard();
+                    self.note.set(String::new());
+                    self.poll().await;
+                }
+                Err(Refusal(reason)) => self.draft.refusal.set(Some(reason)),
+            }
+        });
+    }
+
+    pub(super) async fn follow(self, mut run: Run) {
+        loop {
+            let outcome = run.ending.as_ref().map(|ending| ending.outcome);
+            let settled = outcome.is_some_and(|outcome| outcome != Outcome::Unknown);
+            if settled {
+                self.poll().await;
+                // What still differs is comments or layout, which a store does not keep.
+                let text = self.draft.current.get_untracked().map(|current| current.text);
+                if outcome == Some(Outcome::Unchanged)
+                    && self.status.with_untracked(|status| status.store.is_some())
+                    && text == self.submitted.get_value()
+                    && let Some(base) = self.draft.base.get_untracked()
+                {
+                    self.draft.begin(base, None);
+                }
+                // A ConfigMap gives back the values that it took, not the text around them.
+                let is_stored =
+                    matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && text == self.submitted.get_value();
+                if let Some(disk) = self.outside_edit.get_untracked().filter(|_| is_stored) {
+                    self.rebase(disk, None);
+                }
+                self.submitted.set_value(None);
+            }
+            if matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && !self.draft.is_dirty.get_untracked() {
+                self.note.set(String::new());
+            }
+            if self.run.read_untracked().as_ref() != Some(&run) {
+                self.run.set(Some(run.clone()));
+            }
+            if settled {
+                return;
+            }
+            browser::sleep(if outcome.is_some() { POLL_MILLIS } else { RUN_POLL_MILLIS }).await;
+            match api::run(run.id.clone()).await {
+                Ok(newer) => run = newer,
+                // The server answers, and no longer has this run.
+                Err(_) if api::status(None).await.is_ok() => return self.run.set(None),
+                Err(_) => {}
+            }
+        }
+    }
+
+    pub(super) fn forget_ended_run(self) {
+        let ended = |run: &Run| run.ending.as_ref().is_some_and(|ending| ending.outcome != Outcome::Unknown);
+        if self.run.read_untracked().as_ref().is_some_and(ended) {
+            self.run.set(None);
+        }
+    }
+}

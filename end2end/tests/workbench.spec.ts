@@ -178,6 +178,59 @@ test("each job gives a file that a real ResourceManager takes and goes by", asyn
   });
 });
 
+test("a full parent's siblings pay for a team in amounts, and a label is split", async ({ page, start }) => {
+  const label = (queue: string) => `${queue}.accessible-node-labels.gpu.capacity`;
+  const xml = compact({
+    "root.queues": "a,b",
+    "root.a.capacity": 75,
+    "root.b.capacity": 25,
+    [label("root")]: 100,
+    [label("root.a")]: 100,
+  });
+  const server = await start({ xml, rm: true });
+  await server.rm.addNode(409_600, 200);
+  await open(page, server.url);
+  const dialog = page.getByRole("dialog");
+  await page.getByLabel("Partition").selectOption("gpu");
+  await button(page, "Split evenly").click();
+  await applyAndReturn(page);
+  expect((await server.rm.queues())["root.b"]).toMatchObject({ capacity: 25, labelCapacities: { gpu: 50 } });
+
+  await goTo(page, "Source");
+  const amounts = compact({
+    "root.queues": "a,b",
+    "root.a.capacity": "[memory=307200,vcores=150]",
+    "root.b.capacity": "[memory=102400,vcores=50]",
+  });
+  await page
+    .getByLabel("Upload as draft")
+    .setInputFiles({ name: "a.xml", mimeType: "text/xml", buffer: Buffer.from(amounts) });
+  await goTo(page, "Queues");
+  await expect(row(page, "root.a")).toContainText("300 GiB");
+  await job(page, "Onboard a team…");
+  await dialog.getByLabel("Queue name").fill("fraud");
+  await dialog.getByRole("textbox", { name: "Capacity" }).fill("[memory=81920,vcores=40]");
+  await dialog.getByLabel("Groups that submit").fill("group");
+  await button(dialog, "Add to the draft").click();
+  await reviewAndApply(page);
+  expect(await server.rm.queues()).toMatchObject({
+    "root.a": { capacity: 60 },
+    "root.b": { capacity: 20 },
+    "root.fraud": { capacity: 20 },
+  });
+});
+
+test("an export says when it cannot keep a key final", async ({ page, start }) => {
+  const server = await start({ xml: CLUSTER.replace("</value>", "</value><final>true</final>") });
+  await open(page, server.url);
+  await goTo(page, "Source");
+  await page.getByRole("link", { name: "key=value lines" }).click();
+  await expect(page.getByText("cannot say that a key is final")).toContainText("root.queues");
+  await page.getByLabel("Export as").selectOption("Ambari JSON");
+  await expect(field(page, "Exported lines")).toHaveValue(/"final"/);
+  await expect(page.getByText("cannot say that a key is final")).toBeHidden();
+});
+
 test("the map and a label's split stay small with 10,000 queues under one parent", async ({ page, start }) => {
   const names = Array.from({ length: 10_000 }, (_, index) => `q${index}`);
   const server = await start({

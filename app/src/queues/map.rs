@@ -53,7 +53,7 @@ fn cells(config: &Config, selected: QueueId) -> Vec<Cell> {
 }
 
 /// What a cell shows.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Drawn {
     path: String,
     class: String,
@@ -138,7 +138,7 @@ pub fn map(selected: Memo<String>) -> AnyView {
         <details class="drawer map" open on:toggle=move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
             <summary>{icon("down muted")}<b>"Cluster map"</b><span class="muted small push cut">{caption}</span></summary>
             <div class="icicle" role="group" tabindex="0" aria-label=move || format!("Cluster map at {}. Arrows move", selected.read()) on:keydown=on_key>
-                {move || drawn.get().into_iter().flatten().map(cell).collect_view()}
+                <For each=move || drawn.get().unwrap_or_default() key=Drawn::clone children=cell />
             </div>
         </details>
     }

@@ -17,6 +17,7 @@ pub(super) use silence::allowance;
 pub use silence::silencers;
 
 use super::config::Config;
+use super::scheduler::Model;
 use crate::edit::Edit;
 use crate::finding::{Finding, Fix, Rule, Severity};
 use crate::read_error::ReadError;
@@ -30,10 +31,14 @@ const UNREADABLE: Rule = Rule {
 
 /// Every finding, errors first. With `running`, the file is judged as a refresh from that one.
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
-    let mut findings = of_loading(config, running);
+    let model = Model::of(config, running);
+    let mut findings = of_loading(&model);
     findings.extend(standby::check(config, running));
     if config.context.has_no_scheduler && running.is_some() {
-        excuse_refresh(config, &mut findings);
+        excuse_refresh(model, &mut findings);
+    } else {
+        // In a large file, the checks below can use its memory.
+        drop(model);
     }
     findings.extend([access::check, advice::check].iter().flat_map(|check| check(config, running)));
     findings.extend(unresolved_variable::check(config));
@@ -47,19 +52,19 @@ pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     findings
 }
 
-fn of_loading(config: &Config, running: Option<&Config>) -> Vec<Finding> {
-    let mut of_rules = placement::check(config, running);
-    if !config.document.unread.is_empty() {
+fn of_loading(model: &Model) -> Vec<Finding> {
+    let mut of_rules = placement::check(model.config, model.running.is_some());
+    if !model.config.document.unread.is_empty() {
         of_rules.iter_mut().for_each(refusals::doubt);
     }
-    [refusals::check(config, running), of_rules].concat()
+    [refusals::check(model), of_rules].concat()
 }
 
 /// With no ResourceManager to refresh, what only a refresh would meet is a warning.
-fn excuse_refresh(config: &Config, findings: &mut [Finding]) {
+fn excuse_refresh(model: Model, findings: &mut [Finding]) {
     let is_error = |finding: &Finding| finding.severity == Severity::Error;
     let at_start = LazyCell::new(|| {
-        of_loading(config, None)
+        of_loading(&model.into_start())
             .into_iter()
             .filter(is_error)
             .map(|error| (error.rule, error.key))

@@ -102,6 +102,20 @@ impl<'a> Model<'a> {
         Self { running: Some(Box::new(running)), ..model }
     }
 
+    /// A refresh from `running` if there is one, and otherwise a start.
+    pub fn of(config: &'a Config, running: Option<&'a Config>) -> Self {
+        running.map_or_else(|| Self::load(config, None), |running| Self::refresh(config, running))
+    }
+
+    /// The same file at a start. Without live queues, it need not be loaded again.
+    pub fn into_start(mut self) -> Self {
+        if self.config.context.live.is_some() {
+            return Self::load(self.config, None);
+        }
+        self.nodes.iter_mut().for_each(|node| node.left_over = Default::default());
+        Self { running: None, ..self }
+    }
+
     fn add(&mut self, reader: &mut Reader<'a>, mut node: Node<'a>, labels: BTreeSet<&'a str>) -> NodeId {
         reader.at(node.when, |reader| node.read(self, reader, labels));
         self.nodes.push(node);

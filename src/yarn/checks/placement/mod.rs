@@ -22,14 +22,14 @@ pub const RULES: &[Rule] = &[
     idle_rule::RULE,
 ];
 
-pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
+pub fn check(config: &Config, is_refresh: bool) -> Vec<Finding> {
     let set = RuleSet::of(config);
     let mut findings = engines::check(config, &set);
     findings.extend(malformed_rules::check(config, &set));
     findings.extend(idle_rule::of_other_format(config, &set));
     if !set.rules.is_empty() {
         let queues = Queues::at_start(config);
-        findings.extend(unusable_target::check(config, &set, &queues, running.is_some()));
+        findings.extend(unusable_target::check(config, &set, &queues, is_refresh));
         findings.extend(hanging_rule::check(config, &set, &queues));
         findings.extend(idle_rule::check(config, &set, &queues));
     }

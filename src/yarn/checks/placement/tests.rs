@@ -17,7 +17,7 @@ fn read(context: Context, rules: &[(&str, &str)]) -> Config {
 }
 
 fn errors(config: &Config, running: Option<&Config>) -> Vec<Finding> {
-    super::check(config, running).into_iter().filter(|finding| finding.severity == Severity::Error).collect()
+    super::check(config, running.is_some()).into_iter().filter(|finding| finding.severity == Severity::Error).collect()
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_rule_file_is_checked_when_it_is_at_hand() {
         let includes = Arc::new(file.map(|file| ("/r.json".into(), file)).into_iter().collect());
         let keys = [("mapping-rule-format", "json"), ("mapping-rule-json-file", " /r.json")];
         let config = read(Context { includes, ..Context::default() }, &keys);
-        super::check(&config, None).iter().map(|finding| finding.severity).collect::<Vec<_>>()
+        super::check(&config, false).iter().map(|finding| finding.severity).collect::<Vec<_>>()
     };
     assert_eq!(severities(None), [Severity::Note]);
     assert_eq!(severities(Some(Include::Missing)), [Severity::Error]);
@@ -79,7 +79,7 @@ fn a_rule_that_leans_on_a_dynamic_queue_fails_at_the_next_start() {
 
 #[test]
 fn rules_in_the_format_that_is_not_chosen_are_pointed_out() {
-    let findings = super::check(&read(Context::default(), &[("mapping-rule-json", "{}")]), None);
+    let findings = super::check(&read(Context::default(), &[("mapping-rule-json", "{}")]), false);
     assert!(findings[0].message.ends_with("never tried, because mapping-rule-format is not set to json."));
 }
 

@@ -67,25 +67,25 @@ pub fn check_each_queue(config: &Config) -> Vec<Finding> {
     [values::check(&model), queues::check(&model)].concat()
 }
 
-pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
-    let model = running.map_or_else(|| Model::load(config, None), |running| Model::refresh(config, running));
+pub fn check(model: &Model) -> Vec<Finding> {
+    let (config, running) = (model.config, model.running.as_ref().map(|running| running.model.config));
     if running.is_some() || config.context.live.is_none() {
         model.share_amounts();
     }
-    let mut changes = refresh::check_changes(&model);
+    let mut changes = refresh::check_changes(model);
     if running.is_some_and(|running| !running.document.unread.is_empty()) && config.context.live.is_none() {
         changes.iter_mut().for_each(doubt);
     }
-    let mut findings = [values::check(&model), queues::check(&model), refresh::check(&model), changes].concat();
+    let mut findings = [values::check(model), queues::check(model), refresh::check(model), changes].concat();
     // Many queues can meet one fault, through inheritance or a template.
     findings.sort_by_key(|finding| finding.latent);
     let mut seen = HashSet::new();
     findings.retain(|finding| seen.insert((finding.rule, finding.key.clone())));
-    findings.extend(siblings::check(&model));
+    findings.extend(siblings::check(model));
     if !config.document.unread.is_empty() {
         findings.iter_mut().for_each(doubt);
     } else if running.is_some() && is_accepted(&findings) {
-        findings.extend(refresh::refresh_differs_from_restart::check(&model));
+        findings.extend(refresh::refresh_differs_from_restart::check(model));
     }
     findings
 }

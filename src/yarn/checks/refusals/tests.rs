@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use super::check;
 use crate::finding::{Finding, Severity, is_accepted};
 use crate::yarn::fixtures::{config, xml};
+use crate::yarn::scheduler::Model;
 use crate::yarn::{Config, Context, LiveQueue, LiveTree, PREFIX, State};
 
 const HALVES: [(&str, &str); 3] = [("root.queues", "a,b"), ("root.a.capacity", "50"), ("root.b.capacity", "50")];
+
+fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
+    super::check(&Model::of(config, running))
+}
 
 /// Later properties overrule earlier ones.
 fn halves(more: &[(&str, &str)]) -> Config {

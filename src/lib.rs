@@ -71,10 +71,10 @@ pub mod workbench {
         Field, Hadoop, Inheritance, Input, LiveQueue, LiveTree, LockDown, Mode, Observation, Obstacle, PREFIX,
         PastApplication, Profiles, QueueGrant, QueueId, QueueKind, Rebalance, Replay, Replayed, Resources, RuleField,
         RuleFormat, Running, STORE_KEY, Scope, Secrets, Section, Share, Shown, ShownPartition, Siblings, Site,
-        SiteChange, Source, Spec, State, Stoppage, StoreTerms, StoreValues, Submission, Tab, Usage, Verdict,
-        capacity_in_brief, convert, convert_to_json, describe, differences, file_is_ignored, groups, import, is_json,
-        locks_out, mend_rules, observe, refusal_in_words, remote_message, replay, rules, store_mutation,
-        stored_properties, undoing, unreadable,
+        SiteChange, Source, Spec, State, Stoppage, StoreTerms, StoreValues, Submission, Tab, UNITS, Usage, Verdict,
+        capacity_in_brief, capacity_in_units, capacity_with, convert, convert_to_json, describe, differences,
+        file_is_ignored, groups, import, is_exchanged, locks_out, mend_rules, observe, refusal_in_words,
+        remote_message, replay, rules, store_mutation, stored_properties, undoing, unreadable,
     };
 
     /// YARN's own `Config`, and the functions that take it.

@@ -220,6 +220,67 @@ test("a full parent's siblings pay for a team in amounts, and a label is split",
   });
 });
 
+test("a cluster with no nodes takes amounts in GiB, and a former weight is not hidden", async ({ page, start }) => {
+  const shares = (a: string, b: string) => `root.a.capacity=${a}\nroot.b.capacity=${b}`;
+  const xml = compact({ "root.queues": "a,b", "root.a.capacity": "3w", "root.b.capacity": "1w" });
+  const server = await start({ xml, rm: true });
+  await open(page, server.url);
+  const pill = page.getByRole("status").first();
+  await editor.paste(page, shares("75", "25"));
+  await reviewAndApply(page);
+  await editor.paste(page, shares("40", "60"));
+  await editor.review(page);
+  await expect(editor.problems(page)).toContainText("A restart would make that 40%");
+  await editor.apply(page);
+  await expect(page.getByText("keeps the 75% of its former weight")).toBeVisible();
+  await expect(pill).toContainText("differs");
+
+  await editor.paste(page, shares("[memory=2Gi,vcores=2]", "[memory=1024,vcores=1]"));
+  await goTo(page, "Queues");
+  const memory = field(page, "Capacity of a, GiB");
+  await memory.fill("3 GB");
+  await memory.press("Enter");
+  await expect(page.getByRole("alert")).toContainText('"3 GB" is not a number of GiB');
+  await expect(memory).toHaveValue("2");
+  await memory.fill("3");
+  await field(page, "Capacity of b, vcores").fill("4");
+  await field(page, "Capacity of b, vcores").press("Enter");
+  await expectNoAxeViolations(page);
+  await reviewAndApply(page);
+  expect(server.read()).toMatch(/\[memory=3Gi,vcores=2\][^]*\[memory=1024,vcores=4\]/);
+  await expect(pill).toContainText("in sync");
+  await editor.paste(page, shares("75", "25"));
+  await reviewAndApply(page);
+});
+
+test("a fix keeps to the locks, a dialog foresees problems, and EMR's YAML uploads", async ({ page, start }) => {
+  const server = await start({ xml: CLUSTER });
+  await open(page, server.url);
+  const dialog = page.getByRole("dialog");
+  await select(page, "root.etl");
+  await button(page, "Lock streaming").click();
+  await field(page, "Capacity of batch").fill("75");
+  await button(editor.problems(page), "Fit to 100%").click();
+  await expect(field(page, "Capacity of batch")).toHaveValue("56.25");
+  await expect(field(page, "Capacity of streaming")).toHaveValue("25");
+
+  await job(page, "Set a property on many queues…");
+  await dialog.getByRole("combobox", { name: "Property" }).fill("user-limit-factor");
+  await dialog.getByLabel("Value").fill("lots");
+  await expect(dialog).toContainText("This would bring 3 new problems");
+  await dialog.getByLabel("Value").fill("2");
+  await expect(dialog).not.toContainText("This would bring");
+  await button(dialog, "Cancel").click();
+
+  await goTo(page, "Source");
+  const yaml = `- Classification: capacity-scheduler\n  ConfigurationProperties:\n    ${PREFIX}root.etl.priority: 7\n`;
+  await page
+    .getByLabel("Upload as draft")
+    .setInputFiles({ name: "a.yaml", mimeType: "text/yaml", buffer: Buffer.from(yaml) });
+  await reviewAndApply(page);
+  expect(server.read()).toMatch(/root\.etl\.priority<\/name><value>7<[^]*>56\.25</);
+});
+
 test("an export says when it cannot keep a key final", async ({ page, start }) => {
   const server = await start({ xml: CLUSTER.replace("</value>", "</value><final>true</final>") });
   await open(page, server.url);

@@ -4,6 +4,7 @@ use crate::edit::{Edit, EditError, refuse};
 use crate::facade::Config;
 use crate::tree::QueueId;
 use crate::words::quoted;
+use crate::yarn::PREFIX;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selection {
@@ -28,6 +29,9 @@ pub fn set_on_many(
     }
     if ["queues", "name"].contains(&field) || field.contains(char::is_whitespace) {
         refuse!("{} is not a property that queues can share.", quoted(field));
+    }
+    if field.starts_with(PREFIX) || field.starts_with("root.") {
+        refuse!("Give only the end of the key, after the queue's path.");
     }
     let holding = queues.holding.to_lowercase();
     let is_chosen = |&id: &QueueId| {

@@ -153,6 +153,8 @@ fn a_property_is_set_on_the_chosen_queues_only() {
     assert_eq!(edits(false, "", Some(" ")).unwrap(), [Edit::set(key("root"), " "), Edit::set(key("root.a"), " ")]);
     assert_eq!(edits(true, "", None).unwrap(), [Edit::unset(key("root.a.bi"))]);
     assert!(edits(true, "nothing", None).is_err());
+    let all = Selection { under: "root".into(), leaves: true, parents: true, holding: String::new() };
+    assert!(set_on_many(&old, &all, &key("root"), Some("2")).unwrap_err().to_string().contains("end of the key"));
 }
 
 #[test]

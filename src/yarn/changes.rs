@@ -269,6 +269,7 @@ pub(crate) fn acl_change(
         return (format!("has a new {verb} list"), detail);
     }
     let summary = match now {
+        None if new.is_nobody() => format!("has no {verb} list of its own, so it adds nobody"),
         None => format!("has no {verb} list of its own, which means {}", new.in_words()),
         Some(_) => format!("has a new {verb} list: {}", new.in_words()),
     };

@@ -24,6 +24,9 @@ pub struct LiveQueue {
     pub dynamic: bool,
     pub applications: usize,
     pub maximum_allocation: Option<Resources>,
+    /// The fraction of its parent that a weight once gave it, in the default partition. Only a restart forgets it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub former_weight: Option<f32>,
     #[serde(default, skip_serializing_if = "Usage::is_idle")]
     pub usage: Usage,
 }

@@ -53,7 +53,7 @@ pub use checks::{check, rules, silencers, unreadable};
 pub use config::{Config, PREFIX};
 pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};
 pub use edit::Stoppage;
-pub use exchange::{Exchange, import, is_json, stored_properties};
+pub use exchange::{Exchange, import, is_exchanged, stored_properties};
 pub use key_values::export_key_values;
 pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Usage, Verdict};
@@ -65,7 +65,8 @@ pub use read_back::{Running, Shown, ShownPartition, differences, observe};
 pub use remote_fault::{refusal_in_words, remote_message};
 pub use rows::rows;
 pub use shares::{
-    Conversion, Converted, EditsFor, Mode, Obstacle, Profiles, Rebalance, Siblings, capacity_in_brief, convert,
+    Conversion, Converted, EditsFor, Mode, Obstacle, Profiles, Rebalance, Siblings, UNITS, capacity_in_brief,
+    capacity_in_units, capacity_with, convert,
 };
 pub use site::{STORE_KEY, Secrets, Site, file_is_ignored, locks_out};
 pub use staging::{check_in_stages, must_drain, restoring, starting, stop_keys};

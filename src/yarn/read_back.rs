@@ -43,6 +43,9 @@ pub struct ShownPartition {
 }
 
 const NOT_SHOWN: &str = "The ResourceManager does not show";
+const UNTIL_RESTART: &str = "until the ResourceManager restarts";
+/// In percent. A smaller difference is the rounding of a conversion.
+const NOTICEABLE: f32 = 0.5;
 
 impl Observation {
     /// Whether the running queues say nothing at all of this key.
@@ -84,8 +87,8 @@ pub fn observe(old: Option<&Config>, new: &Config, running: Option<&Running>) ->
 pub fn differences(config: &Config, running: &Running) -> Vec<String> {
     let differs = |seen: &Observation| {
         // Without a `state` key a stopped queue stays stopped: no contradiction, but a restart would start it.
-        seen.verdict == Verdict::Contradicted
-            || (seen.verdict == Verdict::NotObservable && seen.key.ends_with(".state"))
+        let ends_at_restart = seen.key.ends_with(".state") || seen.detail.contains(UNTIL_RESTART);
+        seen.verdict == Verdict::Contradicted || (seen.verdict == Verdict::NotObservable && ends_at_restart)
     };
     observe(None, config, Some(running)).into_iter().filter(differs).map(|seen| seen.detail).collect()
 }
@@ -188,9 +191,17 @@ impl<'a> Comparison<'a> {
         let (agrees, is_certain, shows) = match (name, Capacity::parse(value.as_deref())) {
             ("capacity", Capacity::Percent(wanted)) => {
                 let shows = partition.vector.clone().filter(|_| !is_legacy).unwrap_or(percent(partition.capacity));
-                match in_vector(wanted, '%') || near(wanted, partition.capacity) {
-                    true => (true, true, percent(wanted)),
-                    false => (false, true, shows),
+                let live = self.running.tree.queues.get(&*self.config.tree[queue].path);
+                let former = live.and_then(|live| Some(live.former_weight? * 100.0));
+                let kept = former.filter(|former| is_legacy && label.is_empty() && *former > wanted + NOTICEABLE);
+                match (in_vector(wanted, '%') || near(wanted, partition.capacity), kept) {
+                    (true, Some(kept)) => {
+                        let [wanted, kept] = [wanted, kept].map(percent);
+                        let but = format!("but keeps the {kept} of its former weight {UNTIL_RESTART}");
+                        return look(false, false, format!("has capacity {wanted}, {but}"));
+                    }
+                    (true, None) => (true, true, percent(wanted)),
+                    (false, _) => (false, true, shows),
                 }
             }
             ("capacity", Capacity::Weight(wanted)) => {
@@ -323,6 +334,16 @@ mod tests {
         ] {
             assert_eq!(verdicts(&[(key, value)], &running()), [verdict], "{key}={value}");
         }
+    }
+
+    #[test]
+    fn a_percentage_below_a_former_weight_is_not_confirmed() {
+        let mut running = running();
+        for (former_weight, verdict) in [(0.301, Verdict::Confirmed), (0.6, Verdict::NotObservable)] {
+            running.tree.queues.get_mut("root.b").unwrap().former_weight = Some(former_weight);
+            assert_eq!(verdicts(&[("root.b.capacity", "30.0")], &running), [verdict]);
+        }
+        assert!(differences(&config(OLD), &running).concat().contains("keeps the 60% of its former weight"));
     }
 
     #[test]

@@ -5,7 +5,9 @@ use super::acl::{acl_field, parse_acl};
 use super::config::Config;
 use super::holder::UNIQUE_IDS;
 use super::placement::has_unique_ids;
+use crate::access::AclKind;
 use crate::edit::{Edit, EditError};
+use crate::words::listed;
 use crate::yarn::{LockDown, LockDownPlan, SiteChange};
 
 /// A starting point that keeps the names in the file, and drops every `*` but that of a leaf's submit list.
@@ -24,9 +26,26 @@ pub fn plan_lock_down(choices: &LockDown, config: &Config) -> Result<LockDownPla
             .then(|| value.map_or(Edit::unset(&key), |value| Edit::set(&key, value)))
     };
     let edits: Vec<Edit> = lists.into_iter().filter_map(edit).collect();
-    let access = access_diff(config, &config.edit(&edits, None)?);
+    let locked = config.edit(&edits, None)?;
+    let mut access = access_diff(config, &locked);
+    let still_open = open_creators(&locked);
+    let closed = listed(open_creators(config).into_iter().filter(|parent| !still_open.contains(parent)));
+    if !closed.is_empty() {
+        access.notes.push(format!(
+            "Placement rules create queues under {closed}, and will now refuse whoever is not named there or above. \
+             To keep that open, let everyone submit there."
+        ));
+    }
     let reason = "Until this is true, a pod with no application id joins its namespace's shared application, and no ACL \
                   is asked about it. Restart the scheduler after setting it.";
     let setting = SiteChange { key: UNIQUE_IDS, value: Some("true".into()), reason: reason.into() };
     Ok(LockDownPlan { edits, access, site: (!has_unique_ids(config)).then_some(setting).into_iter().collect() })
+}
+
+/// The parents under which a rule creates a queue for anybody.
+fn open_creators(config: &Config) -> Vec<String> {
+    let tree = access_tree(config, config.partition());
+    let nodes = tree.nodes.iter().zip(tree.topmost(|node| node.opens(AclKind::Submit)));
+    let open = nodes.filter(|(node, opener)| node.is_dynamic && opener.is_some());
+    open.filter_map(|(node, _)| Some(tree.nodes[node.parent?].path.to_string())).collect()
 }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{access_diff, changes, listed, restoring};
+use queuewright_core::workbench::{QueueId, State, access_diff, changes, listed, restoring};
 
 use crate::access::diff_list;
 use crate::protocol::{OUTSIDE, Refusal, Revision, RevisionDetail};
@@ -98,6 +98,7 @@ fn shown(Compared { from, to: RevisionDetail { revision, run }, texts }: Compare
             view! { <p class="muted">"A refresh alone writes nothing, so there is no file to compare."</p> }.into_any()
         }
     };
+    let stopped = texts.as_ref().filter(|_| from.is_none()).and_then(|(old, new)| stopped_remark(old, new));
     let output = run
         .filter(|_| from.is_none())
         .map(|run| card("Steps", view! { <div class="section">{steps(&run.steps)}</div> }.into_any()));
@@ -111,11 +112,26 @@ fn shown(Compared { from, to: RevisionDetail { revision, run }, texts }: Compare
     view! {
         <div class="pane-head"><h2>{title}</h2><span class="muted small push">{period}</span></div>
         <div class="pane-scroll" tabindex="0" role="region" aria-label="Details">
-            <div class="page page-flush">{story} <div>{facts.collect_view()}</div> {difference} {output}</div>
+            <div class="page page-flush">{story} {stopped} <div>{facts.collect_view()}</div> {difference} {output}</div>
         </div>
         <div class="pane-foot"><span class="muted small" hidden=!session.status.read_untracked().team.may_edit()>"Restoring opens a plan to review. Your draft is kept."</span><span class="push"></span>{actions}</div>
     }
     .into_any()
+}
+
+/// A retirement is two revisions, and going back by one undoes only the removal.
+fn stopped_remark(old: &Reading, new: &Reading) -> Option<AnyView> {
+    let (old, new) = (old.config()?.yarn()?, new.config()?);
+    let is_gone = |id: &QueueId| new.tree.find(&old.tree[*id].path).is_none();
+    let stopped = old.tree.ids().filter(is_gone).filter(|&id| old.own_state(id) == Some(State::Stopped));
+    let queues = listed(stopped.map(|id| &old.tree[id].path));
+    let advice = "To have it running, go back to before the revision that stopped it.";
+    (!queues.is_empty()).then(|| {
+        notice(
+            "info",
+            view! { <p>{format!("Going back to before this brings {queues} back stopped. {advice}")}</p> }.into_any(),
+        )
+    })
 }
 
 fn difference(old: &Reading, new: &Reading, file_name: String) -> AnyView {

@@ -45,7 +45,6 @@ pub fn cluster_size() -> AnyView {
                 return Some(view! { <span class="muted">{resources_in_words(total)}</span> }.into_any());
             }
             total if total.memory == 0 => "Set a cluster size".into(),
-
             total => resources_in_words(total) + " (typed in)",
         };
         Some(button("link", label, move || is_open.set(true)))

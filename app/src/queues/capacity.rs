@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 use queuewright_core::workbench::yarn::Config;
-use queuewright_core::workbench::{Capacity, Edit, QueueId, Row, State, count};
+use queuewright_core::workbench::{Edit, QueueId, Row, State, count};
 
 use super::amounts::{amounts_section, percent};
 use super::children;
 use super::dialogs::Dialogs;
+use super::share_input::share_input;
 use crate::state::{Draft, Page, Place};
-use crate::widgets::{Stored, button, field_id, findings_at, segmented, short_input};
+use crate::widgets::{button, field_id, findings_at, segmented};
 
 pub fn tab(path: String, dialogs: Dialogs) -> AnyView {
     let path = StoredValue::new(path);
@@ -22,16 +23,6 @@ pub fn row_of(draft: Draft, path: StoredValue<String>) -> Memo<Row> {
             .and_then(|id| draft.rows.read().get(id))
             .unwrap_or_default()
     })
-}
-
-/// The field for `capacity` or `maximum-capacity` in one partition.
-pub fn share_input(queue: &str, partition: &str, field: &str, label: String) -> AnyView {
-    let stored = Stored::of(Config::share_key(queue, partition, field));
-    let unit =
-        Signal::derive(
-            move || if Capacity::parse(stored.value.read().as_deref()).percent().is_some() { "%" } else { "" },
-        );
-    short_input(stored, label, Signal::stored(if field == "capacity" { "0" } else { "100" }.to_owned()), unit, &[])
 }
 
 fn own_share(path: StoredValue<String>) -> AnyView {

@@ -12,6 +12,7 @@ mod map;
 mod problems;
 mod profiles;
 mod quotas;
+mod share_input;
 mod tree;
 
 pub use live::live_section;

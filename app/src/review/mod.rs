@@ -24,6 +24,7 @@ use queuewright_core::workbench::{AccessDiff, access_diff, count, unified_patch}
 
 use crate::access::diff_list;
 use crate::browser;
+use crate::protocol::Progress;
 use crate::state::{Draft, Page, Place, Session};
 use crate::widgets::{button, finding_list};
 
@@ -44,6 +45,9 @@ pub fn page() -> AnyView {
         let (title, remark) = match (draft.is_dirty.get(), draft.changes.read().len()) {
             _ if draft.current.read().is_none() => ("Review".into(), "Loading the file…"),
             _ if session.is_applying() => ("Applying".into(), "This goes on to its end, even if you close the page."),
+            (false, _) if retirement.read().as_ref().is_some_and(|job| job.progress != Progress::Working) => {
+                ("Retirement".into(), "Each stage is a revision in History, with its steps and what was read back.")
+            }
             (false, _) if retirement.read().is_some() => (
                 "Retirement".into(),
                 "It goes on without this page, and after a restart of the server. Each stage is a revision in History.",

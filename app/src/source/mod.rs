@@ -6,7 +6,7 @@ mod key_values;
 use leptos::html::Input;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_core::workbench::{Include, MAX_FILE_BYTES, Scheduler, is_json, too_large};
+use queuewright_core::workbench::{Include, MAX_FILE_BYTES, Scheduler, is_exchanged, too_large};
 
 use crate::browser;
 use crate::queues::problems;
@@ -68,7 +68,7 @@ fn upload(draft: Draft, place: Place) -> AnyView {
             };
             input.set_value("");
             let take = |text: &str| {
-                if draft.context().scheduler == Scheduler::Yarn && is_json(text) {
+                if draft.context().scheduler == Scheduler::Yarn && is_exchanged(text) {
                     return untrack(|| key_values::take_in(draft, text, None)).map(drop);
                 }
                 draft.replace(text);

@@ -1,12 +1,13 @@
 //! The text being edited, its history, and what is derived from it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use leptos::prelude::*;
 use queuewright_core::workbench::{
-    Amounts, Change, Config, Context, Edit, Finding, Patch, QueueId, Row, Rows, Severity, changes, check,
-    check_in_stages, must_drain, rows, unreadable, yarn,
+    Amounts, Change, Config, Context, Edit, Finding, Patch, QueueId, Rebalance, Row, Rows, Severity, Siblings, changes,
+    check, check_in_stages, must_drain, rows, unreadable, yarn,
 };
 
 use super::Reading;
@@ -144,6 +145,18 @@ impl Draft {
     /// One undoable step. A refusal is shown at the top of the page.
     pub fn edit(self, edits: &[Edit]) {
         self.refusal.set(self.try_edit(edits).err());
+    }
+
+    /// One undoable step among the children of `parent`, which leaves the paths in `locks` alone.
+    pub fn rebalance(self, parent: &str, label: &str, how: Rebalance, locks: &HashSet<String>) {
+        self.settle();
+        let edits = |config: &yarn::Config, id| {
+            Siblings::of(config, id, label).rebalance(config, how, &|path| locks.contains(path))
+        };
+        match untrack(|| self.with_yarn_queue(parent, edits)) {
+            Some(Ok(edits)) => self.edit(&edits),
+            refused => self.refusal.set(refused.and_then(Result::err).map(|error| error.to_string())),
+        }
     }
 
     /// A keystroke in `field`.

@@ -19,10 +19,13 @@ pub(super) fn filled_slots(key: &str) -> usize {
 }
 
 impl Session {
-    /// Makes `text` the draft of the file as it is now. A draft that was there is set aside.
+    /// Makes `text` the draft of the file as it is now. A different draft that was there is set aside.
     pub fn open_instead(self, text: Arc<str>, note: String) -> Result<(), String> {
         let disk = self.on_disk().ok_or("The file is not loaded yet.")?;
-        self.set_aside()?;
+        self.draft.settle();
+        if self.draft.current.read_untracked().as_ref().is_none_or(|current| current.text != text) {
+            self.set_aside()?;
+        }
         self.run.set(None);
         self.rebase(disk, Some(text));
         self.note.set(note);
@@ -30,7 +33,6 @@ impl Session {
     }
 
     fn set_aside(self) -> Result<(), String> {
-        self.draft.settle();
         let key = self.storage_key.get_value();
         let is_kept = untrack(|| self.as_stored())
             .filter(|draft| draft.patch != Patch::default())

@@ -10,7 +10,6 @@ pub fn dialog(
     title: String,
     body: AnyView,
     action: &'static str,
-
     submit: Callback<(), Result<(), String>>,
     closed: Callback<()>,
 ) -> AnyView {

@@ -1,11 +1,11 @@
 //! Problems: in a list, and at the field that they are about.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Edit, Finding, Fix, PREFIX, Severity, is_placement_key};
+use queuewright_core::workbench::{Edit, Finding, Fix, PREFIX, Rebalance, Severity, is_placement_key};
 
 use super::{button, field_id, for_editors, notice, paged};
 use crate::browser;
-use crate::state::{Draft, Page, Place};
+use crate::state::{Draft, Page, Place, Scratch};
 
 pub fn severity_icon(severity: Severity) -> AnyView {
     let (class, label) = match severity {
@@ -59,7 +59,16 @@ fn target(finding: &Finding, place: Place) -> (String, String) {
 }
 
 fn fix_button(looks: &str, fix: Fix, draft: Draft) -> AnyView {
-    for_editors(button(looks, fix.label, move || draft.edit(&fix.edits)))
+    let locks = expect_context::<Scratch>().locks;
+    let has_locked_child = move |parent: &str| {
+        locks.read_untracked().iter().any(|path| path.rsplit_once('.').is_some_and(|(own, _)| own == parent))
+    };
+    for_editors(button(looks, fix.label, move || match &fix.edits[..] {
+        [Edit::FitChildren { queue, label }] if has_locked_child(queue) => {
+            draft.rebalance(queue, label, Rebalance::Fit, &locks.get_untracked())
+        }
+        edits => draft.edit(edits),
+    }))
 }
 
 /// The findings about these properties.

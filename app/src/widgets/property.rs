@@ -64,7 +64,7 @@ impl Stored {
         self.draft.type_edit(&key, if removes { Edit::unset(&key) } else { Edit::set(&key, text) });
     }
 
-    fn has_error(self) -> bool {
+    pub fn has_error(self) -> bool {
         let key = Some(self.key.get_value());
         self.draft.findings.read().iter().any(|finding| finding.key == key && finding.severity == Severity::Error)
     }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use queuewright_app::api::ProfileBackend;
 use queuewright_app::protocol::{Actor, NewProfile, ProfileList, ProfileSummary};
@@ -15,7 +15,7 @@ use super::options::Format;
 use super::target_flags::TargetFlags;
 use super::{Answer, print, print_json, tell};
 use crate::files::Content;
-use crate::service::{Service, Switched};
+use crate::service::{Service, Switched, no_profile};
 
 /// Save and apply named sets of capacities, such as day and night
 #[derive(clap::Args)]
@@ -101,6 +101,8 @@ pub fn run(args: Args) -> Result<Answer> {
 }
 
 fn apply(service: &Arc<Service>, name: &str, overwrites: bool, mut manner: Manner) -> Result<Answer> {
+    let dir = service.store.dir.display();
+    ensure!(service.store.has_profile(name)?, "{} in {dir}. Is that the server's --data-dir?", no_profile(name));
     let current = service.source.read()?;
     match service.switch_to(name, &current, overwrites)? {
         Ok(Switched { text, note }) => {

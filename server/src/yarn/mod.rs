@@ -4,6 +4,7 @@ mod admin;
 mod applications;
 mod doctor;
 mod draft;
+mod java_json;
 mod rest;
 mod rmadmin;
 mod rpc;

@@ -7,7 +7,7 @@ use queuewright_core::workbench::{PastApplication, Running, STORE_KEY, file_is_i
 use serde_json::Value;
 
 use super::web::{Answer, Request, Web};
-use super::{applications, scheduler_reply};
+use super::{applications, java_json, scheduler_reply};
 use crate::pipeline::Journal;
 
 pub(super) const STORE_PATH: &str = "/ws/v1/cluster/scheduler-conf";
@@ -127,6 +127,6 @@ impl Rest {
         let answer = self.web.send(Request { url, path, query, xml: None, limit });
         let Answer { status, body } = answer.map_err(|fault| anyhow!("{}", fault.message()))?;
         ensure!(status == 200, "{url}{path} answers {status}");
-        Ok(body)
+        Ok(java_json::standard(body))
     }
 }

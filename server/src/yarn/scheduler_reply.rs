@@ -65,12 +65,14 @@ fn children<'a>(queue: &Members<'a>) -> Result<Vec<Members<'a>>> {
 
 fn live(queue: &Members) -> LiveQueue {
     let is_made = value(queue, "creationMethod").as_str().is_some_and(|method| method.starts_with("dynamic"));
+    let number = |name| value(queue, name).as_f64().map(|number| number as f32);
     LiveQueue {
         state: serde_json::from_value::<State>(value(queue, "state")).unwrap_or_default(),
         leaf: queue.contains_key("numActiveApplications"),
         dynamic: is_made || value(queue, "isAutoCreatedLeafQueue") == true,
         applications: value(queue, "numApplications").as_u64().unwrap_or(0) as usize,
         maximum_allocation: resources(&value(queue, "maximumAllocation")),
+        former_weight: number("normalizedWeight").filter(|part| *part > 0.0 && number("weight") < Some(0.0)),
         usage: if queue.contains_key("numActiveApplications") { usage(queue) } else { Usage::default() },
     }
 }

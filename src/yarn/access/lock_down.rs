@@ -46,7 +46,6 @@ pub struct SiteChange {
     pub key: &'static str,
     /// `None` where the admin must decide.
     pub value: Option<String>,
-
     pub reason: String,
 }
 
@@ -141,7 +140,7 @@ impl LockDown {
         };
         let admins = config.cluster_admins().everyone.then(|| {
             let reason = "By default everyone may kill any application and run rmadmin. Refreshing the admin ACLs closes \
-                          rmadmin, and killing needs the restart. Keep the user who applies changes on this list.";
+                          rmadmin, and killing needs the restart. Add the user who applies changes, unless it is the ResourceManager's own.";
             change(ADMINS, (!Acl::parse(&self.administrators).is_nobody()).then(|| self.administrators.clone()), reason)
         });
         enforcement.into_iter().chain(admins).collect()

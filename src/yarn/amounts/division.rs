@@ -63,13 +63,19 @@ impl<'a> Division<'a> {
         let before = Self::at_start(&running.model, cluster);
         (division.calculator, division.started_legacy) = (before.calculator, before.started_legacy);
         for (id, node) in model.nodes.iter().enumerate() {
-            let Some(old) = running.kept(node).and_then(|old| old.node) else { continue };
+            let Some((old, former_weight)) = running.kept(node).and_then(|old| Some((old.node?, old.former_weight)))
+            else {
+                continue;
+            };
             division.is_kept[id] = true;
             for (&label, old) in before.slots[old].iter() {
                 let left_over = Slot { fraction: 0.0, maximum_fraction: 0.0, share: 0.0, maximum_share: 0.0, ..*old };
                 let slot = division.slots[id].get_or_insert_with(label, || left_over);
                 (slot.weight_fraction, slot.guaranteed, slot.maximum) =
                     (old.weight_fraction, old.guaranteed, old.maximum);
+            }
+            if let Some(fraction) = former_weight {
+                division.slot_mut(id, "").weight_fraction = fraction;
             }
             // The share is worked out once with the old weight, and stays if the queue has no new one.
             let Some(parent) = node.parent.filter(|_| model.is_legacy) else { continue };

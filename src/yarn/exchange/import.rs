@@ -21,8 +21,16 @@ struct Found {
     finals: Vec<String>,
 }
 
-/// Whether this is the start of JSON, which no configuration file is.
-pub fn is_json(text: &str) -> bool {
+/// Whether this is another tool's JSON or YAML, and so no configuration file, not even a broken one.
+pub fn is_exchanged(text: &str) -> bool {
+    is_json(text) || (!text.contains("<configuration") && is_emr_yaml(text))
+}
+
+fn is_emr_yaml(text: &str) -> bool {
+    text.lines().any(|line| line.trim_start_matches(['\u{feff}', ' ', '-']).starts_with("Classification:"))
+}
+
+fn is_json(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '['])
 }
 
@@ -33,7 +41,6 @@ pub fn import(config: &Config, text: &str, removes: Option<bool>) -> Result<Vec<
         refuse!("{}", too_large().message);
     }
     let text = text.trim_start_matches('\u{feff}');
-    let names_classification = |line: &str| line.trim_start_matches([' ', '-']).starts_with("Classification:");
     let Found { form, pairs, finals } = if is_json(text) {
         only_one(
             &serde_json::from_str::<Value>(text)
@@ -44,7 +51,7 @@ pub fn import(config: &Config, text: &str, removes: Option<bool>) -> Result<Vec<
         let pairs = document.properties().map(|one| (one.key.into(), one.value.unwrap_or_default().into()));
         let finals = final_keys(&document).map(String::from).collect();
         Found { form: Exchange::SchedulerConf, pairs: pairs.collect(), finals }
-    } else if text.lines().any(names_classification) {
+    } else if is_emr_yaml(text) {
         let document = yaml::Document::read(text.into()).map_err(|fault| EditError(format!("In the YAML, {fault}")))?;
         let found = only_one(&document.roots.iter().map(|&root| as_json(document.value(root))).collect())?;
         if let Some(key) = computed_keys(text).find(|key| found.pairs.iter().any(|(own, _)| own == key)) {

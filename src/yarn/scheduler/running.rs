@@ -27,6 +27,7 @@ pub struct RunningQueue {
     pub is_created: bool,
     pub applications: usize,
     pub allocation: Option<Quantity>,
+    pub former_weight: Option<f32>,
 }
 
 impl<'a> Running<'a> {
@@ -41,6 +42,7 @@ impl<'a> Running<'a> {
                 is_created: node.origin != Origin::Listed,
                 applications: 0,
                 allocation: is_known.then_some(node.allocation),
+                former_weight: None,
             };
             (node.path.clone(), queue)
         };
@@ -66,6 +68,7 @@ impl<'a> Running<'a> {
                 is_created: queue.dynamic || known.map_or(is_managed, |known| known.is_created),
                 applications: queue.applications,
                 allocation: queue.maximum_allocation.map(|shown| with_custom(shown.into())).or(configured),
+                former_weight: queue.former_weight,
             };
             queues.insert(path.as_str().into(), running);
         }

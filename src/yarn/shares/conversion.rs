@@ -153,7 +153,9 @@ impl<'c> Converter<'c> {
         match (share.guaranteed.zip(share.maximum), self.config.context.cluster.get(label)) {
             (_, Some(&size)) if queue == 0 => Ok((amount_of(size), amount_of(size))),
             (Some((guaranteed, maximum)), _) => Ok((amount_of(guaranteed), amount_of(maximum))),
-            (None, None) => refuse!("That needs the cluster's size{}, and none is known.", for_label(label)),
+            (None, None) => {
+                refuse!("That needs the cluster's size{}, and none is known. Set one above the tree.", for_label(label))
+            }
             (None, _) => refuse!("Mend the capacity of {} first.", self.config.tree[queue].path),
         }
     }

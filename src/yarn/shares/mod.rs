@@ -10,12 +10,14 @@ mod siblings;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod units;
 
 pub use conversion::{Conversion, Converted, convert};
-pub use mode::{Mode, capacity_in_brief};
+pub use mode::Mode;
 pub use profile::{EditsFor, Obstacle, Profiles};
 pub use rebalance::Rebalance;
 pub use siblings::Siblings;
+pub use units::{UNITS, capacity_in_brief, capacity_in_units, capacity_with};
 
 use super::capacity::labelled;
 use super::{Config, QueueId, java};

@@ -17,7 +17,7 @@ pub type Amount = [f64; 2];
 pub(super) const NOTHING: Amount = [0.0; 2];
 pub(super) const ALL_PERCENT: Amount = [100.0, 0.0];
 pub(super) const MOST_WEIGHT: f64 = 10_000.0;
-const GIB: f64 = 1024.0;
+pub(super) const GIB: f64 = 1024.0;
 
 pub(super) fn amount_of(resources: Resources) -> Amount {
     [resources.memory as f64, resources.vcores as f64]
@@ -42,14 +42,6 @@ pub(super) fn read(value: Option<&str>, hadoop: Hadoop) -> Option<(Option<Mode>,
     amount.iter().all(|part| *part >= 0.0).then_some((mode, amount))
 }
 
-/// For a narrow column: absolute amounts as their memory alone, and any other text as it is.
-pub fn capacity_in_brief(capacity: &str) -> String {
-    match read(Some(capacity), Hadoop::default()) {
-        Some((Some(Mode::Absolute), amount)) => Mode::Absolute.shown(amount),
-        _ => capacity.into(),
-    }
-}
-
 /// The entries of a list in brackets that are of neither memory nor vcores, such as `yarn.io/gpu=2`.
 pub(super) fn other_resources(value: &str) -> impl Iterator<Item = (&str, &str)> {
     let entries = inside_brackets(value).split(',').filter_map(pair);
@@ -59,6 +51,30 @@ pub(super) fn other_resources(value: &str) -> impl Iterator<Item = (&str, &str)>
 
 fn inside_brackets(value: &str) -> &str {
     java::trim(value).strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or_default()
+}
+
+/// The list `old` with these MiB and vcores. Its other entries and its Gi stay.
+pub(super) fn respelled(old: &str, amounts: [Option<f64>; 2]) -> String {
+    let mut missing = amounts;
+    let respelled = |item: &str| {
+        let named = pair(item).and_then(|(name, _)| Some((name, ResourceTypes::default().index(java::trim(name))?)));
+        let given = named.and_then(|(name, resource)| Some((name, resource, amounts[resource]?)));
+        let Some((name, resource, amount)) = given else { return item.to_owned() };
+        missing[resource] = None;
+        match resource == MEMORY && item.ends_with("Gi") && amount % GIB == 0.0 {
+            true => format!("{name}={}Gi", number(amount / GIB, 0)),
+            false => format!("{name}={}", number(amount, 0)),
+        }
+    };
+    let mut items: Vec<String> =
+        inside_brackets(old).split(',').filter(|item| !item.is_empty()).map(respelled).collect();
+    if let Some(memory) = missing[MEMORY] {
+        items.insert(0, format!("memory={}", number(memory, 0)));
+    }
+    if let Some(vcores) = missing[VCORES].filter(|vcores| *vcores > 0.0) {
+        items.push(format!("vcores={}", number(vcores, 0)));
+    }
+    format!("[{}]", items.join(","))
 }
 
 impl Mode {
@@ -81,26 +97,7 @@ impl Mode {
         if self != Self::Absolute {
             return number(amount[0], 6) + if self == Self::Weight { "w" } else { "" };
         }
-        let inside = inside_brackets(old.unwrap_or_default());
-        let mut missing = [true; 2];
-        let respelled = |item: &str| {
-            let named =
-                pair(item).and_then(|(name, _)| Some((name, ResourceTypes::default().index(java::trim(name))?)));
-            let Some((name, resource)) = named else { return item.to_owned() };
-            missing[resource] = false;
-            match resource == MEMORY && item.ends_with("Gi") && amount[MEMORY] % GIB == 0.0 {
-                true => format!("{name}={}Gi", number(amount[MEMORY] / GIB, 0)),
-                false => format!("{name}={}", number(amount[resource], 0)),
-            }
-        };
-        let mut items: Vec<String> = inside.split(',').filter(|item| !item.is_empty()).map(respelled).collect();
-        if missing[MEMORY] {
-            items.insert(0, format!("memory={}", number(amount[MEMORY], 0)));
-        }
-        if missing[VCORES] && amount[VCORES] > 0.0 {
-            items.push(format!("vcores={}", number(amount[VCORES], 0)));
-        }
-        format!("[{}]", items.join(","))
+        respelled(old.unwrap_or_default(), amount.map(Some))
     }
 
     /// Round amounts in proportion to `parts` that add up to exactly `whole`. Parts that are all 0 count as equal.

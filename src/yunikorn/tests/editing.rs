@@ -98,7 +98,7 @@ fn a_queue_takes_its_comments_and_its_rules_along() {
 fn each_change_is_told_and_reverts_to_the_same_bytes() {
     let base = read(FILE);
     for (edit, told) in [
-        (Edit::unset("root.etl.submitacl"), "root.etl has no submit list of its own, which means nobody"),
+        (Edit::unset("root.etl.submitacl"), "root.etl has no submit list of its own, so it adds nobody"),
         (Edit::set("root.web.resources.max.memory", "1Gi"), "root.web sets resources.max.memory"),
         (Edit::unset("root.web.limits[0]"), "root.web has other limits"),
         (Edit::unset("partition.placementrules[0]"), "Partition default has other placement rules"),

@@ -10,8 +10,9 @@ use queuewright_core::workbench::yarn::Config;
 use queuewright_core::workbench::{Edit, Mode, QueueId, Rebalance, Resources, Share, Siblings};
 
 use super::amounts::{gibibytes, percent};
-use super::capacity::{row_of, share_input};
+use super::capacity::row_of;
 use super::dialogs::{Dialogs, Job, Task};
+use super::share_input::share_input;
 use crate::state::{Draft, Page, Place, Scratch};
 use crate::widgets::{field_id, findings_but, icon, paged, segmented, select};
 
@@ -29,13 +30,7 @@ struct Family {
 
 impl Family {
     fn rebalance(self, how: Rebalance) {
-        self.draft.settle();
-        let (locks, siblings) = (self.locks.get_untracked(), self.siblings.get_untracked());
-        let edits = |config: &Config| Some(siblings?.rebalance(config, how, &|path| locks.contains(path)));
-        match untrack(|| self.draft.with_yarn(edits)).flatten() {
-            Some(Ok(edits)) => self.draft.edit(&edits),
-            refused => self.draft.refusal.set(refused.and_then(Result::err).map(|error| error.to_string())),
-        }
+        self.draft.rebalance(&self.path.get_value(), &self.label.get_untracked(), how, &self.locks.get_untracked());
     }
 
     fn mode(self) -> Option<Mode> {
@@ -100,6 +95,9 @@ fn editor(family: Family, dialogs: Dialogs, add: AnyView) -> AnyView {
         (_, true) => "table table-flush siblings",
         (_, false) => "table table-flush siblings is-unsized",
     };
+    let heading = move |usual: &'static str, absolute: &'static str| {
+        move || if mode.get() == Some(Mode::Absolute) { absolute } else { usual }
+    };
     let footer = move || {
         let balance = balance.get()?;
         let (mark, tone) = match (balance.is_refused, balance.can_fit) {
@@ -130,9 +128,9 @@ fn editor(family: Family, dialogs: Dialogs, add: AnyView) -> AnyView {
             <table class=class id=field_id(&Config::key(&path.read_value(), "queues")) tabindex="-1">
                 <thead>
                     <tr>
-                        <th>"Queue"</th><th>"Capacity"</th><th>"Lock"</th>
+                        <th>"Queue"</th><th>{heading("Capacity", "GiB, vcores")}</th><th>"Lock"</th>
                         <th class="number">{move || if is_sized.get() { "GiB" } else { "Share" }}</th>
-                        <th class="number">"vcores"</th><th>"Maximum"</th><th class="number">"Max GiB"</th>
+                        <th class="number">"vcores"</th><th>{heading("Maximum", "Max GiB, vcores")}</th><th class="number">"Max GiB"</th>
                     </tr>
                 </thead>
                 <tbody><For each=move || rows.get() key=Clone::clone children=move |(path, label): (String, String)| child_row(family, path, &label) /></tbody>

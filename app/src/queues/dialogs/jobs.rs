@@ -7,6 +7,7 @@ use queuewright_core::workbench::{
     convert, count, field_names, onboard, replace_name, set_on_many,
 };
 
+use super::foresight::new_problems;
 use super::parts::{Arrival, parent_picker};
 use super::{Dialogs, tick_box};
 use crate::queues::amounts::{before_and_after, percent};
@@ -46,7 +47,8 @@ pub(super) fn view(job: Job, queue: String, dialogs: Dialogs) -> AnyView {
         }
         Ok(())
     });
-    let body = view! { <div class="job stack">{body}</div> }.into_any();
+    let problems = matches!(job, Job::Onboard | Job::SetOnMany).then(|| new_problems(edits));
+    let body = view! { <div class="job stack">{body} {problems}</div> }.into_any();
     dialog(title.into(), body, action, submit, Callback::new(move |()| dialogs.close()))
 }
 

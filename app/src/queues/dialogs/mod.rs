@@ -1,5 +1,6 @@
 //! Adding, renaming, moving, duplicating and deleting a queue.
 
+mod foresight;
 mod jobs;
 mod parts;
 
@@ -35,7 +36,6 @@ struct Form {
     title: String,
     body: AnyView,
     action: &'static str,
-
     /// The edit, and the queue to select afterwards.
     outcome: Callback<(), (Edit, String)>,
 }
@@ -70,6 +70,8 @@ impl Dialogs {
             let starts = RwSignal::new(true);
             let start =
                 was_stopped.then(|| tick_box("Start it again under its new path, with all beneath it".into(), starts));
+            let problems = matches!(task, Task::Add | Task::Duplicate)
+                .then(|| foresight::new_problems(Signal::derive(move || Ok(vec![form.outcome.run(()).0]))));
             let submit = Callback::new(move |()| {
                 let (edit, selected) = form.outcome.run(());
                 let mending = mending.get().filter(|_| mends.get()).map(|fix| fix.edits).unwrap_or_default();
@@ -90,7 +92,7 @@ impl Dialogs {
             });
             dialog(
                 form.title,
-                (form.body, offer, start).into_any(),
+                (form.body, offer, start, problems).into_any(),
                 form.action,
                 submit,
                 Callback::new(move |()| self.close()),
@@ -181,7 +183,6 @@ fn move_queue(queue: String, draft: Draft, dialogs: Dialogs) -> Form {
             view! { {parent_picker("New parent", parent, Some(&queue))} {departure.view()} {arrival.view()} {warning} }
                 .into_any(),
         action: "Move",
-
         outcome: Callback::new(move |()| {
             let (capacity, from) = arrival.chosen();
             let edit = Edit::MoveQueue {

@@ -48,7 +48,7 @@ pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
                 id,
                 "guaranteed",
                 resource,
-                message(&asked, resource, format!("it only {most}")),
+                message(&asked, resource, format!("its own guarantee is {most}")),
                 fits.then_some(asked),
             );
         }

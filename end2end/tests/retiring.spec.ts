@@ -83,6 +83,9 @@ test("queues with live applications are retired, renamed and given children", as
         .replace(">75<", ">100<")
         .replace(/.*streaming.*\n/, ""),
     );
+    await goTo(page, "History");
+    await expect(page.getByText("brings root.etl.streaming back stopped")).toBeVisible();
+    await goTo(page, "Queues");
   });
 
   await test.step("a rename and a first child take the same steps", async () => {

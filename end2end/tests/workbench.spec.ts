@@ -232,7 +232,7 @@ test("a cluster with no nodes takes amounts in GiB, and a former weight is not h
   await editor.review(page);
   await expect(editor.problems(page)).toContainText("A restart would make that 40%");
   await editor.apply(page);
-  await expect(page.getByText("keeps the 75% of its former weight")).toBeVisible();
+  await expect(page.getByRole("region", { name: "The change" })).toContainText("keeps the 75% of its former weight");
   await expect(pill).toContainText("differs");
 
   await editor.paste(page, shares("[memory=2Gi,vcores=2]", "[memory=1024,vcores=1]"));

@@ -13,7 +13,7 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::document::{Definition, Include, Includes, Origin, Unread};
 use super::dtd::{self, Dtd};
-use super::syntax::{first_illegal, is_legal, is_name, is_space};
+use super::syntax::{first_illegal, is_declaration, is_legal, is_name, is_space};
 use super::{MAX_FILE_BYTES, encoding, plain};
 use crate::read_error::ReadError;
 
@@ -184,8 +184,12 @@ impl Parser<'_> {
             Event::CData(_) | Event::GeneralRef(_) => return Err("There is text outside the root element.".into()),
             Event::Decl(declaration) if at_start => {
                 state.version = declaration.xml_version().map_err(|error| sentence(&error))?;
-                if let Some(Err(error)) = declaration.encoding() {
-                    return Err(sentence(&error.into()));
+                if !is_declaration(declaration) {
+                    return Err(
+                        "The <?xml ...?> declaration may have only version, encoding and standalone (yes or no), \
+                                in that order, each quoted and after a space."
+                            .into(),
+                    );
                 }
             }
             Event::PI(instruction)

@@ -1,6 +1,9 @@
 //! The well-formedness rules that quick-xml leaves to its caller, and escaping.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use crate::edit::{EditError, refuse};
 
@@ -47,6 +50,16 @@ pub fn is_name(name: &str) -> bool {
     let starts = |c: char| c.is_alphabetic() || c == '_';
     let continues = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.' | '\u{b7}' | '\u{300}'..='\u{36f}');
     name.splitn(2, ':').all(|part| part.starts_with(starts) && part.chars().all(continues))
+}
+
+/// Whether what stands between `<?` and `?>` has the parts of a declaration, and those in their order.
+pub fn is_declaration(inside: &str) -> bool {
+    static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
+        let part = |name: &str, value: &str| format!(r#"(\s+{name}\s*=\s*("{value}"|'{value}'))"#);
+        let [version, encoding] = ["version", "encoding"].map(|name| part(name, r"[\w.:-]+"));
+        Regex::new(&format!(r"^xml{version}{encoding}?{}?\s*$", part("standalone", "(yes|no)"))).expect("it is valid")
+    });
+    GRAMMAR.is_match(inside)
 }
 
 /// How one file spells text.

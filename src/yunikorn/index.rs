@@ -42,16 +42,18 @@ pub(super) struct Index {
 
 impl Index {
     pub fn of(document: &Document, partitions: &[Partition]) -> Self {
-        let mut walk = Walk { document, index: Self::default() };
+        let mut walk = Walk { document, index: Self::default(), is_namesake: false };
         if let Some(&root) = document.roots.first() {
             walk.check(root, document.nodes[root].span.start, Shape::Object(&FILE), "file");
         }
         for partition in partitions {
-            let own = partition.item.map(|item| (item, &PARTITION, format!("{}partition", partition.prefix)));
-            let queues =
-                partition.tree.ids().filter_map(|id| Some((partition.tree[id].item?, &QUEUE, partition.path(id))));
-            for (item, object, key) in own.into_iter().chain(queues) {
-                walk.check(item.value, item.lead, Shape::Object(object), &key);
+            if let Some(item) = partition.item {
+                walk.is_namesake = false;
+                walk.check(item.value, item.lead, Shape::Object(&PARTITION), &format!("{}partition", partition.prefix));
+            }
+            for (id, item) in partition.tree.ids().filter_map(|id| Some((id, partition.tree[id].item?))) {
+                walk.is_namesake = partition.tree.find(&partition.tree[id].path) != Some(id);
+                walk.check(item.value, item.lead, Shape::Object(&QUEUE), &partition.path(id));
             }
         }
         walk.index
@@ -80,9 +82,17 @@ impl Index {
 struct Walk<'d> {
     document: &'d Document,
     index: Index,
+    /// Within a queue that has the path of an earlier one. Its keys would name that one's values.
+    is_namesake: bool,
 }
 
 impl Walk<'_> {
+    fn add(&mut self, key: String, value: Option<String>, member: &Member) {
+        if !self.is_namesake {
+            self.index.add(key, value, member);
+        }
+    }
+
     fn fault(&mut self, key: &str, offset: usize, problem: Problem) {
         self.index.faults.push(Fault { key: key.into(), offset, problem });
     }
@@ -96,7 +106,7 @@ impl Walk<'_> {
             }
             _ => document.string(member.value).map(String::from),
         };
-        self.index.add(key.clone(), value, member);
+        self.add(key.clone(), value, member);
         self.check(member.value, member.lead, shape, &key);
     }
 
@@ -133,7 +143,7 @@ impl Walk<'_> {
                     Some(shape) => self.visit(&entry, shape, own),
                     None => {
                         self.fault(&own, entry.lead, Problem::Unknown { name: name.into(), within });
-                        self.index.add(own, document.string(entry.value).map(String::from), &entry);
+                        self.add(own, document.string(entry.value).map(String::from), &entry);
                     }
                 },
                 _ => {}

@@ -49,6 +49,25 @@ fn attributes_repeats_and_final_decide_the_winner() {
     }
 }
 
+/// As Hadoop 3.4.2 takes them.
+#[test]
+fn a_declaration_has_only_its_three_parts_in_order() {
+    let read = |rest: &str| Document::parse(&format!("<?xml version = '1.0'{rest}?><configuration/>"));
+    assert!(read("\r\n encoding=\"UTF-8\"\tstandalone='no' ").is_ok());
+    for rest in [
+        " foo='x'",
+        " junk",
+        " enco<property>ding='UTF-8'",
+        " Encoding='UTF-8'",
+        "encoding='UTF-8'",
+        " encoding='UTF-8' encoding='UTF-8'",
+        " standalone='yes' encoding='UTF-8'",
+        " standalone='YES'",
+    ] {
+        assert!(read(rest).unwrap_err().message.contains("only version, encoding and standalone"), "{rest}");
+    }
+}
+
 #[test]
 fn a_fault_is_named_with_its_line() {
     for (text, line, fragment) in [

@@ -10,8 +10,10 @@ pub const UNITS: [&str; 2] = ["GiB", "vcores"];
 const SIZES: [f64; 2] = [GIB, 1.0];
 const MOST: f64 = 1e9;
 
+/// A list that gives no memory may be misspelt, so it is shown as it is written.
 fn absolute(capacity: &str) -> Option<[f64; 2]> {
-    read(Some(capacity), Hadoop::default()).filter(|(mode, _)| *mode == Some(Mode::Absolute)).map(|(_, amount)| amount)
+    let (mode, amount) = read(Some(capacity), Hadoop::default())?;
+    (mode == Some(Mode::Absolute) && amount[0] > 0.0).then_some(amount)
 }
 
 /// For a narrow column: absolute amounts as their memory alone, and any other text as it is.

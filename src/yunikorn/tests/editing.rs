@@ -230,3 +230,11 @@ fn a_key_comes_back_on_its_own_side_of_a_comment() {
     let unfinished = "partitions:\n- queues:\n  - name: a\n    submitacl: |\n      ann";
     assert!(refusal(unfinished, Edit::set("root.a.adminacl", "x")).contains("no line end after its last line"));
 }
+
+#[test]
+fn of_two_queues_with_one_name_a_key_reads_and_writes_the_first() {
+    let text = "partitions: [{name: default, queues: [{name: root, queues: [{name: a}, {name: a, submitacl: x}]}]}]";
+    assert_eq!(read(text).get("root.a.submitacl"), None);
+    let set = edited(&read(text), &[Edit::set("root.a.submitacl", "y")]);
+    assert_eq!(*set.text(), text.replace("{name: a}", "{name: a, submitacl: \"y\"}"));
+}

@@ -233,7 +233,8 @@ test("a cluster with no nodes takes amounts in GiB, and a former weight is not h
   await expect(editor.problems(page)).toContainText("A restart would make that 40%");
   await editor.apply(page);
   await expect(page.getByRole("region", { name: "The change" })).toContainText("keeps the 75% of its former weight");
-  await expect(pill).toContainText("differs");
+  await goTo(page, "Queues");
+  await expect(editor.problems(page)).toContainText("A restart would make that 40%");
 
   await editor.paste(page, shares("[memory=2Gi,vcores=2]", "[memory=1024,vcores=1]"));
   await goTo(page, "Queues");
@@ -242,6 +243,13 @@ test("a cluster with no nodes takes amounts in GiB, and a former weight is not h
   await memory.press("Enter");
   await expect(page.getByRole("alert")).toContainText('"3 GB" is not a number of GiB');
   await expect(memory).toHaveValue("2");
+  await memory.press("0");
+  await memory.press("Control+z");
+  await expect(memory, "undo is the field's own while it holds typed text").toHaveValue("2");
+  await memory.clear();
+  await memory.press("Enter");
+  await expect(field(page, "Capacity of a")).toBeFocused();
+  await button(page, "Undo").click();
   await memory.fill("3");
   await field(page, "Capacity of b, vcores").fill("4");
   await field(page, "Capacity of b, vcores").press("Enter");
@@ -263,6 +271,9 @@ test("a fix keeps to the locks, a dialog foresees problems, and EMR's YAML uploa
   await button(editor.problems(page), "Fit to 100%").click();
   await expect(field(page, "Capacity of batch")).toHaveValue("56.25");
   await expect(field(page, "Capacity of streaming")).toHaveValue("25");
+
+  await select(page, "root.etl", "Access");
+  await expect(page.locator(".map a[title^='root.default']")).toHaveAttribute("href", /tab=access/);
 
   await job(page, "Set a property on many queues…");
   await dialog.getByRole("combobox", { name: "Property" }).fill("user-limit-factor");

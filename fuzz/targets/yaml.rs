@@ -31,7 +31,12 @@ fuzz_target!(|bytes: &[u8]| {
 /// An edit may be refused. One that is made changes its own key alone.
 fn keeps_the_laws(config: &Config, key: &str, value: &str) {
     let set = |value| config.edit(&[Edit::set(key, value)], Some(config)).ok();
-    if let Some(same) = config.get(key).and_then(set) {
+    // Setting a value of the wrong type to itself is how its spelling is mended.
+    let is_mistyped = || {
+        let is_about_type = |rule| ["wrong-type", "unquoted-setting"].contains(&rule);
+        check(config, None).iter().any(|finding| is_about_type(finding.rule) && finding.key.as_deref() == Some(key))
+    };
+    if let Some(same) = config.get(key).and_then(set).filter(|same| same.text() == config.text() || !is_mistyped()) {
         assert_eq!(same.text(), config.text(), "a no-op changes no byte");
     }
     let Some(edited) = set(value) else { return };

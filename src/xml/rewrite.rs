@@ -130,9 +130,13 @@ impl Document {
         }
     }
 
-    /// Every definition of `key`, provided that all are in this file.
+    /// Every definition of `key`, last first, provided that all are in this file and apart from each other.
     pub(super) fn editable(&self, key: &str) -> Result<Vec<&Definition>, EditError> {
-        self.indexes_of(key).map(|index| own(&self.definitions[index])).collect()
+        let all: Vec<_> = self.indexes_of(key).map(|index| own(&self.definitions[index])).collect::<Result<_, _>>()?;
+        if all.windows(2).any(|pair| pair[0].span.start < pair[1].span.end) {
+            refuse!("One <property> of {key} stands within another. Edit the text by hand.");
+        }
+        Ok(all)
     }
 
     fn blocks_with_comments(&self, keys: &[String], topic: &str) -> Result<Vec<Range<usize>>, EditError> {

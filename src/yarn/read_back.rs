@@ -43,7 +43,6 @@ pub struct ShownPartition {
 }
 
 const NOT_SHOWN: &str = "The ResourceManager does not show";
-const UNTIL_RESTART: &str = "until the ResourceManager restarts";
 /// In percent. A smaller difference is the rounding of a conversion.
 const NOTICEABLE: f32 = 0.5;
 
@@ -87,8 +86,8 @@ pub fn observe(old: Option<&Config>, new: &Config, running: Option<&Running>) ->
 pub fn differences(config: &Config, running: &Running) -> Vec<String> {
     let differs = |seen: &Observation| {
         // Without a `state` key a stopped queue stays stopped: no contradiction, but a restart would start it.
-        let ends_at_restart = seen.key.ends_with(".state") || seen.detail.contains(UNTIL_RESTART);
-        seen.verdict == Verdict::Contradicted || (seen.verdict == Verdict::NotObservable && ends_at_restart)
+        seen.verdict == Verdict::Contradicted
+            || (seen.verdict == Verdict::NotObservable && seen.key.ends_with(".state"))
     };
     observe(None, config, Some(running)).into_iter().filter(differs).map(|seen| seen.detail).collect()
 }
@@ -197,7 +196,8 @@ impl<'a> Comparison<'a> {
                 match (in_vector(wanted, '%') || near(wanted, partition.capacity), kept) {
                     (true, Some(kept)) => {
                         let [wanted, kept] = [wanted, kept].map(percent);
-                        let but = format!("but keeps the {kept} of its former weight {UNTIL_RESTART}");
+                        let but =
+                            format!("but keeps the {kept} of its former weight until the ResourceManager restarts");
                         return look(false, false, format!("has capacity {wanted}, {but}"));
                     }
                     (true, None) => (true, true, percent(wanted)),
@@ -343,7 +343,7 @@ mod tests {
             running.tree.queues.get_mut("root.b").unwrap().former_weight = Some(former_weight);
             assert_eq!(verdicts(&[("root.b.capacity", "30.0")], &running), [verdict]);
         }
-        assert!(differences(&config(OLD), &running).concat().contains("keeps the 60% of its former weight"));
+        assert!(!differences(&config(OLD), &running).concat().contains("root.b"), "no refresh would mend it");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::model::Partition;
 use super::schema::{FILE, Object, PARTITION, QUEUE, Shape};
-use crate::hash::HashMap;
+use crate::hash::{HashMap, HashSet};
 use crate::yaml::{Document, Kind, Member, NodeId, Typed};
 
 pub(super) const SETTINGS: &str = "settings.";
@@ -38,6 +38,8 @@ pub(super) struct Index {
     pub entries: Vec<Entry>,
     by_key: HashMap<Arc<str>, usize>,
     pub faults: Vec<Fault>,
+    /// Whether some keys stand for two values, of which the index has the first.
+    pub has_namesakes: bool,
 }
 
 impl Index {
@@ -46,13 +48,17 @@ impl Index {
         if let Some(&root) = document.roots.first() {
             walk.check(root, document.nodes[root].span.start, Shape::Object(&FILE), "file");
         }
+        let mut prefixes = HashSet::default();
         for partition in partitions {
+            let prefix = partition.prefix.as_str();
+            let is_namesake = prefix.match_indices(']').any(|(end, _)| prefixes.contains(&prefix[..=end]));
+            prefixes.insert(prefix);
             if let Some(item) = partition.item {
-                walk.is_namesake = false;
+                walk.is_namesake = is_namesake;
                 walk.check(item.value, item.lead, Shape::Object(&PARTITION), &format!("{}partition", partition.prefix));
             }
             for (id, item) in partition.tree.ids().filter_map(|id| Some((id, partition.tree[id].item?))) {
-                walk.is_namesake = partition.tree.find(&partition.tree[id].path) != Some(id);
+                walk.is_namesake = is_namesake || partition.tree.find(&partition.tree[id].path) != Some(id);
                 walk.check(item.value, item.lead, Shape::Object(&QUEUE), &partition.path(id));
             }
         }
@@ -82,12 +88,13 @@ impl Index {
 struct Walk<'d> {
     document: &'d Document,
     index: Index,
-    /// Within a queue that has the path of an earlier one. Its keys would name that one's values.
+    /// Within a queue or partition that has the name of an earlier one. Its keys would name that one's values.
     is_namesake: bool,
 }
 
 impl Walk<'_> {
     fn add(&mut self, key: String, value: Option<String>, member: &Member) {
+        self.index.has_namesakes |= self.is_namesake;
         if !self.is_namesake {
             self.index.add(key, value, member);
         }

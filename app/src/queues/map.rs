@@ -107,7 +107,7 @@ pub fn map(selected: Memo<String>) -> AnyView {
         let title =
             format!("{path}: {}", lines.iter().filter(|line| !line.is_empty()).cloned().collect::<Vec<_>>().join(", "));
         let lines = lines.into_iter().map(|line| view! { <span>{line}</span> }).collect_view();
-        view! { <a href=place.queue_url(&path) tabindex="-1" aria-hidden="true" class=class style=style title=title><span>{lines}</span></a> }
+        view! { <a href=move || place.queue_url(&path) tabindex="-1" aria-hidden="true" class=class style=style title=title><span>{lines}</span></a> }
     };
     let on_key = move |event: KeyboardEvent| {
         let neighbour = |config: &Config, id: QueueId| {

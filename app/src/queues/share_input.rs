@@ -1,9 +1,11 @@
 //! The fields for a queue's `capacity` or `maximum-capacity`: one as it is written, or two for absolute amounts.
 
+use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use queuewright_core::workbench::yarn::Config;
 use queuewright_core::workbench::{Capacity, UNITS, capacity_in_units, capacity_with};
 
+use crate::browser;
 use crate::widgets::{Stored, field_id, short_input};
 
 pub fn share_input(queue: &str, partition: &str, field: &str, label: String) -> AnyView {
@@ -34,12 +36,23 @@ fn amount_input(stored: Stored, label: &str, amounts: Memo<Option<[String; 2]>>,
     let shown = move || amounts.get().map(|amounts| amounts[unit].clone()).unwrap_or_default();
     let on_change = move |event| {
         let input = event_target::<web_sys::HtmlInputElement>(&event);
-        match capacity_with(&stored.value.get_untracked().unwrap_or_default(), unit, &input.value()) {
+        // Chromium also reports a change when the field is removed.
+        let Some(Some(capacity)) = stored.value.try_get_untracked() else { return };
+        match capacity_with(&capacity, unit, &input.value()) {
             Ok(value) => stored.set(Some(&value)),
             Err(_) if unit == 0 && input.value().is_empty() => stored.set(None),
             Err(reason) => stored.draft.refusal.set(Some(reason.to_string())),
         }
         input.set_value(&untrack(shown));
+        if amounts.read_untracked().is_none() {
+            browser::focus(field_id(&stored.key.read_value()));
+        }
+    };
+    let on_key = move |event: KeyboardEvent| {
+        // The draft's undo would pass over what is typed here.
+        if ["z", "y"].contains(&&*event.key().to_lowercase()) && event_target_value(&event) != untrack(shown) {
+            event.stop_propagation();
+        }
     };
     view! {
         <span class="field field-number" class:is-locked=stored.is_read_only() class:is-changed=move || stored.is_changed()>
@@ -52,6 +65,7 @@ fn amount_input(stored: Stored, label: &str, amounts: Memo<Option<[String; 2]>>,
                 readonly=stored.is_read_only()
                 prop:value=shown
                 on:change=on_change
+                on:keydown=on_key
             />
             <span class="muted nowrap">{UNITS[unit]}</span>
         </span>

@@ -50,7 +50,7 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
         Link::Active { differences, .. } => (
             "warn warn",
             format!(
-                "The {} already differs from the {scheduler}, and a refresh puts into force what needs no restart. {}",
+                "The {} already differs from the {scheduler}, and a refresh puts that into force too. {}",
                 status.holder(),
                 differences.join(" ")
             ),

@@ -19,11 +19,12 @@ pub(super) fn filled_slots(key: &str) -> usize {
 }
 
 impl Session {
-    /// Makes `text` the draft of the file as it is now. A different draft that was there is set aside.
+    /// Makes `text` the draft of the file as it is now. A draft or a note that this would replace is set aside.
     pub fn open_instead(self, text: Arc<str>, note: String) -> Result<(), String> {
         let disk = self.on_disk().ok_or("The file is not loaded yet.")?;
         self.draft.settle();
-        if self.draft.current.read_untracked().as_ref().is_none_or(|current| current.text != text) {
+        let is_same = self.draft.current.read_untracked().as_ref().is_some_and(|current| current.text == text);
+        if !is_same || ![&note, ""].contains(&self.note.read_untracked().as_str()) {
             self.set_aside()?;
         }
         self.run.set(None);

@@ -64,7 +64,8 @@ fn fix_button(looks: &str, fix: Fix, draft: Draft) -> AnyView {
         locks.read_untracked().iter().any(|path| path.rsplit_once('.').is_some_and(|(own, _)| own == parent))
     };
     for_editors(button(looks, fix.label, move || match &fix.edits[..] {
-        [Edit::FitChildren { queue, label }] if has_locked_child(queue) => {
+        [first @ .., Edit::FitChildren { queue, label }] if has_locked_child(queue) => {
+            draft.edit(first);
             draft.rebalance(queue, label, Rebalance::Fit, &locks.get_untracked())
         }
         edits => draft.edit(edits),

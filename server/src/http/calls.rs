@@ -39,23 +39,19 @@ pub async fn server_function(
     let caller = Caller { backend: web.service.clone(), actor };
     let request = Request::from_parts(parts, body.into());
     let reply = leptos_axum::handle_server_fns_with_context(move || provide_context(caller.clone()), request).await;
-    with_true_status(reply.into_response()).await
+    tell_forbidden(reply.into_response()).await
 }
 
 /// Server functions answer every refusal with 500.
-async fn with_true_status(response: Response) -> Response {
+async fn tell_forbidden(response: Response) -> Response {
     if !response.status().is_server_error() {
         return response;
     }
     let (mut parts, body) = response.into_parts();
     let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
-    match serde_json::from_slice::<Refusal>(&body) {
-        Ok(refusal) if refusal.is_forbidden() => {
-            parts.status = StatusCode::FORBIDDEN;
-            parts.extensions.insert(refusal);
-        }
-        Ok(_) => parts.status = StatusCode::UNPROCESSABLE_ENTITY,
-        Err(_) => {}
+    if let Some(refusal) = serde_json::from_slice(&body).ok().filter(Refusal::is_forbidden) {
+        parts.status = StatusCode::FORBIDDEN;
+        parts.extensions.insert(refusal);
     }
     Response::from_parts(parts, body.into())
 }

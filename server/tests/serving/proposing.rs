@@ -43,7 +43,7 @@ fn an_approval_applies_exactly_the_proposed_bytes_and_names_both_people() {
     let (first, rival) = (propose(&ed, &split(60)), propose(&ed, &split(70)));
     assert_eq!(ann.call("status", json!({}))["team"]["open_proposals"], 2);
     let swapped = json!({"id": first["id"], "version": rival["version"]});
-    refused(ann.try_call("approve", approval(&swapped, &[])), 422, "other bytes");
+    refused(ann.try_call("approve", approval(&swapped, &[])), 500, "other bytes");
 
     assert_eq!(outcome(&ann, &ann.call("approve", approval(&first, &["queues"]))), "applied");
     assert_eq!([scratch.text(), rm.state().loaded.clone()], [split(60), split(60)]);
@@ -52,9 +52,9 @@ fn an_approval_applies_exactly_the_proposed_bytes_and_names_both_people() {
         scratch.recorded("SELECT proposer || ' ' || author || ' ' || message FROM revisions WHERE proposer NOT NULL");
     assert_eq!(revision, format!("token:ed token:ann {NOTE}"));
     assert_eq!((&now(&ed, &first)["state"], &now(&ed, &rival)["is_stale"]), (&json!("applied"), &json!(true)));
-    refused(ann.try_call("approve", approval(&rival, &[])), 422, "file changed");
+    refused(ann.try_call("approve", approval(&rival, &[])), 500, "file changed");
     fs::write(&scratch.file, split(50)).unwrap();
-    refused(ann.try_call("approve", approval(&first, &[])), 422, "has been applied");
+    refused(ann.try_call("approve", approval(&first, &[])), 500, "has been applied");
 
     let log = server.audit_up_to("\"applied\"");
     let told =
@@ -79,7 +79,7 @@ fn a_proposal_stays_open_until_it_is_applied_declined_or_withdrawn() {
     assert_eq!(now(&ed, &faulty)["state"], "open");
     ann.call("decline", json!({"id": faulty["id"], "reason": "It adds up to 101."}));
     assert_eq!(now(&ed, &faulty)["reason"], "It adds up to 101.");
-    refused(ann.try_call("approve", approval(&faulty, &[])), 422, "declined");
+    refused(ann.try_call("approve", approval(&faulty, &[])), 500, "declined");
 
     let second = propose(&ed, &split(60));
     for (field, value, cause) in [
@@ -90,11 +90,11 @@ fn a_proposal_stays_open_until_it_is_applied_declined_or_withdrawn() {
     ] {
         let mut unfit = draft(&ed, &split(65));
         unfit[field] = json!(value);
-        refused(ed.try_call("propose", json!({"proposal": unfit})), 422, cause);
+        refused(ed.try_call("propose", json!({"proposal": unfit})), 500, cause);
     }
     refused(eve.try_call("withdraw", json!({"id": second["id"]})), 403, "only its proposer");
     assert_eq!(ed.call("withdraw", json!({"id": second["id"]}))["state"], "withdrawn");
-    refused(ann.try_call("approve", approval(&second, &[])), 422, "withdrawn");
+    refused(ann.try_call("approve", approval(&second, &[])), 500, "withdrawn");
     assert_eq!((scratch.text(), ed.call("proposals", json!({})).as_array().unwrap().len()), (split(50), 2));
 }
 

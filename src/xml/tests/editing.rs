@@ -76,3 +76,11 @@ fn removing_a_property_leaves_the_empty_line_above_it_and_the_indentation_below(
     let expected = text.replace("  <property name='k' value='1'/>\n", "");
     assert_eq!(Document::parse(text).unwrap().unset("k").unwrap().text(), expected);
 }
+
+#[test]
+fn a_property_within_its_namesake_is_not_restored_twice() {
+    let text =
+        "<configuration><property><property><name>a</name><value>1</value></property></property></configuration>";
+    let document = Document::parse(text).unwrap();
+    assert!(document.restore(&["a".into()], &document).unwrap_err().0.contains("within another"));
+}

@@ -77,6 +77,10 @@ pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     if config.document.nodes.iter().any(|node| node.aliased_at.is_some()) {
         findings.iter_mut().for_each(|finding| _ = finding.fix.take_if(|fix| !is_possible(config, fix)));
     }
+    // A fix meant for the second of two namesakes would change the first.
+    if config.index.has_namesakes {
+        findings.iter_mut().for_each(|finding| finding.fix = None);
+    }
     findings.sort_by_key(|finding| (finding.severity, finding.line));
     findings
 }

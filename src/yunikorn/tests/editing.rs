@@ -238,3 +238,9 @@ fn of_two_queues_with_one_name_a_key_reads_and_writes_the_first() {
     let set = edited(&read(text), &[Edit::set("root.a.submitacl", "y")]);
     assert_eq!(*set.text(), text.replace("{name: a}", "{name: a, submitacl: \"y\"}"));
 }
+
+#[test]
+fn a_key_of_two_partitions_with_one_name_is_the_first_ones() {
+    let config = read("partitions: [{name: default}, {name: p}, {name: p, queues: [{name: root, submitacl: x}]}]");
+    assert_eq!(config.get("[p]root.submitacl"), None);
+}

@@ -262,3 +262,11 @@ fn a_row_shows_the_maximum_that_it_inherits() {
         config.tree().ids().map(rows(config.clone(), None, &[])).map(|row| row.maximum).collect();
     assert_eq!(maximums, ["–", "8Gi", "8Gi, 2 vcore"]);
 }
+
+#[test]
+fn no_fix_is_offered_while_it_could_change_a_namesake() {
+    let with_sibling =
+        |name| file("", &format!("queues: [{{name: {name}}}, {{name: a, resources: {{max: {{memory: 1.5Gi}}}}}}]"));
+    let has_fix = |name| finding(&with_sibling(name), "malformed-quantity").unwrap().fix.is_some();
+    assert_eq!(["a", "b"].map(has_fix), [false, true]);
+}

@@ -18,9 +18,10 @@ pub const TREE_ID: &str = "tree";
 /// In pixels, as in the stylesheet.
 const ROW_HEIGHT: usize = 36;
 const HEADER_HEIGHT: usize = 32;
-/// Enough for a tall screen, with some to spare above and below.
-const RENDERED_ROWS: usize = 80;
-const SPARE_ROWS: usize = 10;
+/// Until the window's height is known.
+const FIRST_ROWS: usize = 80;
+/// Rendered above and below those in view.
+const SPARE_ROWS: usize = 8;
 
 #[derive(Clone, Copy)]
 struct TreeState {
@@ -43,11 +44,11 @@ pub fn tree(selected: Memo<String>) -> AnyView {
     let TreeState { place, listed, position, .. } = state;
     let scheduler = state.session.scheduler();
     let scroller = NodeRef::<Div>::new();
-    let first = RwSignal::new(0);
+    let (first, rendered) = (RwSignal::new(0), rows_to_render());
     let window = Memo::new(move |_| {
         let total = listed.read().len();
-        let start = first.get().min(total.saturating_sub(RENDERED_ROWS));
-        start..total.min(start + RENDERED_ROWS)
+        let start = first.get().min(total.saturating_sub(rendered.get()));
+        start..total.min(start + rendered.get())
     });
     let on_scroll = move |_| {
         let top = scroller.get_untracked().map_or(0, |scroller| scroller.scroll_top().max(0) as usize);
@@ -114,6 +115,21 @@ pub fn tree(selected: Memo<String>) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// Every keystroke lays them all out again, so no more than the window can show.
+fn rows_to_render() -> ReadSignal<usize> {
+    let (rows, set_rows) = signal(FIRST_ROWS);
+    let measure = move || {
+        let height = window().inner_height().ok().and_then(|height| height.as_f64());
+        set_rows.set(height.map_or(FIRST_ROWS, |height| height as usize / ROW_HEIGHT + 2 * SPARE_ROWS));
+    };
+    Effect::new(move || {
+        measure();
+        let listener = window_event_listener(leptos::ev::resize, move |_| measure());
+        on_cleanup(move || listener.remove());
+    });
+    rows
 }
 
 fn reveal(scroller: &web_sys::HtmlElement, position: usize) {

@@ -13,7 +13,8 @@ impl Document {
     pub(crate) fn restore(&self, keys: &[String], base: &Self) -> Result<Self, EditError> {
         let same_count = |key: &&String| self.indexes_of(key).count() == base.indexes_of(key).count();
         let (in_place, others): (Vec<&String>, Vec<&String>) = keys.iter().partition(same_count);
-        let cleared = self.rewrite(&others.iter().map(|&key| Op::Unset { key: key.clone() }).collect::<Vec<_>>())?;
+        let unsets: Vec<Op> = others.iter().map(|&key| Op::Unset { key: key.clone() }).collect();
+        let cleared = if unsets.is_empty() { self } else { &self.rewrite(&unsets)? };
 
         let mut splices = Vec::new();
         for key in in_place {

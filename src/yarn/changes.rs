@@ -1,6 +1,7 @@
 //! What differs between two files by meaning, whatever their order and formatting.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use super::acl::{Acl, AclKind};
 use super::config::{Config, PREFIX};
@@ -14,7 +15,11 @@ use crate::words::{count, listed, quoted};
 
 /// The keys whose raw values differ, in the new file's order and then the old one's.
 pub(super) fn changed_keys<'a>(old: &'a Config, new: &'a Config) -> impl Iterator<Item = &'a str> {
-    old.document.changed_keys(&new.document).into_iter()
+    let compare = || old.document.changed_keys(&new.document);
+    let owned = || compare().into_iter().map(String::from).collect();
+    let (since, keys) = new.derived.changed_keys.get_or_init(|| (Arc::downgrade(&old.document), owned()));
+    let is_known = since.as_ptr() == Arc::as_ptr(&old.document);
+    if is_known { keys.iter().map(String::as_str).collect() } else { compare() }.into_iter()
 }
 
 pub fn changes(old: &Config, new: &Config) -> Vec<Change> {

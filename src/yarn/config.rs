@@ -1,7 +1,7 @@
 //! One text, read in its context: properties as the scheduler sees them, and the queue tree.
 
 use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use super::amounts::Amounts;
 use super::context::{Context, SiteValue};
@@ -26,13 +26,15 @@ pub struct Config {
     pub(super) derived: Arc<Derived>,
 }
 
-/// What many rules and screens ask of one text, worked out once. The lists are indexed by [`QueueId`].
+/// What many rules and screens ask of one text, worked out once. Kinds and amounts are indexed by [`QueueId`].
 #[derive(Debug)]
 pub(super) struct Derived {
     outline: Outline,
     pub kinds: OnceLock<Vec<QueueKind>>,
     pub amounts: OnceLock<Vec<Amounts>>,
     pub access_tree: OnceLock<AccessTree>,
+    /// Since the first text that it was compared with, which for a draft is its base.
+    pub changed_keys: OnceLock<(Weak<Document>, Vec<String>)>,
 }
 
 impl Config {
@@ -42,8 +44,9 @@ impl Config {
 
     pub fn new(document: impl Into<Arc<Document>>, context: Arc<Context>) -> Result<Self, ReadError> {
         let document = document.into();
-        let (outline, (kinds, amounts, access_tree)) = (Outline::of(&document, &context), Default::default());
-        let derived = Arc::new(Derived { outline, kinds, amounts, access_tree });
+        let (outline, (kinds, amounts, access_tree, changed_keys)) =
+            (Outline::of(&document, &context), Default::default());
+        let derived = Arc::new(Derived { outline, kinds, amounts, access_tree, changed_keys });
         let mut config = Self { document, context, tree: Arc::default(), derived };
         config.tree = Tree::of(&config)?.into();
         Ok(config)

@@ -136,6 +136,9 @@ impl Config {
 
     /// Where a key comes twice, its last value is written.
     fn write(&self, values: Values) -> Result<Self, EditError> {
+        if values.iter().all(|(key, value)| value.is_some() && self.document.get(key) == value.as_deref()) {
+            return Ok(self.clone());
+        }
         let last: HashMap<&str, usize> = values.iter().enumerate().map(|(index, (key, _))| (&**key, index)).collect();
         let mut anchors = None;
         let op = |(_, (key, value)): (usize, &(String, Option<String>))| match value.clone() {

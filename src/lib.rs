@@ -62,7 +62,7 @@ pub mod workbench {
     pub use crate::rows::{Row, Rows};
     pub use crate::splice::Patch;
     pub use crate::tree::Tree;
-    pub use crate::words::{count, listed, number, quoted};
+    pub use crate::words::{count, grouped, listed, number, quoted};
     pub use crate::xml::{
         Include, Includes, MAX_FILE_BYTES, UNDECODABLE, decode, decoded, encode, includes_named, too_large,
     };

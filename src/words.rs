@@ -31,6 +31,16 @@ pub fn number(value: f64, decimals: usize) -> String {
     if text == "-0" { "0".into() } else { text.into() }
 }
 
+/// A [`number`] with commas between its thousands. Only for reading: no field takes it back.
+pub fn grouped(value: f64, decimals: usize) -> String {
+    let mut text = number(value, decimals);
+    let digits = usize::from(text.starts_with('-'))..text.find('.').unwrap_or(text.len());
+    for at in digits.skip(1).rev().skip(2).step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}
+
 /// In quotes, with tabs, line ends and invisible characters escaped, and cut if very long.
 pub fn quoted(value: &str) -> String {
     match value.char_indices().nth(120) {
@@ -43,4 +53,15 @@ pub fn quoted(value: &str) -> String {
 pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thousands_are_grouped_and_decimals_are_not() {
+        let written = [0.0, 999.0, 999.99999, -100.0, -1600.0, 12_345.6789, 1e9].map(|value| grouped(value, 4));
+        assert_eq!(written, ["0", "999", "1,000", "-100", "-1,600", "12,345.6789", "1,000,000,000"]);
+    }
 }

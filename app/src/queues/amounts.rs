@@ -1,17 +1,21 @@
 //! What a queue really gets in memory and vcores, and the cluster size that this is worked out for.
 
 use leptos::prelude::*;
-use queuewright_core::workbench::{Amounts, Cluster, Resources, Share, number};
+use queuewright_core::workbench::{Amounts, Cluster, Resources, Share, grouped, number};
 
 use crate::state::{Draft, Session};
 use crate::widgets::{button, dialog, labelled, text_field};
 
 pub fn resources_in_words(resources: Resources) -> String {
-    format!("{} GiB, {} vcores", number(resources.memory as f64 / 1024.0, 2), resources.vcores)
+    format!("{} GiB, {} vcores", grouped(resources.memory as f64 / 1024.0, 2), vcores(resources))
 }
 
 pub fn gibibytes(resources: Resources) -> String {
-    number(resources.memory as f64 / 1024.0, usize::from(resources.memory < 100 * 1024))
+    grouped(resources.memory as f64 / 1024.0, usize::from(resources.memory < 100 * 1024))
+}
+
+pub fn vcores(resources: Resources) -> String {
+    grouped(resources.vcores as f64, 0)
 }
 
 /// Only the one, if they are the same.

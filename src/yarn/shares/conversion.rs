@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::mode::{self, ALL_PERCENT, Amount, Mode, NOTHING, amount_of};
 use super::siblings::{Sibling, Siblings};
+use super::units::capacity_in_words;
 use super::{for_label, losses, steps};
 use crate::edit::{Edit, EditError, refuse};
 use crate::words::number;
@@ -95,7 +96,8 @@ pub fn convert(
     let row = |(id, label): (QueueId, &str)| Converted {
         path: config.tree[id].path.to_string(),
         label: label.into(),
-        capacities: [config, &converted].map(|side| shown(side.raw(&side.capacity_key(id, label)).unwrap_or("0"))),
+        capacities: [config, &converted]
+            .map(|side| capacity_in_words(&shown(side.raw(&side.capacity_key(id, label)).unwrap_or("0")))),
         shares: [before, after].map(|side| side[id].share(label)),
     };
     let had_weights = |&(id, label): &(QueueId, &str)| {

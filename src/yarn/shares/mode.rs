@@ -1,6 +1,6 @@
 //! The three ways to give a capacity, as numbers that can be added and divided.
 
-use crate::words::number;
+use crate::words::{grouped, number};
 use crate::yarn::scheduler::{MEMORY, ResourceTypes, VCORES, absolute, pair};
 use crate::yarn::{Capacity, Hadoop, Resources, java};
 
@@ -88,7 +88,7 @@ impl Mode {
         match self {
             Self::Percent => number(amount[0], 4) + "%",
             Self::Weight => number(amount[0], 4) + "w",
-            Self::Absolute => number(amount[0] / GIB, 1) + " GiB",
+            Self::Absolute => grouped(amount[0] / GIB, 1) + " GiB",
         }
     }
 

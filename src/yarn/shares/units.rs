@@ -1,8 +1,8 @@
 //! Absolute amounts as people say them: in GiB and vcores.
 
-use super::mode::{GIB, Mode, read, respelled};
+use super::mode::{GIB, Mode, other_resources, read, respelled};
 use crate::edit::{EditError, refuse};
-use crate::words::{number, quoted};
+use crate::words::{grouped, number, quoted};
 use crate::yarn::Hadoop;
 
 /// In the order of an amount's parts.
@@ -19,6 +19,14 @@ fn absolute(capacity: &str) -> Option<[f64; 2]> {
 /// For a narrow column: absolute amounts as their memory alone, and any other text as it is.
 pub fn capacity_in_brief(capacity: &str) -> String {
     absolute(capacity).map_or(capacity.into(), |amount| Mode::Absolute.shown(amount))
+}
+
+/// Absolute amounts with their units, and any other text as it is.
+pub(super) fn capacity_in_words(capacity: &str) -> String {
+    let Some(amount) = absolute(capacity) else { return capacity.into() };
+    let own = [0, 1].map(|unit| format!("{} {}", grouped(amount[unit] / SIZES[unit], 2), UNITS[unit]));
+    let others = other_resources(capacity).map(|(name, amount)| format!("{amount} {name}"));
+    own.into_iter().chain(others).collect::<Vec<_>>().join(", ")
 }
 
 /// How many it gives of each of [`UNITS`]. `None` for any other form of capacity.
@@ -49,6 +57,12 @@ mod tests {
         assert_eq!(capacity_with("[memory=2Gi]", 0, "3").unwrap(), "[memory=3Gi]");
         assert_eq!(capacity_with("[memory=2Gi]", 1, "4").unwrap(), "[memory=2Gi,vcores=4]");
         assert_eq!(["40", "3w", "[memory=50%,vcores=4]", "[memory=x]"].map(capacity_in_units), [const { None }; 4]);
+    }
+
+    #[test]
+    fn amounts_are_said_with_their_units() {
+        assert_eq!(capacity_in_words("[memory=1Ti,yarn.io/gpu=2,vcores=08]"), "1,024 GiB, 8 vcores, 2 yarn.io/gpu");
+        assert_eq!(["40%", "[memory=50%,vcores=4]"].map(capacity_in_words), ["40%", "[memory=50%,vcores=4]"]);
     }
 
     #[test]

@@ -7,9 +7,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use leptos::prelude::*;
 use queuewright_core::workbench::yarn::Config;
-use queuewright_core::workbench::{Edit, Mode, QueueId, Rebalance, Resources, Share, Siblings};
+use queuewright_core::workbench::{Edit, Mode, QueueId, Rebalance, Share, Siblings};
 
-use super::amounts::{gibibytes, percent};
+use super::amounts::{gibibytes, percent, vcores};
 use super::capacity::row_of;
 use super::dialogs::{Dialogs, Job, Task};
 use super::share_input::share_input;
@@ -209,7 +209,7 @@ fn child_row(family: Family, path: String, label: &str) -> AnyView {
                 </button>
             </td>
             {cell(memory)}
-            {cell(|share| share.guaranteed.map(|Resources { vcores, .. }| vcores.to_string()))}
+            {cell(|share| share.guaranteed.map(vcores))}
             <td>{share_input(&path, label, FIELDS[1], format!("Maximum of {name}"))}</td>
             {cell(|share| share.maximum.map(gibibytes))}
         </tr>

@@ -5,7 +5,7 @@ use queuewright_core::workbench::yarn::Config;
 use queuewright_core::workbench::{QueueId, Share};
 
 use super::Family;
-use crate::queues::amounts::{before_and_after, gibibytes, percent};
+use crate::queues::amounts::{before_and_after, gibibytes, percent, vcores};
 use crate::state::Session;
 use crate::widgets::number_table;
 
@@ -39,12 +39,12 @@ pub(super) fn section(family: Family) -> AnyView {
     let row = Callback::new(move |index: usize| {
         let Some((queue, shares)) = moved.read().get(index).cloned() else { return Vec::new() };
         let memory = shares.map(|share| share.guaranteed.map_or_else(|| percent(share.guaranteed_share), gibibytes));
-        let vcores = shares.map(|share| share.guaranteed.map_or("–".into(), |amount| amount.vcores.to_string()));
+        let cores = shares.map(|share| share.guaranteed.map_or("–".into(), vcores));
         let name = queue.get(path.read_value().len() + 1..).unwrap_or_default().to_owned();
         vec![
             name.into_any(),
             before_and_after(memory),
-            before_and_after(vcores),
+            before_and_after(cores),
             used(&queue).map_or("–".into(), gibibytes).into_any(),
         ]
     });

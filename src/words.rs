@@ -61,7 +61,7 @@ mod tests {
 
     #[test]
     fn thousands_are_grouped_and_decimals_are_not() {
-        let written = [0.0, 999.0, 999.99999, -100.0, -1600.0, 12_345.6789, 1e9].map(|value| grouped(value, 4));
+        let written = [0.0, 999.0, 999.99999, -100.0, -1600.0, 12_345.678_9, 1e9].map(|value| grouped(value, 4));
         assert_eq!(written, ["0", "999", "1,000", "-100", "-1,600", "12,345.6789", "1,000,000,000"]);
     }
 }

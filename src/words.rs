@@ -4,6 +4,7 @@
 pub fn count(amount: usize, noun: &str) -> String {
     match (amount, noun) {
         (1, _) => format!("1 {noun}"),
+        (_, "capacity") => format!("{amount} capacities"),
         (_, "child") => format!("{amount} children"),
         (_, "property") => format!("{amount} properties"),
         _ => format!("{amount} {noun}s"),

@@ -7,6 +7,7 @@ use super::acl::{Acl, AclKind};
 use super::config::{Config, PREFIX};
 use super::placement::{is_placement_key, placement_rules};
 use super::rows::shown;
+use super::shares::capacity_in_words;
 use super::tree::QueueId;
 use crate::access::Principal;
 use crate::change::Change;
@@ -314,7 +315,11 @@ fn in_words(field: &str, value: Option<&str>) -> String {
     match value {
         None => "not set".into(),
         Some(value) if value.is_empty() || value.len() > 120 || value.contains(char::is_whitespace) => quoted(value),
-        Some(value) if field.ends_with("capacity") => shown(value),
+        Some(value) if field.ends_with("capacity") => match capacity_in_words(value) {
+            // The words are rounded, so two values could read alike without their text.
+            words if words != value => format!("{words} {value}"),
+            _ => shown(value),
+        },
         Some(value) if acl_kind(field).is_some() => quoted(value),
         Some(value) => value.into(),
     }

@@ -134,6 +134,13 @@ fn a_property_that_is_set_again_comes_back_with_its_description() {
 }
 
 #[test]
+fn a_changed_amount_is_told_in_units_and_as_written() {
+    let old = config(TREE);
+    let new = edited(&old, Edit::set(Config::key("root.b", "capacity"), "[memory=1638400,vcores=400]"));
+    assert_eq!(changes(&old, &new)[0].detail, "From 40% to 1,600 GiB, 400 vcores [memory=1638400,vcores=400]");
+}
+
+#[test]
 fn changes_are_told_in_words_and_reverting_them_all_gives_back_every_byte() {
     let old = config(&TREE[..7]);
     let moved = Edit::MoveQueue {

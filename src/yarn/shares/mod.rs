@@ -17,6 +17,7 @@ pub use mode::Mode;
 pub use profile::{EditsFor, Obstacle, Profiles};
 pub use rebalance::Rebalance;
 pub use siblings::Siblings;
+pub(crate) use units::capacity_in_words;
 pub use units::{UNITS, capacity_in_brief, capacity_in_units, capacity_with};
 
 use super::capacity::labelled;

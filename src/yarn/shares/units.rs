@@ -22,7 +22,7 @@ pub fn capacity_in_brief(capacity: &str) -> String {
 }
 
 /// Absolute amounts with their units, and any other text as it is.
-pub(super) fn capacity_in_words(capacity: &str) -> String {
+pub(crate) fn capacity_in_words(capacity: &str) -> String {
     let Some(amount) = absolute(capacity) else { return capacity.into() };
     let own = [0, 1].map(|unit| format!("{} {}", grouped(amount[unit] / SIZES[unit], 2), UNITS[unit]));
     let others = other_resources(capacity).map(|(name, amount)| format!("{amount} {name}"));

@@ -152,7 +152,7 @@ fn editor(family: Family, dialogs: Dialogs, add: AnyView) -> AnyView {
                     "Revert all"
                 </button>
             </div>
-            <p class="muted small">"Dragging, Fit and Split leave locked queues alone. Locks are not saved in the file."</p>
+            <p class="muted small">"Dragging, Fit and Split leave locked queues alone. Locks are not saved."</p>
             {findings}
         </section>
     }

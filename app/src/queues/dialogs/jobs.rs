@@ -214,10 +214,11 @@ fn converting(draft: Draft, top: RwSignal<String>, mode: Mode, is_deep: bool) ->
     });
     let total = Signal::derive(move || conversion.read().as_ref().map_or(0, |conversion| conversion.queues.len()));
     let outcome = move || match &*conversion.read() {
-        Ok(Conversion { remarks, steps, .. }) => {
+        Ok(Conversion { remarks, steps, queues, .. }) => {
+            let extent = remark(format!("{} will be converted.", count(queues.len(), "capacity")));
             let table = scrolling(number_table(&["Queue", "Capacity", "Of the cluster", "At most"], total, row));
             let steps = steps.iter().map(|step| view! { <li>{step.clone()}</li> }).collect_view();
-            view! { {warnings(remarks.clone())} {table} <h3>"What the scheduler needs"</h3> <ol class="job-steps">{steps}</ol> }.into_any()
+            view! { {warnings(remarks.clone())} {extent} {table} <h3>"What the scheduler needs"</h3> <ol class="job-steps">{steps}</ol> }.into_any()
         }
         Err(reason) => remark(reason.clone()),
     };

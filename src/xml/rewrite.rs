@@ -107,7 +107,7 @@ impl Document {
 
     /// The document after `splices`, if it then reads as intended and every other key as before.
     pub(super) fn spliced(&self, splices: Vec<Splice>, intent: &Intent) -> Result<Self, EditError> {
-        if splices.is_empty() {
+        if splices.is_empty() && intent.iter().all(|(key, value)| self.get(key) == *value) {
             return Ok(self.clone());
         }
         let text = Patch::new(splices).apply(self.text()).unwrap_or_default();

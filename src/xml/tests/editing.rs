@@ -84,3 +84,11 @@ fn a_property_within_its_namesake_is_not_restored_twice() {
     let document = Document::parse(text).unwrap();
     assert!(document.restore(&["a".into()], &document).unwrap_err().0.contains("within another"));
 }
+
+#[test]
+fn a_value_that_cannot_be_emptied_is_refused_and_not_reported_as_done() {
+    let text = "<configuration><property><property name='a' value='1'/><name>k</name></property></configuration>";
+    let document = Document::parse(text).unwrap();
+    assert_eq!(document.get("k"), Some("1"));
+    assert!(document.set("k", "").unwrap_err().0.contains("Hadoop would read another value"));
+}

@@ -102,7 +102,12 @@ impl Document {
         }
         splices.extend(added.iter().map(|(anchor, elements)| self.insertion(*anchor, elements)));
         splices.extend(self.deletions(deleted));
-        self.spliced(splices, &intent)
+        let next = self.spliced(splices, &intent)?;
+        // An emptied key reads as not set, so its value does not show that it kept its name.
+        match ops.iter().find(|op| matches!(op, Op::Set { key, .. } if next.deciding(key).is_none())) {
+            Some(Op::Set { key, .. }) => Err(too_unusual(key)),
+            _ => Ok(next),
+        }
     }
 
     /// The document after `splices`, if it then reads as intended and every other key as before.
@@ -122,10 +127,7 @@ impl Document {
             .chain(intent.keys().copied())
             .find(|key| next.get(key) != expected(key))
         {
-            Some(key) => refuse!(
-                "The change was not made: the XML around {key} is so unusual that Hadoop would read another value. \
-                 Edit the text by hand."
-            ),
+            Some(key) => Err(too_unusual(key)),
             None => Ok(next),
         }
     }
@@ -161,6 +163,13 @@ impl Document {
         };
         leaving.iter().map(block).collect()
     }
+}
+
+fn too_unusual(key: &str) -> EditError {
+    EditError(format!(
+        "The change was not made: the XML around {key} is so unusual that Hadoop would read another value. \
+         Edit the text by hand."
+    ))
 }
 
 fn own(definition: &Definition) -> Result<&Definition, EditError> {

@@ -92,3 +92,10 @@ fn a_value_that_cannot_be_emptied_is_refused_and_not_reported_as_done() {
     assert_eq!(document.get("k"), Some("1"));
     assert!(document.set("k", "").unwrap_err().0.contains("Hadoop would read another value"));
 }
+
+#[test]
+fn a_value_that_is_part_of_its_name_is_not_emptied() {
+    let document = Document::parse("<c><property><name><value>k</value></name></property></c>").unwrap();
+    assert_eq!(document.get("k"), Some("k"));
+    assert!(document.set("k", "").is_err());
+}

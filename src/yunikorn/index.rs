@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::keys::as_one_field;
 use super::model::Partition;
 use super::schema::{FILE, Object, PARTITION, QUEUE, Shape};
 use crate::hash::{HashMap, HashSet};
@@ -143,12 +144,12 @@ impl Walk<'_> {
         self.check_keys(node, key);
         for entry in document.entries(node) {
             let name = document.name(&entry);
-            let own = format!("{key}.{name}");
             match shape {
-                Shape::Map(values) => self.visit(&entry, *values, own),
+                Shape::Map(values) => self.visit(&entry, *values, format!("{key}.{name}")),
                 Shape::Object(within) => match within.field(name) {
-                    Some(shape) => self.visit(&entry, shape, own),
+                    Some(shape) => self.visit(&entry, shape, format!("{key}.{name}")),
                     None => {
+                        let own = format!("{key}.{}", as_one_field(name));
                         self.fault(&own, entry.lead, Problem::Unknown { name: name.into(), within });
                         self.add(own, document.string(entry.value).map(String::from), &entry);
                     }

@@ -28,6 +28,11 @@ fn first_field(rest: &str) -> (&str, &str) {
     rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()))
 }
 
+/// An unknown name as the end of a key. One that would read as several fields, and so as another key, is quoted.
+pub(super) fn as_one_field(name: &str) -> String {
+    if name.contains(['.', '[', '"']) { format!("\"{name}\"") } else { name.into() }
+}
+
 impl Partition {
     /// A queue may be named like a field, so the deepest queue that leaves a whole field wins.
     pub(super) fn owner<'k>(&self, key: &'k str) -> Option<(QueueId, &'k str)> {
@@ -112,7 +117,7 @@ impl Config {
             Err(Some((_, name)))
                 if self.entry(key).is_some() && self.index.faults.iter().any(|fault| fault.key == key) =>
             {
-                path.push(name.into());
+                path.push(name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name).into());
                 Shape::Text
             }
             Err(Some((within, name))) if std::ptr::eq(within, &QUEUE) && name.contains('.') => {

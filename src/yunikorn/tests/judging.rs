@@ -122,6 +122,22 @@ fn each_fix_writes_what_was_meant() {
 }
 
 #[test]
+fn a_path_written_as_one_name_is_not_the_key_that_it_resembles() {
+    let child = |fields: &str| file("", &format!("queues: [{{name: a, {fields}}}]"));
+    let (key, nested) = ("root.a.resources.max.memory", "resources: {max: {memory: 2Gi}}");
+    assert_eq!(child("resources.max.memory: 1Gi").get(key), None);
+    let both = child(&format!("resources.max.memory: 1Gi, {nested}"));
+    assert_eq!([both.get(key), both.get("root.a.\"resources.max.memory\"")], [Some("2Gi"), Some("1Gi")]);
+    assert_eq!(fixed(&both, "unknown-field").text(), child(nested).text());
+
+    let listed = file("'placementrules[0].name': user, placementrules: [{name: provided}],", "");
+    assert_eq!(fixed(&listed, "unknown-field").get("partition.placementrules[0].name"), Some("provided"));
+    let of_child = file("", "a.submitacl: eve, queues: [{name: a, submitacl: ann}]");
+    assert_eq!(of_child.get("root.a.submitacl"), Some("ann"));
+    assert_eq!(fixed(&of_child, "unknown-field").get("root.a.submitacl"), Some("ann"));
+}
+
+#[test]
 fn removing_a_partition_is_blocked_and_each_partition_is_judged() {
     let one = read(DEFAULT_QUEUES);
     let two = edited(&one, &[Edit::set("[gpu]partition.name", "gpu")]);

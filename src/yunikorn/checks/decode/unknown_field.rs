@@ -6,6 +6,7 @@ use crate::slips::is_near;
 use crate::words::quoted;
 use crate::yunikorn::config::Config;
 use crate::yunikorn::index::{Fault, Problem};
+use crate::yunikorn::keys::as_one_field;
 
 pub const RULE: Rule = Rule {
     name: "unknown-field",
@@ -18,7 +19,7 @@ pub const RULE: Rule = Rule {
 pub fn check(config: &Config) -> Vec<Finding> {
     let finding = |fault: &Fault| {
         let Problem::Unknown { name, within } = &fault.problem else { return None };
-        let (key, above) = (&fault.key, &fault.key[..fault.key.len() - name.len()]);
+        let (key, above) = (&fault.key, &fault.key[..fault.key.len() - as_one_field(name).len()]);
         let meant = within.names().find(|known| is_near(name, known) || is_near(&name.replace(['-', '_'], ""), known));
         let hint = meant.map_or(format!("It knows {}.", within.names().collect::<Vec<_>>().join(", ")), |meant| {
             format!("Did you mean {meant}?")

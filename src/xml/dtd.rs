@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use quick_xml::events::BytesRef;
 
-use super::syntax::is_space;
+use super::syntax::{is_name, is_space};
 
 #[derive(Default)]
 pub struct Dtd {
@@ -46,6 +46,7 @@ fn declare(dtd: &mut Dtd, declaration: &str) -> Option<()> {
     let definition = definition.trim_start_matches(is_space);
     let replacement = match definition.chars().next()? {
         _ if name == "%" => return Some(()),
+        _ if !is_name(name) || name.contains(':') => return None,
         quote @ ('"' | '\'') => Some(replacement_text(definition[1..].strip_suffix(quote)?)?.into()),
         _ if definition.starts_with("SYSTEM") || definition.starts_with("PUBLIC") => None,
         _ => return None,

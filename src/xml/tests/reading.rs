@@ -125,3 +125,12 @@ fn includes_are_read_in_place_and_cannot_be_edited() {
     let endless = with_includes(bare, &[("in.xml", Some(bare))]).unwrap_err();
     assert!(endless.message.contains("includes itself") && endless.message.len() < 200, "{endless}");
 }
+
+#[test]
+fn an_entity_needs_a_valid_name() {
+    let declaring = |name: &str| Document::parse(&format!("<!DOCTYPE c [<!ENTITY {name} 'x'>]><c/>"));
+    assert!(declaring("ops-2.a").is_ok());
+    for name in ["2a", "a`", "a&b", "a:b"] {
+        assert_eq!(declaring(name).unwrap_err().to_string(), "line 1: An entity declaration is malformed.", "{name}");
+    }
+}

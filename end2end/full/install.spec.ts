@@ -1,3 +1,4 @@
+import { copyFileSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, open, test } from "../harness/fixtures";
@@ -14,10 +15,19 @@ test("cargo install --git gives a binary that serves its wasm outside the checko
   // Sharing the target directory spares rebuilding every dependency.
   const targetDir = dirname(dirname(binary));
   const source = ["--git", pathToFileURL(checkout).href, "--rev", commit, "--locked", "queuewright"];
-  await outputOf(join(toolchain, "cargo"), ["install", ...source, "--root", root, "--target-dir", targetDir], {
-    env: { PATH: `${toolchain}${delimiter}${process.env.PATH}` },
-    limitMs,
-  });
+  // Cargo builds over the binary that the later tests run, and then moves it away.
+  const kept = test.info().outputPath("kept");
+  copyFileSync(binary, kept);
+  try {
+    await outputOf(join(toolchain, "cargo"), ["install", ...source, "--root", root, "--target-dir", targetDir], {
+      env: { PATH: `${toolchain}${delimiter}${process.env.PATH}` },
+      limitMs,
+    });
+  } finally {
+    // It may be a hard link to one of cargo's own files.
+    rmSync(binary, { force: true });
+    copyFileSync(kept, binary);
+  }
 
   const { url } = await start({ xml: OPEN_TO_ALL, binary: join(root, "bin/queuewright") });
   const wasm = page.waitForResponse(/\.wasm\b/);

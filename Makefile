@@ -1,5 +1,7 @@
-# Everything uses the one release profile, so that no dependency is compiled twice.
-BINARY := $(or $(CARGO_TARGET_DIR),target)/release/queuewright
+# Tests and daily work use the unoptimized binary, which is quick to build. `make build` gives the optimized one.
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+BINARY := $(TARGET)/debug/queuewright
+RELEASE_BINARY := $(TARGET)/release/queuewright
 SHELL_SCRIPTS := .ci/run $(filter-out scripts/oracle,$(wildcard scripts/*))
 NODE_MODULES := end2end/node_modules/.package-lock.json
 
@@ -7,20 +9,24 @@ NODE_MODULES := end2end/node_modules/.package-lock.json
 WITH_RUST := bin=$$(scripts/toolchain) && PATH="$$bin:$$PATH:$${CARGO_HOME:-$$HOME/.cargo}/bin"
 IGNORED_TEST := $(WITH_RUST) cargo test --release --locked -p queuewright-core --lib -- --ignored --nocapture
 IN_END2END := bin=$$(scripts/node-toolchain) && cd end2end && PATH="$$bin:$$PATH"
-PLAYWRIGHT := $(IN_END2END) TEST_BINARY="$(abspath $(BINARY))" npx playwright test
+PLAYWRIGHT := $(IN_END2END) TEST_BINARY="$(BINARY)" npx playwright test
+PLAYWRIGHT_ON_RELEASE := $(IN_END2END) TEST_BINARY="$(RELEASE_BINARY)" npx playwright test
 
-.PHONY: build run docs setup lint test test-full kills differential replay bench fuzz build-tools lint-tools
+.PHONY: build dev run docs setup lint test test-full kills differential replay bench fuzz build-tools lint-tools
 .NOTPARALLEL:
 
 build: build-tools
 	$(WITH_RUST) cargo build --release --locked
 
-run: build
+dev: build-tools
+	$(WITH_RUST) cargo build --locked
+
+run: dev
 	@exec scripts/run "$(BINARY)"
 
 # Rewrites the reference pages in docs/, which a test holds to the rules and the catalogues.
 docs: build-tools
-	$(WITH_RUST) WRITE_DOCS=1 cargo test --release --locked --test manual
+	$(WITH_RUST) WRITE_DOCS=1 cargo test --locked --test manual
 
 # Installs all that `make test` needs.
 setup: lint-tools
@@ -31,22 +37,22 @@ lint: lint-tools
 	$(WITH_RUST) cargo fmt --all --check
 	shellcheck $(SHELL_SCRIPTS)
 	$(IN_END2END) npm run --silent lint
-	$(WITH_RUST) cargo clippy --release --locked --all-targets -- -D warnings
+	$(WITH_RUST) cargo clippy --locked --all-targets -- -D warnings
 
-test: setup lint build
-	$(WITH_RUST) cargo test --release --locked
+test: setup lint dev
+	$(WITH_RUST) cargo test --locked
 	$(PLAYWRIGHT) --project browser
 
 # The container's tests need root.
-test-full: test
+test-full: test build
 	@scripts/system-packages test-full
 	scripts/hadoop 3.3.6 fetch
 	scripts/hadoop 3.5.0 fetch
 	scripts/kubernetes >/dev/null
-	$(PLAYWRIGHT) --project full
+	$(PLAYWRIGHT_ON_RELEASE) --project full
 
 # Kills applies to a real ResourceManager at random moments. SEED and KILLS are optional: see docs/apply.md.
-kills: setup build
+kills: setup dev
 	$(PLAYWRIGHT) --project kills
 
 # Puts generated cases to real ResourceManagers. SEED, CASES and RELEASES are optional: see docs/checking.md.
@@ -61,7 +67,7 @@ replay: build-tools
 # Measures the speed targets. ROWS and SOAK_SECONDS are optional: see docs/performance.md.
 bench: setup build
 	@scripts/system-packages bench
-	$(PLAYWRIGHT) --config bench
+	$(PLAYWRIGHT_ON_RELEASE) --config bench
 
 # READERS and FUZZ_SECONDS are optional: see docs/performance.md.
 fuzz: build-tools

@@ -35,6 +35,10 @@ fn main() -> Result<()> {
     write_table(&assets, &out)
 }
 
+fn is_release() -> bool {
+    env::var("PROFILE").is_ok_and(|profile| profile == "release")
+}
+
 /// The files of one directory, by name.
 fn files_in(dir: &Path) -> Result<Vec<Asset>> {
     let mut files = Vec::new();
@@ -49,9 +53,10 @@ fn files_in(dir: &Path) -> Result<Vec<Asset>> {
 fn browser_code(root: &Path, out: &Path) -> Result<Vec<Asset>> {
     // Not under OUT_DIR, which moves when the server's dependencies change; not the outer build's, which is locked.
     let target_dir = out.ancestors().nth(3).unwrap_or(out).join("browser");
+    let profile = if is_release() { "wasm" } else { "wasm-dev" };
     let status = wasm_cargo()?
         .current_dir(root)
-        .args(["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile=wasm"])
+        .args(["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile", profile])
         .args(["--package=queuewright-app", "--features=hydrate", "--target", WASM_TARGET, "--target-dir"])
         .arg(&target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", browser_flags())
@@ -61,7 +66,7 @@ fn browser_code(root: &Path, out: &Path) -> Result<Vec<Asset>> {
 
     let bound = out.join("bound");
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(target_dir.join(WASM_TARGET).join("wasm/queuewright_app.wasm"))
+        .input_path(target_dir.join(WASM_TARGET).join(profile).join("queuewright_app.wasm"))
         .out_name("app")
         .web(true)?
         .typescript(false)
@@ -100,7 +105,7 @@ fn has_wasm_target(rustc: &Path) -> bool {
     printed.is_ok_and(|printed| Path::new(String::from_utf8_lossy(&printed.stdout).trim()).is_dir())
 }
 
-/// Writes `assets.rs`: each asset in gzip and in Brotli, and a hash of them all that goes into their URLs.
+/// Writes `assets.rs`: each asset in gzip, for a release in Brotli too, and a hash of them all that goes into their URLs.
 fn write_table(assets: &[Asset], out: &Path) -> Result<()> {
     let mut hasher = DefaultHasher::new();
     assets.hash(&mut hasher);
@@ -108,15 +113,18 @@ fn write_table(assets: &[Asset], out: &Path) -> Result<()> {
     table.push_str("const ASSETS: &[Asset] = &[\n");
     for (name, bytes) in assets {
         let [gzip, brotli] = ["gz", "br"].map(|coding| out.join(format!("{name}.{coding}")));
-        let mut encoder = GzEncoder::new(fs::File::create(&gzip)?, Compression::best());
+        let level = if is_release() { Compression::best() } else { Compression::fast() };
+        let mut encoder = GzEncoder::new(fs::File::create(&gzip)?, level);
         encoder.write_all(bytes)?;
         encoder.finish()?;
-        let best = BrotliEncoderParams { quality: 11, lgwin: 23, ..Default::default() };
-        BrotliCompress(&mut &bytes[..], &mut fs::File::create(&brotli)?, &best)?;
-        writeln!(
-            table,
-            "Asset {{ name: {name:?}, gzip: include_bytes!({gzip:?}), brotli: include_bytes!({brotli:?}) }},"
-        )?;
+        let brotli = if is_release() {
+            let best = BrotliEncoderParams { quality: 11, lgwin: 23, ..Default::default() };
+            BrotliCompress(&mut &bytes[..], &mut fs::File::create(&brotli)?, &best)?;
+            format!("Some(include_bytes!({brotli:?}))")
+        } else {
+            "None".into()
+        };
+        writeln!(table, "Asset {{ name: {name:?}, gzip: include_bytes!({gzip:?}), brotli: {brotli} }},")?;
     }
     Ok(fs::write(out.join("assets.rs"), table + "];\n")?)
 }

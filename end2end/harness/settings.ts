@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 
 export const checkout = resolve(import.meta.dirname, "../..");
-export const binary = resolve(process.env.TEST_BINARY ?? join(checkout, "target/release/queuewright"));
+export const binary = resolve(process.env.TEST_BINARY ?? join(checkout, "target/debug/queuewright"));
 export const hadoopScript = join(checkout, "scripts/hadoop");
 export const defaultHadoop = process.env.TEST_HADOOP ?? "3.4.2";
 

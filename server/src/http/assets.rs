@@ -11,8 +11,8 @@ use flate2::read::GzDecoder;
 struct Asset {
     name: &'static str,
     gzip: &'static [u8],
-    /// A third smaller, but browsers take it only over HTTPS or from loopback.
-    brotli: &'static [u8],
+    /// A third smaller, but browsers take it only over HTTPS or from loopback. Only a release build has it.
+    brotli: Option<&'static [u8]>,
 }
 
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
@@ -30,8 +30,9 @@ pub async fn serve(Path((build, name)): Path<(String, String)>, request: HeaderM
     };
     let headers =
         [(CONTENT_TYPE, media_type), (CACHE_CONTROL, "public, max-age=31536000, immutable"), (VARY, "Accept-Encoding")];
-    let codings = [("br", asset.brotli), ("gzip", asset.gzip)];
-    if let Some((coding, bytes)) = codings.into_iter().find(|(coding, _)| takes(&request, coding)) {
+    let codings = [("br", asset.brotli), ("gzip", Some(asset.gzip))];
+    let mut held = codings.into_iter().filter_map(|(coding, bytes)| Some((coding, bytes?)));
+    if let Some((coding, bytes)) = held.find(|(coding, _)| takes(&request, coding)) {
         return (headers, [(CONTENT_ENCODING, coding)], bytes).into_response();
     }
     let mut plain = Vec::new();

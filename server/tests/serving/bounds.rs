@@ -1,0 +1,1 @@
+//! Large and hostile inputs, and text that reaches a terminal.

@@ -1,0 +1,1 @@
+//! Many or broken connections and requests at once.

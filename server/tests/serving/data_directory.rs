@@ -1,0 +1,1 @@
+//! The data directory: its modes, its size, its backups.

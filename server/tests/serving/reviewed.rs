@@ -1,0 +1,1 @@
+//! An apply does only what was reviewed.

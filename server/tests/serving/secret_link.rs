@@ -1,0 +1,1 @@
+//! A server with no sign-in asks for the secret in its link.

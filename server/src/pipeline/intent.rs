@@ -41,6 +41,9 @@ pub struct Intent {
     /// Since when no scheduler of a pair has been seen active.
     #[serde(default)]
     pub(super) leaderless_since: Option<SystemTime>,
+    /// Since when the write of the new content has been without an answer, and may yet land.
+    #[serde(default)]
+    pub(super) write_lost_since: Option<SystemTime>,
 }
 
 impl Intent {

@@ -102,6 +102,7 @@ impl Pipeline<'_> {
             is_spread: false,
             is_received: job.is_copy(),
             leaderless_since: None,
+            write_lost_since: None,
         };
         let mut change = Change::new(intent, plan.old, plan.new);
         match self.write_and_activate(&mut change) {
@@ -114,7 +115,7 @@ impl Pipeline<'_> {
     fn write_and_activate(&mut self, change: &mut Change) -> Option<Ending> {
         self.journal.begin(WRITE);
         if let Err(fault) = self.write(change, change.new.clone()) {
-            return Some(self.after_failed_write(change, fault));
+            return self.after_failed_write(change, fault);
         }
         self.journal.finish(StepState::Done);
         let refreshes_queues = change.intent.refreshes.contains(&Refresh::Queues);
@@ -125,7 +126,7 @@ impl Pipeline<'_> {
                 change.intent.setback = Some(why);
                 return self.undo(change, 1);
             }
-            Err(why) => return Some(self.after_no_refresh(change, why)),
+            Err(why) => return self.after_no_refresh(change, why),
             Ok(()) if !refreshes_queues => return Some(self.only_written(change)),
             Ok(()) => {}
         }
@@ -134,7 +135,7 @@ impl Pipeline<'_> {
             Reply::Accepted | Reply::Skipped(_) => Some(self.read_back(change)),
             Reply::Refused(message) => self.after_refusal(change, &message, 1),
             Reply::NotTaken(ending) if may_load_unasked && ending.outcome == Outcome::Unreachable => None,
-            Reply::NotTaken(ending) => Some(self.after_no_refresh(change, ending)),
+            Reply::NotTaken(ending) => self.after_no_refresh(change, ending),
             Reply::Lost(_) => None,
         }
     }

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use queuewright_app::protocol::{Ending, Outcome, Refresh, StepState};
 use queuewright_core::workbench::Verdict;
@@ -18,6 +18,8 @@ use crate::files::{Content, is_torn};
 
 const FIND_OUT: &str = "Find out what happened";
 const MAX_STRETCH: u32 = 16;
+/// How long a write with no answer is given to land.
+const LATE_WRITE_LIMIT: Duration = Duration::from_secs(10);
 
 /// How long to go on finding out.
 #[derive(Default)]
@@ -114,6 +116,15 @@ impl Pipeline<'_> {
         self.journal.say(format!("the file has {}", current.summary()));
         change.current = current.version.clone();
         let mut interrupted = ending(Outcome::Failed, "The apply was interrupted.", "");
+        if let Some(since) = change.intent.write_lost_since {
+            if current.version == change.old.version {
+                self.shut_out_late_write(change, since)?;
+                change.intent.mirrors.clear();
+                let detail = "The write got no answer and did not arrive. It can no longer arrive. Apply again.";
+                return Some(ending(Outcome::Unreachable, "Nothing was written.", detail));
+            }
+            change.intent.write_lost_since = None;
+        }
         if current.version != change.old.version && !change.intent.written.contains(&current.version) {
             if !self.has_torn(change, &change.old, &current) {
                 let detail =
@@ -134,10 +145,10 @@ impl Pipeline<'_> {
         }
         if !change.intent.refreshes.contains(&Refresh::Queues) {
             self.journal.finish(StepState::Done);
-            return Some(match change.intent.setback.clone() {
+            return match change.intent.setback.clone() {
                 Some(setback) => self.after_no_refresh(change, setback),
-                None => self.only_written(change),
-            });
+                None => Some(self.only_written(change)),
+            };
         }
         let is_reached = self.target.reach(self.journal).is_ok();
         if !is_reached && change.intent.setback.is_none() {
@@ -146,7 +157,7 @@ impl Pipeline<'_> {
         if let Some(setback) = change.intent.setback.clone().filter(|_| !is_reached) {
             // The bytes do not wait for the scheduler, which may be unable to start without them.
             self.journal.finish(StepState::Unknown);
-            return self.restore(change).err().map(|fault| self.not_restored(change, setback, fault));
+            return self.restore(change).err().and_then(|fault| self.not_restored(change, setback, fault));
         }
         let limit = std::mem::replace(stretch, (*stretch * 2).min(MAX_STRETCH));
         if change.intent.setback.is_some() {
@@ -159,6 +170,14 @@ impl Pipeline<'_> {
             Reply::Lost(_) if self.evidently_runs(change) => Some(self.read_back(change)),
             Reply::NotTaken(_) | Reply::Lost(_) => None,
         }
+    }
+
+    /// Writes the old content over itself, after which the storage refuses the write that was lost.
+    fn shut_out_late_write(&mut self, change: &Change, since: SystemTime) -> Option<()> {
+        if since.elapsed().is_ok_and(|waited| waited < LATE_WRITE_LIMIT) {
+            return None;
+        }
+        self.target.write_back(&change.old.version, &change.old, self.journal).ok()
     }
 
     /// Whether `found` is a write of this apply that was cut short, to a file that held `own` before it.
@@ -214,6 +233,10 @@ pub fn taken_over() -> Ending {
 }
 
 fn unknown(change: &Change, noun: &str) -> Ending {
+    if change.intent.write_lost_since.is_some() {
+        let detail = "The write may still arrive. Other applies wait until that is known.";
+        return ending(Outcome::Unknown, "The outcome is unknown: the write got no clear answer.", detail);
+    }
     let state = match &change.intent.setback {
         Some(setback) => {
             format!("{} {} It is not known yet whether it runs the old file again.", setback.headline, setback.detail)

@@ -27,6 +27,10 @@ pub enum Reply {
 pub enum WriteFault {
     /// Someone else has written since.
     Changed,
+    /// The storage's gatekeeper, such as an admission webhook, turned the write down with this message.
+    Refused(String),
+    /// The write may have landed, or may yet.
+    Lost(String),
     Failed(anyhow::Error),
 }
 
@@ -47,6 +51,8 @@ pub trait Target {
     }
     fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault>;
     /// The same for the old content, for which a target may take risks that it would not for a change.
+    ///
+    /// Even if nothing changes, it must keep a write that was [lost](WriteFault::Lost) from landing afterwards.
     fn write_back(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
         self.write_if_unchanged(version, content, journal)
     }

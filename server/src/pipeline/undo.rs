@@ -1,5 +1,7 @@
 //! Going back: the old bytes, and the queues as they ran before.
 
+use std::time::SystemTime;
+
 use queuewright_app::protocol::{Ending, Outcome, StepState};
 
 use super::read_back::contradictions;
@@ -29,28 +31,42 @@ impl Pipeline<'_> {
     }
 
     /// The scheduler never read the new file, so only the bytes need to go back.
-    pub(super) fn after_no_refresh(&mut self, change: &mut Change, why: Ending) -> Ending {
+    pub(super) fn after_no_refresh(&mut self, change: &mut Change, why: Ending) -> Option<Ending> {
         self.journal.drop_waiting();
         change.intent.setback = Some(why.clone());
         match self.restore(change) {
-            Ok(()) => with_old_file_back(why),
+            Ok(()) => Some(with_old_file_back(why)),
             Err(fault) => self.not_restored(change, why, fault),
         }
     }
 
-    pub(super) fn after_failed_write(&mut self, change: &mut Change, fault: WriteFault) -> Ending {
-        let current = self.target.read();
-        let WriteFault::Failed(error) = fault else {
-            change.intent.mirrors.clear();
-            return self.conflict(Some(&change.old), current.as_ref().unwrap_or(&change.old));
+    pub(super) fn after_failed_write(&mut self, change: &mut Change, fault: WriteFault) -> Option<Ending> {
+        let error = match fault {
+            WriteFault::Changed => {
+                change.intent.mirrors.clear();
+                let current = self.target.read();
+                return Some(self.conflict(Some(&change.old), current.as_ref().unwrap_or(&change.old)));
+            }
+            WriteFault::Refused(message) => {
+                change.intent.mirrors.clear();
+                self.journal.say(&message);
+                return Some(ending(Outcome::Refused, "The write was refused. Nothing was written.", message));
+            }
+            WriteFault::Lost(why) => {
+                self.journal.say(why);
+                self.journal.finish(StepState::Unknown);
+                change.intent.write_lost_since = Some(SystemTime::now());
+                return None;
+            }
+            WriteFault::Failed(error) => error,
         };
         let detail = format!("{error:#}.");
         self.journal.say(&detail);
         self.journal.finish(StepState::Failed);
-        match current {
+        match self.target.read() {
             Ok(current) if current.version == change.old.version => {
                 change.intent.mirrors.clear();
-                ending(Outcome::Failed, "The file could not be written, and is as it was.", detail)
+                Some(ending(Outcome::Failed, "The file could not be written, and is as it was.", detail))
             }
             current => {
                 change.current = current.map(|current| current.version).unwrap_or_default();
@@ -66,7 +82,7 @@ impl Pipeline<'_> {
         let old_refusal = match self.go_back(change, stretch) {
             Ok(old_refusal) => old_refusal,
             Err(Halt::Unanswered) => return None,
-            Err(Halt::Write(fault)) => return Some(self.not_restored(change, setback, fault)),
+            Err(Halt::Write(fault)) => return self.not_restored(change, setback, fault),
         };
         let mut left_over = contradictions(&self.observe(Some(&change.new), &change.old));
         if self.target.has_lost_sight() {
@@ -145,17 +161,19 @@ impl Pipeline<'_> {
         written
     }
 
-    pub(super) fn not_restored(&self, change: &mut Change, cause: Ending, fault: WriteFault) -> Ending {
-        change.is_stuck = matches!(fault, WriteFault::Failed(_));
+    pub(super) fn not_restored(&self, change: &mut Change, cause: Ending, fault: WriteFault) -> Option<Ending> {
+        const THEN: &str = "Once that is mended, `serve` or the next `apply` puts it back.";
+        change.is_stuck = matches!(fault, WriteFault::Failed(_) | WriteFault::Refused(_));
         let why = match fault {
+            WriteFault::Lost(_) => return None,
             WriteFault::Changed => "Someone else has changed the file meanwhile, and their edit is left alone.".into(),
-            WriteFault::Failed(error) => {
-                format!("{error:#}. Once that is mended, `serve` or the next `apply` puts it back.")
-            }
+            WriteFault::Refused(message) => format!("{}. {THEN}", message.trim_end_matches('.')),
+            WriteFault::Failed(error) => format!("{error:#}. {THEN}"),
         };
         let risk = format!("The {} may not start on the file as it is.", self.noun());
         let detail = format!("{} {} {why} {risk}", cause.headline, cause.detail);
-        self.raise(change, ending(Outcome::Failed, "The old file could not be put back.", detail), change.is_stuck)
+        let end = ending(Outcome::Failed, "The old file could not be put back.", detail);
+        Some(self.raise(change, end, change.is_stuck))
     }
 }
 

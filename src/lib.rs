@@ -79,7 +79,10 @@ pub mod workbench {
 
     /// YARN's own `Config`, and the functions that take it.
     pub mod yarn {
-        pub use crate::yarn::{Config, Exchange, changes, check, export_key_values};
+        pub use crate::yarn::{
+            AdminCaller, ClusterList, Config, Exchange, ListKind, admin_list, changes, check, export_key_values,
+            generated_file, service_lists, unexpanded,
+        };
     }
 
     /// YuniKorn's own `Config`, and the functions that take it.

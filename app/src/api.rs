@@ -25,7 +25,12 @@ pub trait Backend: ProfileBackend + TeamBackend + Send + Sync {
     /// Starts an apply and returns at once. It runs to its end whatever becomes of the caller.
     fn apply(&self, actor: &crate::protocol::Actor, request: ApplyRequest) -> Result<Run, Refusal>;
     /// Starts refreshes with no write, and returns at once.
-    fn refresh(&self, actor: &crate::protocol::Actor, refreshes: Vec<Refresh>) -> Result<Run, Refusal>;
+    fn refresh(
+        &self,
+        actor: &crate::protocol::Actor,
+        refreshes: Vec<Refresh>,
+        confirmed: Vec<String>,
+    ) -> Result<Run, Refusal>;
     /// A recent run, by its id.
     fn run(&self, actor: &crate::protocol::Actor, id: &str) -> Result<Run, Refusal>;
     /// A user's groups as the ResourceManager resolves them, the primary one first. `None` if there is none to ask.
@@ -96,8 +101,8 @@ pub async fn apply(request: ApplyRequest) -> Result<Run, Refusal> {
 }
 
 #[server(name = RefreshCall, prefix = "/fn", endpoint = "refresh", input = Json)]
-pub async fn refresh(refreshes: Vec<Refresh>) -> Result<Run, Refusal> {
-    call(|backend, actor| backend.refresh(actor, refreshes)).await
+pub async fn refresh(refreshes: Vec<Refresh>, #[server(default)] confirmed: Vec<String>) -> Result<Run, Refusal> {
+    call(|backend, actor| backend.refresh(actor, refreshes, confirmed)).await
 }
 
 #[server(name = RunCall, prefix = "/fn", endpoint = "run", input = Json)]

@@ -16,6 +16,7 @@ mod placement;
 mod proposals;
 pub mod protocol;
 mod queues;
+mod refreshing;
 mod retirement;
 mod review;
 mod safety_banners;

@@ -1,4 +1,4 @@
-//! Banners about the other ResourceManagers' copies of the file, and about applies that were left unfinished.
+//! Banners about the other ResourceManagers' copies of the file, unfinished applies, and failing background work.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -13,6 +13,7 @@ pub fn banners() -> AnyView {
     let (draft, session): (Draft, Session) = (expect_context(), expect_context());
     let copies = Memo::new(move |_| session.status.read().copies.clone());
     let notices = Memo::new(move |_| session.status.read().notices.clone());
+    let faults = Memo::new(move |_| session.status.read().faults.clone());
     let is_admin = session.status.read_untracked().team.role == Role::Admin;
     let done = move |result: Result<(), Refusal>| async move {
         draft.refusal.set(result.err().map(|refusal| refusal.0));
@@ -38,9 +39,10 @@ pub fn banners() -> AnyView {
     let all = move || {
         let copies = copies.get();
         let is_amiss = |report: &CopyReport| !matches!(report.state, CopyState::InStep | CopyState::Busy);
-        let unseen = copies.unseen.map(|unseen| banner("warn", unseen.headline, unseen.detail, ().into_any()));
+        let standing = copies.unseen.into_iter().chain(faults.get());
+        let standing = standing.map(|notice| banner("warn", notice.headline, notice.detail, ().into_any()));
         let mirrors = copies.mirrors.into_iter().filter(is_amiss).map(mirror);
-        mirrors.chain(unseen).chain(notices.get().into_iter().map(notice)).collect::<Vec<_>>()
+        mirrors.chain(standing).chain(notices.get().into_iter().map(notice)).collect::<Vec<_>>()
     };
     all.into_any()
 }

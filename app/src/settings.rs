@@ -1,17 +1,12 @@
 //! The Settings page: the keys that belong to no queue, and the link to the ResourceManager.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use queuewright_core::workbench::{Scheduler, Tab};
 
-use crate::protocol::{Refresh, Refusal, Role, Run};
-use crate::review::{refresh_title, steps};
+use crate::protocol::Role;
 use crate::state::{Draft, Page, Place, Session};
 use crate::topbar::link_in_words;
-use crate::widgets::{
-    button, catalogue_form, editable, focus_named_field, has_field, icon, property_list, value_chip, when_readable,
-};
-use crate::{api, browser};
+use crate::widgets::{catalogue_form, editable, focus_named_field, has_field, icon, property_list, when_readable};
 
 pub fn page() -> AnyView {
     let (draft, place): (Draft, Place) = (expect_context(), expect_context());
@@ -44,41 +39,13 @@ pub fn page() -> AnyView {
 }
 
 fn resource_manager() -> AnyView {
-    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    let session: Session = expect_context();
     let link = Memo::new(move |_| link_in_words(&session.status.read()));
     let store = Memo::new(move |_| session.status.read().store.clone());
-    let run = RwSignal::new(None::<Run>);
-    let follow = async move |refresh: Refresh| -> Result<(), Refusal> {
-        let mut latest = api::refresh(vec![refresh]).await?;
-        while run.try_set(Some(latest.clone())).is_none() && latest.ending.is_none() {
-            browser::sleep(200).await;
-            latest = api::run(latest.id).await?;
-        }
-        session.poll().await;
-        Ok(())
-    };
-    let alone = move |refresh: Refresh| {
-        button("", refresh_title(refresh), move || {
-            spawn_local(async move { draft.refusal.set(follow(refresh).await.err().map(|refusal| refusal.0)) })
-        })
-    };
     let status = session.status.get_untracked();
-    let admin_acl = Memo::new(move |_| session.status.read().admin_acl.clone());
     // YuniKorn loads a change by itself, and cannot be asked to.
-    let refreshes = (!status.refreshes.is_empty() && status.scheduler == Scheduler::Yarn && status.team.role == Role::Admin).then(|| {
-        view! {
-            <section class="section stack">
-                <h2>"Refresh alone"</h2>
-                <p class="muted">"Makes the ResourceManager read what is "{move || if store.read().is_some() { "in its store" } else { "on disk" }}" now. Your draft plays no part."</p>
-                <div class="row wrap">{status.refreshes.iter().copied().map(alone).collect_view()}</div>
-                <p class="small muted">"The admin ACL on disk is "{move || admin_acl.get().map_or_else(|| "not known".into_any(), |acl| value_chip(Some(&acl), false))}". We are "{status.rm_user.clone()}" there."</p>
-                {move || run.get().map(|run| view! {
-                    {steps(&run.steps)}
-                    {run.ending.map(|ending| view! { <p role="status"><b>{ending.headline}</b>" "{ending.detail}</p> })}
-                })}
-            </section>
-        }
-    });
+    let can_refresh = !status.refreshes.is_empty() && status.scheduler == Scheduler::Yarn;
+    let refreshes = (can_refresh && status.team.role == Role::Admin).then(crate::refreshing::section);
     view! {
         <section class="section stack">
             <h2>{status.scheduler.title()}</h2>

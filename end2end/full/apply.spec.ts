@@ -52,9 +52,5 @@ test("ACLs with spaces are applied through --rmadmin", async ({ startCluster }) 
   await expectCommandLineToApply(cluster, SPACED_ACLS, ["--rmadmin", `${recorder} ${cluster.rm.rmadminCommand()}`]);
 
   await expectSpacedAclsInForce(cluster);
-  expect(readFileSync(calls, "utf8").match(/-refresh\w+$/gm)).toEqual([
-    "-refreshQueues",
-    "-refreshAdminAcls",
-    "-refreshServiceAcl",
-  ]);
+  expect(readFileSync(calls, "utf8").match(/-refresh\w+$/gm)).toEqual(["-refreshQueues"]);
 });

@@ -172,3 +172,17 @@ test("a reply that is dropped, and a ResourceManager that stalls, are found out"
   expect(await applier.history()).toContainEqual(expect.objectContaining({ message: "stalled", outcome: "applied" }));
   await applier.expectEverywhere(split(80));
 });
+
+test("a forced file goes back if the only ResourceManager dies and cannot start on it", async ({ startCluster }) => {
+  const cluster = await startCluster({ xml: split(50), rm: true });
+  const [applier, tap] = [new Applier(cluster), await Tap.on(cluster.rm)];
+  tap.atNextRefresh({ before: () => void cluster.rm.stop() });
+  const flags = ["--rm-admin", tap.address, "--settle-timeout", "0.001", "--message", "forced", ...FORCE];
+  expect(await applier.apply(split(60, 0, REFUSED), flags)).toMatchObject({ outcome: "unknown" });
+
+  expect(await applier.apply(split(70))).toMatchObject({ outcome: "blocked" });
+  expect(cluster.read()).toBe(split(50));
+  await cluster.rm.start();
+  await applier.startAgain();
+  await applier.expectEverywhere(split(50));
+});

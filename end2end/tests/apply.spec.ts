@@ -97,7 +97,6 @@ test("an apply ends though the page is closed, and refreshes run alone", async (
   await select(page, "root.etl");
   await field(page, "Maximum").fill("90");
   await review(page);
-  await page.getByLabel("Refresh admin ACLs").uncheck();
   await Promise.all([page.waitForResponse("**/fn/apply"), applyButton(page).click()]);
   await page.close();
   await expect.poll(async () => (await server.rm.queues())["root.etl"].maximum).toBe(90);
@@ -105,7 +104,9 @@ test("an apply ends though the page is closed, and refreshes run alone", async (
   const next = await context.newPage();
   await open(next, `${server.url}/settings`);
   await expect(button(next, "No changes")).toBeVisible();
-  await button(next, "Refresh service ACLs").click();
+  await button(next, "Refresh service ACLs…").click();
+  await expect(next.getByText("Service authorization is off")).toBeVisible();
+  await button(next, "Confirm and refresh").click();
   await expect(next.locator(".steps > li", { hasText: "service ACLs" })).toContainText("Skipped");
 });
 

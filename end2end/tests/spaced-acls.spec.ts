@@ -1,7 +1,24 @@
 /** The four values that AMBARI-4626 is about, from the keyboard to a real ResourceManager. */
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { expect, expectNoAxeViolations, open, PREFIX, reload, type Server, test } from "../harness/fixtures";
-import { acl, addChip, button, choose, field, goTo, paste, review, reviewAndApply, select } from "./editor";
+import { doctor } from "../harness/command-line";
+import { ADMIN, expect, expectNoAxeViolations, open, PREFIX, reload, type Server, test } from "../harness/fixtures";
+import { configuration } from "../harness/properties";
+import {
+  acl,
+  addChip,
+  apply,
+  applyButton,
+  button,
+  choose,
+  field,
+  goTo,
+  paste,
+  review,
+  reviewAndApply,
+  select,
+} from "./editor";
 
 const property = (key: string, value: string, more = "") =>
   `  <property>\n    <name>${PREFIX}${key}</name>\n    <value>${value}</value>\n${more}  </property>\n`;
@@ -69,8 +86,14 @@ test("entered in the ACL editor", async ({ page, start }) => {
   await expectInForce(page, server);
 });
 
-test("pasted as key=value lines", async ({ page, start }) => {
-  const server = await start({ xml: BEFORE, rm: true });
+test("pasted as key=value lines, and followed by the two ACL refreshes", async ({ page, start }) => {
+  const server = await start({ xml: BEFORE, rm: true, core: { "hadoop.security.authorization": "true" } });
+  const site = join(server.cluster.dir, "yarn-site.xml");
+  const setAdmins = (list: string) =>
+    writeFileSync(site, readFileSync(site, "utf8").replace(/(?<=yarn.admin.acl<\/name><value>)[^<]*/, list));
+  const isAdmin = async (user: string) =>
+    (await doctor(server.cluster, ["--rm-user", user])).checks.admin.state !== "failed";
+  setAdmins("*");
   await open(page, server.url);
   await paste(
     page,
@@ -81,6 +104,38 @@ test("pasted as key=value lines", async ({ page, start }) => {
   await expectNoAxeViolations(page);
   await reviewAndApply(page);
   await expectInForce(page, server);
+  expect(await isAdmin("user"), "the waiting edit of yarn.admin.acl").toBe(false);
+
+  await test.step("the admin ACLs, with a change of the queues", async () => {
+    await select(page, "root.default", "Capacity");
+    await field(page, "Maximum").fill("100");
+    await review(page);
+    await page.getByLabel("Refresh admin ACLs").check();
+    await page.getByLabel("The cluster's admins will be: everyone.").check();
+    setAdmins(`${ADMIN},user`);
+    await expect(page.locator(".acl-lists")).toContainText(`only users ${ADMIN} and user`);
+    await expect(applyButton(page), "the agreement was to another list").toBeDisabled();
+    await expectNoAxeViolations(page);
+    await expect(await apply(page)).toContainText('"Refresh admin ACLs" is done.');
+    expect([await isAdmin("user"), await isAdmin("stranger")]).toEqual([true, false]);
+  });
+
+  await test.step("the service ACLs, from Settings", async () => {
+    await goTo(page, "Settings");
+    for (const [list, words] of [
+      ["user", `locks ${ADMIN} out`],
+      [ADMIN, '"Refresh service ACLs" is done.'],
+    ]) {
+      const policy = { "security.resourcemanager-administration.protocol.acl": list };
+      writeFileSync(join(server.cluster.dir, "hadoop-policy.xml"), configuration(policy));
+      await button(page, "Refresh service ACLs…").dblclick();
+      await expect(page.locator(".acl-lists")).toContainText(`only user ${list}`);
+      await expectNoAxeViolations(page);
+      await button(page, "Confirm and refresh").click();
+      await expect(page.getByRole("complementary").getByRole("status").first()).toContainText(words);
+    }
+    expect((await doctor(server.cluster, ["--rm-user", "user"])).checks.admin.detail).toContain("not authorized");
+  });
 });
 
 test("the choice, the chips and the stored value are one string", async ({ page, start }) => {

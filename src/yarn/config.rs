@@ -97,7 +97,7 @@ impl Config {
 
     /// What `${name}` stands for.
     pub(super) fn variable(&self, name: &str) -> Option<&str> {
-        self.raw(name).or_else(|| hadoop_default(name))
+        self.raw(name).or_else(|| hadoop_default(name).filter(|_| !self.context.lacks_defaults))
     }
 
     /// The value after `${...}` expansion. One that Hadoop cannot expand stays raw.

@@ -1,6 +1,6 @@
 //! What a file's meaning depends on, besides its own text.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -24,6 +24,12 @@ pub struct Context {
     pub settings: Option<BTreeMap<String, String>>,
     /// Keys from the site files.
     pub site: BTreeMap<String, SiteValue>,
+    /// The keys that a ResourceManager has when it starts and lacks at a refresh, such as those of core-site.xml.
+    #[serde(default)]
+    pub start_only_keys: BTreeSet<String>,
+    /// Whether yarn-default.xml is left out, as it is at a refresh.
+    #[serde(skip)]
+    pub lacks_defaults: bool,
     pub includes: Arc<Includes>,
     /// The running ResourceManager's queues.
     pub live: Option<LiveTree>,
@@ -66,6 +72,11 @@ pub enum Hadoop {
 }
 
 impl Hadoop {
+    /// The line of a version such as `3.4.2`, if we have its rules.
+    pub fn of_release(version: &str) -> Option<Self> {
+        Self::nearest(version).filter(|line| version.split(['.', '-']).take(2).eq(line.to_string().split('.')))
+    }
+
     /// The line nearest to a version such as `3.4.2`.
     pub fn nearest(version: &str) -> Option<Self> {
         let mut numbers = version.split(['.', '-']).map(str::parse::<u32>);

@@ -9,10 +9,12 @@ mod carry;
 mod catalogue;
 mod changes;
 mod checks;
+mod cluster_acls;
 mod config;
 mod context;
 mod edit;
 mod exchange;
+mod generated;
 mod java;
 mod key_values;
 mod kind;
@@ -50,10 +52,12 @@ pub use catalogue::{
 pub use changes::changes;
 pub(crate) use changes::{acl_change, rule_changes};
 pub use checks::{check, rules, silencers, unreadable};
+pub use cluster_acls::{AdminCaller, ClusterList, ListKind, admin_list, service_lists};
 pub use config::{Config, PREFIX};
 pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};
 pub use edit::Stoppage;
 pub use exchange::{Exchange, import, is_exchanged, stored_properties};
+pub use generated::generated_file;
 pub use key_values::export_key_values;
 pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Usage, Verdict};
@@ -61,7 +65,7 @@ pub use placement::{
     PastApplication, PlacementRule, Replay, Replayed, RuleChoice, RuleEdit, RuleField, RuleFormat, RuleList, RuleRow,
     Submission, convert_to_json, edit_rules, is_placement_key, mend_rules, place, placement_rules, replay,
 };
-pub use read_back::{Running, Shown, ShownPartition, differences, observe};
+pub use read_back::{Running, Shown, ShownPartition, differences, observe, unexpanded};
 pub use remote_fault::{refusal_in_words, remote_message};
 pub use rows::rows;
 pub use shares::{

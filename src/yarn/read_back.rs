@@ -82,6 +82,18 @@ pub fn observe(old: Option<&Config>, new: &Config, running: Option<&Running>) ->
     changed_keys(old, new).map(observation).collect()
 }
 
+/// The live values that still hold a `${...}`. Each is a contradiction, whether or not its key has changed.
+pub fn unexpanded(running: &Running) -> Vec<Observation> {
+    let fields = running.shown.iter().flat_map(|(path, shown)| shown.values.iter().map(move |value| (path, value)));
+    fields.filter_map(|(path, (field, shows))| unexpanded_field(path, field, shows)).collect()
+}
+
+fn unexpanded_field(path: &str, field: &str, shows: &str) -> Option<Observation> {
+    let variable = &shows[java::first_variable(shows)?];
+    let detail = format!("{path} has the plain text {variable} in its {field}: the variable was not filled in.");
+    Some(Observation { key: Config::key(path, field), verdict: Verdict::Contradicted, detail })
+}
+
 /// Where the running queues differ from the file, in sentences.
 pub fn differences(config: &Config, running: &Running) -> Vec<String> {
     let differs = |seen: &Observation| {
@@ -130,6 +142,10 @@ impl<'a> Comparison<'a> {
 
     fn field(&self, queue: QueueId, field: &str) -> Option<Observation> {
         let path = &*self.config.tree[queue].path;
+        let shows = self.running.shown.get(path).and_then(|shown| shown.values.get(field));
+        if let Some(unexpanded) = shows.and_then(|shows| unexpanded_field(path, field, shows)) {
+            return Some(unexpanded);
+        }
         let key = Config::key(path, field);
         let (mut verdict, sentence) = match (self.running.shown.get(path), field) {
             (None, _) => (Verdict::Contradicted, "is not in the ResourceManager".into()),
@@ -344,6 +360,14 @@ mod tests {
             assert_eq!(verdicts(&[("root.b.capacity", "30.0")], &running), [verdict]);
         }
         assert!(!differences(&config(OLD), &running).concat().contains("root.b"), "no refresh would mend it");
+    }
+
+    #[test]
+    fn a_variable_that_is_still_there_is_a_contradiction() {
+        let mut running = running();
+        running.shown.get_mut("root.b").unwrap().values.insert("acl_submit_applications", "${team} ".into());
+        assert_eq!(verdicts(&[("root.b.acl_submit_applications", "${team}")], &running), [Verdict::Contradicted]);
+        assert_eq!(unexpanded(&running).len(), 1);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The site files: what the rules need from them, and where they say the ResourceManagers are.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::acl::Acl;
 use super::config::PREFIX;
@@ -69,6 +69,8 @@ pub(super) fn hadoop_default(key: &str) -> Option<&'static str> {
 #[derive(Clone, Debug, Default)]
 pub struct Site {
     values: BTreeMap<String, SiteValue>,
+    /// Those whose value only core-site.xml gives.
+    core_keys: BTreeSet<String>,
     /// Whether there is a yarn-site.xml, and so a cluster.
     pub has_yarn_site: bool,
 }
@@ -77,11 +79,25 @@ impl Site {
     /// Adds one file. Its keys win over earlier ones that are not final.
     pub fn add(&mut self, document: &Document) {
         for property in document.properties() {
-            let is_locked = self.values.get(property.key).is_some_and(|earlier| earlier.is_final);
-            if let Some(value) = property.value.filter(|_| !is_locked) {
+            let Some(value) = property.value else { continue };
+            if !self.values.get(property.key).is_some_and(|earlier| earlier.is_final) {
                 self.values.insert(property.key.into(), SiteValue { value: value.into(), is_final: property.is_final });
             }
+            if self.values[property.key].value == value {
+                self.core_keys.remove(property.key);
+            }
         }
+    }
+
+    /// Adds core-site.xml, which comes first.
+    pub fn add_core_site(&mut self, document: &Document) {
+        self.add(document);
+        self.core_keys = self.values.keys().cloned().collect();
+    }
+
+    /// Those of the `chosen` keys that no file read by a refresh gives that value.
+    pub fn start_only(&self, chosen: &BTreeMap<String, SiteValue>) -> BTreeSet<String> {
+        chosen.keys().filter(|key| self.core_keys.contains(*key) || !self.values.contains_key(*key)).cloned().collect()
     }
 
     fn raw(&self, key: &str) -> Option<&str> {
@@ -136,7 +152,7 @@ impl Site {
         self.trimmed(STORE_KEY).filter(|kind| ["memory", "leveldb", "zk", "fs"].contains(&kind.as_str()))
     }
 
-    /// The list that a refresh of the admin ACLs loads.
+    /// The list that a start loads. A refresh loads [another](super::cluster_acls::admin_list).
     pub fn admin_acl(&self) -> String {
         self.get("yarn.admin.acl").unwrap_or_default().into()
     }
@@ -236,9 +252,9 @@ pub fn file_is_ignored(setting: impl Fn(&str) -> Option<String>) -> Option<Strin
     Some(format!("The ResourceManager does not read this file: {why}."))
 }
 
-/// Whether loading `admin_acl` would take the right to refresh from `user`, unless that is the ResourceManager's own.
-pub fn locks_out(admin_acl: &str, user: &str, groups: &[String]) -> bool {
-    Acl::parse(admin_acl).admits(&Asker { user: user.into(), groups: groups.into(), real_user: None }).is_none()
+/// Whether a list leaves `user` out.
+pub fn locks_out(acl: &str, user: &str, groups: &[String]) -> bool {
+    Acl::parse(acl).admits(&Asker { user: user.into(), groups: groups.into(), real_user: None }).is_none()
 }
 
 #[cfg(test)]

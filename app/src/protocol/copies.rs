@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The id of the confirmation that lets an apply leave out mirrors that cannot be reached.
+/// The id of the confirmation that lets an apply leave out copies that cannot be reached, or that no `--mirror` names.
 pub const SKIP_UNREACHABLE_MIRRORS: &str = "skip-unreachable-mirrors";
 /// The id of the confirmation that lets an apply overwrite mirrors that someone else has changed.
 pub const OVERWRITE_MIRRORS: &str = "overwrite-mirrors";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Copies {
-    /// The warning that a ResourceManager reads a copy that no `--mirror` names.
+    /// That a ResourceManager reads a copy that no `--mirror` names.
     pub unseen: Option<Notice>,
     pub mirrors: Vec<CopyReport>,
 }

@@ -1,5 +1,6 @@
 //! What the browser and the server say to each other.
 
+mod acl_refresh;
 mod actor;
 mod copies;
 mod doctor;
@@ -11,6 +12,7 @@ mod team;
 use queuewright_core::workbench::{Context, LiveTree, Observation, Row, Scheduler};
 use serde::{Deserialize, Serialize};
 
+pub use acl_refresh::AclPreview;
 pub use actor::{Actor, ActorKind, Role, is_same_person};
 pub use copies::{Copies, CopyReport, CopyState, Notice, OVERWRITE_MIRRORS, SKIP_UNREACHABLE_MIRRORS};
 pub use doctor::{Check, CheckState, Probe};
@@ -66,10 +68,12 @@ pub struct Status {
     pub live: Option<LiveTree>,
     /// Changes whenever `live` does.
     pub live_stamp: u64,
-    /// The refreshes that this server was started with. Empty when an apply only writes.
+    /// The refreshes that an admin may ask for. Empty when an apply only writes.
     pub refreshes: Vec<Refresh>,
-    /// The `yarn.admin.acl` that a refresh of the admin ACLs would load, if that is known.
-    pub admin_acl: Option<String>,
+    /// Those that an apply runs unless others are asked for.
+    pub default_refreshes: Vec<Refresh>,
+    /// One for each ACL refresh among `refreshes`.
+    pub acl_previews: Vec<AclPreview>,
     /// Who we are to the ResourceManager.
     pub rm_user: String,
     pub team: Team,
@@ -77,6 +81,8 @@ pub struct Status {
     pub copies: Copies,
     /// What became of runs that were left unfinished, each with its id.
     pub notices: Vec<(String, Notice)>,
+    /// The server's background work that keeps failing.
+    pub faults: Vec<Notice>,
     /// The run in progress, or else the last one since the server started.
     pub run: Option<Run>,
 }
@@ -144,7 +150,7 @@ pub struct ApplyRequest {
     pub refreshes: Vec<Refresh>,
     /// The admin's reason for applying in spite of errors.
     pub force: Option<String>,
-    /// The ids of the access diff's confirmations that the admin has agreed to.
+    /// The ids of the confirmations that the admin has agreed to.
     #[serde(default)]
     pub confirmed: Vec<String>,
 }
@@ -167,12 +173,15 @@ pub struct Ending {
     pub detail: String,
     /// What the read-back showed of each change.
     pub observations: Vec<Observation>,
+    /// The scheduler accepted the change, and nothing that it shows proves that the change is in force.
+    #[serde(default)]
+    pub is_unconfirmed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
-    /// Written, refreshed and read back.
+    /// Written and refreshed, and reading back contradicts nothing.
     Applied,
     /// Written, with no refresh of the queues.
     Written,

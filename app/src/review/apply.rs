@@ -1,16 +1,17 @@
 //! The side panel of the review: checks, steps, the note, and the Apply button.
 
 use leptos::prelude::*;
+use queuewright_core::workbench::yarn::generated_file;
 use queuewright_core::workbench::{AccessDiff, Confirmation, Scheduler, Severity, count};
 
 use super::checks::checks_section;
 use super::export::export_section;
-use super::mirrors;
-use super::steps::{planned, refresh_title, steps};
+use super::steps::{planned, steps};
 use super::unrefreshed::Unrefreshed;
-use crate::protocol::{ApplyRequest, Progress, Refresh};
+use super::{acl_refresh, mirrors};
+use crate::protocol::{AclPreview, ApplyRequest, Progress, Refresh};
 use crate::state::{Draft, Place, Session};
-use crate::widgets::{labelled, notice, text_field, value_chip};
+use crate::widgets::{labelled, notice, text_field};
 
 /// What the admin decides in this panel.
 #[derive(Clone, Copy)]
@@ -35,21 +36,39 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
     let is_export = owner.read_value().is_some();
     let draining = Memo::new(move |_| if is_export { Vec::new() } else { draft.must_drain() });
     let choices = Choices {
-        refreshes: RwSignal::new(session.status.read_untracked().refreshes.clone()),
+        refreshes: RwSignal::new(session.status.read_untracked().default_refreshes.clone()),
         force_reason: RwSignal::default(),
     };
     let has_errors = Memo::new(move |_| draft.count(Severity::Error) > 0 && draft.is_dirty.get());
+    let acl_previews = Memo::new(move |_| {
+        let chosen = choices.refreshes.read();
+        chosen.iter().filter_map(|&refresh| acl_refresh::preview_of(session, refresh)).collect::<Vec<_>>()
+    });
+    let generated = Memo::new(move |_| {
+        let (status, base) = (session.status.read(), draft.base.read());
+        generated_file(&base.as_ref()?.reading.text, &status.path).filter(|_| status.store.is_none())
+    });
     let needed = Memo::new(move |_| {
+        let previews = acl_previews.read();
+        let of_acls = previews.iter().filter(|preview| preview.obstacle.is_none()).map(AclPreview::confirmation);
         let of_access = access.read().as_ref().map(|access| access.confirmations.clone()).unwrap_or_default();
         let is_pending = draft.is_dirty.get() && !session.is_applying() && !is_export;
         of_access
             .into_iter()
             .chain(mirrors::confirmations(&session.status.read().copies).into_iter().filter(|_| is_pending))
             .chain(unrefreshed.confirmation().filter(|_| is_pending))
+            .chain(generated.get().into_iter().chain(of_acls).filter(|_| is_pending))
             .collect::<Vec<_>>()
     });
-    // Agreement is to a sentence, so it lapses when the sentence changes.
+    // Agreement is to a sentence, so it lapses when the sentence changes. That to an ACL refresh is to its lists too.
     let agreed = RwSignal::new(Vec::<Confirmation>::new());
+    Effect::new(move |earlier: Option<Vec<AclPreview>>| {
+        let now = acl_previews.get();
+        for gone in earlier.iter().flatten().filter(|earlier| !now.contains(earlier)) {
+            agreed.write().retain(|confirmation| confirmation.id != gone.confirmation().id);
+        }
+        now
+    });
     let obstacle = Memo::new(move |_| {
         let status = session.status.read();
         match () {
@@ -69,6 +88,9 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
             }
             () if session.outside_edit.read().is_some() => Some("The file changed since your draft began."),
             () if has_errors.get() && choices.force_reason.read().trim().is_empty() => Some("Errors block Apply."),
+            () if acl_previews.read().iter().any(|preview| preview.obstacle.is_some()) => {
+                Some("A refresh that you ticked cannot be run.")
+            }
             () if needed.read().iter().any(|needed| !agreed.read().contains(needed)) => {
                 Some("Confirm the points above first.")
             }
@@ -91,11 +113,16 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
     let apply = move |_| {
         draft.settle();
         let (Some(base), Some(current)) = (draft.base.get_untracked(), draft.current.get_untracked()) else { return };
+        let previews = acl_previews.get_untracked();
+        let id_of = |needed: &Confirmation| {
+            let preview = previews.iter().find(|preview| preview.confirmation().id == needed.id);
+            preview.map_or(needed.id.into(), AclPreview::pinned_id)
+        };
         let request = ApplyRequest {
             base: base.version,
             text: current.text.to_string(),
             note: session.note.get_untracked(),
-            confirmed: needed.get_untracked().iter().map(|confirmation| confirmation.id.into()).collect(),
+            confirmed: needed.get_untracked().iter().map(id_of).collect(),
             refreshes: choices.refreshes.get_untracked(),
             force: has_errors.get_untracked().then(|| choices.force_reason.get_untracked()),
         };
@@ -142,8 +169,8 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
                 <section class="section stack" hidden=is_export>
                     <div class="section-head"><h2>"Steps"</h2><span class="muted small push">{promise}</span></div>
                     {step_list}
-                    {switches(session, choices)}
                 </section>
+                {(!is_export).then(|| acl_refresh::section(session, choices.refreshes))}
             </div>
             {move || confirmations(needed.get(), agreed)}
             <div class="pane-foot">
@@ -188,43 +215,14 @@ pub fn discard_button() -> AnyView {
 
 fn confirmations(needed: Vec<Confirmation>, agreed: RwSignal<Vec<Confirmation>>) -> Option<AnyView> {
     let item = |confirmation: Confirmation| {
-        let (sentence, is_agreed) = (confirmation.sentence.clone(), agreed.read_untracked().contains(&confirmation));
+        let (sentence, shown) = (confirmation.sentence.clone(), confirmation.clone());
+        let is_agreed = move || agreed.read().contains(&shown);
         let toggle = move |event| {
             agreed.write().retain(|other| *other != confirmation);
             agreed.write().extend(event_target_checked(&event).then(|| confirmation.clone()));
         };
-        view! { <label><input type="checkbox" checked=is_agreed on:change=toggle /><span class="wrap">{sentence}" "<b>"I mean this."</b></span></label> }
+        view! { <label><input type="checkbox" prop:checked=is_agreed on:change=toggle /><span class="wrap">{sentence}" "<b>"I mean this."</b></span></label> }
     };
     let boxes = (!needed.is_empty()).then(|| needed.into_iter().map(item).collect_view())?;
     Some(view! { <div class="confirmations">{notice("warn", boxes.into_any())}</div> }.into_any())
-}
-
-/// The two ACL refreshes can each be switched off.
-fn switches(session: Session, choices: Choices) -> AnyView {
-    let admin_acl = Memo::new(move |_| session.status.read().admin_acl.clone());
-    let switch = move |refresh: Refresh| {
-        let toggle = move |event| {
-            let mut chosen = choices.refreshes.write();
-            chosen.retain(|other| *other != refresh);
-            chosen.extend(event_target_checked(&event).then_some(refresh));
-            chosen.sort();
-        };
-        let loads = (refresh == Refresh::AdminAcls).then(|| {
-            view! { <span class="muted small">"loads "<code>"yarn.admin.acl"</code>" as "{move || admin_acl.get().map_or_else(|| "not known".into_any(), |acl| value_chip(Some(&acl), false))}</span> }
-        });
-        view! {
-            <div class="row wrap">
-                <label class="row"><input type="checkbox" checked disabled=move || session.is_applying() on:change=toggle />{refresh_title(refresh)}</label>
-                {loads}
-            </div>
-        }
-    };
-    choices
-        .refreshes
-        .get_untracked()
-        .into_iter()
-        .filter(|refresh| *refresh != Refresh::Queues)
-        .map(switch)
-        .collect_view()
-        .into_any()
 }

@@ -7,7 +7,7 @@ use crate::protocol::{Copies, CopyState, OVERWRITE_MIRRORS, SKIP_UNREACHABLE_MIR
 /// Each with its icon.
 pub fn checks(copies: &Copies) -> Vec<(&'static str, String)> {
     let unseen =
-        copies.unseen.iter().map(|unseen| ("warn warn", format!("{} This apply does not write it", unseen.headline)));
+        copies.unseen.iter().map(|unseen| ("error danger", format!("{} Name it with --mirror", unseen.headline)));
     let mirrors = copies.mirrors.iter().map(|mirror| {
         let mark = match mirror.state {
             CopyState::InStep => "check ok",
@@ -24,9 +24,13 @@ pub fn confirmations(copies: &Copies) -> Vec<Confirmation> {
         let mirrors = copies.mirrors.iter().filter(|mirror| mirror.state == state);
         Some(listed(mirrors.map(|mirror| &mirror.location))).filter(|names| !names.is_empty())
     };
-    let skip = named(CopyState::Unreachable).map(|names| Confirmation {
+    let unseen = copies.unseen.as_ref().map(|_| "the standby's copy of the file".to_owned());
+    let left_out = listed(named(CopyState::Unreachable).into_iter().chain(unseen));
+    let skip = (!left_out.is_empty()).then(|| Confirmation {
         id: SKIP_UNREACHABLE_MIRRORS,
-        sentence: format!("This is an emergency: apply without {names}. A failover is unsafe until it has caught up."),
+        sentence: format!(
+            "This is an emergency: apply without {left_out}. A failover is unsafe until it has caught up."
+        ),
     });
     let overwrite = named(CopyState::Differs).map(|names| Confirmation {
         id: OVERWRITE_MIRRORS,

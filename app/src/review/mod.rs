@@ -1,5 +1,6 @@
 //! The Review page: the changes in words, the exact difference, and Apply.
 
+mod acl_refresh;
 mod apply;
 mod changes;
 mod checks;
@@ -13,11 +14,12 @@ mod replay;
 mod steps;
 mod unrefreshed;
 
+pub use acl_refresh::{acl_lists, preview_of};
 pub use apply::Approving;
 pub use changes::change_list;
 pub use diff::diff_card;
 pub use outcome::outcome;
-pub use steps::{refresh_title, steps};
+pub use steps::steps;
 
 use leptos::prelude::*;
 use queuewright_core::workbench::{AccessDiff, access_diff, count, unified_patch};

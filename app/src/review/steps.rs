@@ -6,14 +6,6 @@ use queuewright_core::workbench::listed;
 use super::mirrors;
 use crate::protocol::{Refresh, Status, Step, StepState};
 
-pub fn refresh_title(refresh: Refresh) -> &'static str {
-    match refresh {
-        Refresh::Queues => "Refresh queues",
-        Refresh::AdminAcls => "Refresh admin ACLs",
-        Refresh::ServiceAcls => "Refresh service ACLs",
-    }
-}
-
 pub fn steps(steps: &[Step]) -> AnyView {
     view! { <ol class="steps">{steps.iter().enumerate().map(|(index, step)| step_item(index + 1, step)).collect_view()}</ol> }.into_any()
 }
@@ -70,13 +62,10 @@ pub fn planned(status: &Status, refreshes: &[Refresh], draining: &[String]) -> V
         step("Write", &[&status.destination()], true),
     ]);
     steps.extend(mirrors::planned_step(&status.copies));
-    for refresh in &status.refreshes {
-        steps.push(step(
-            if *refresh == Refresh::Queues { "Refresh" } else { refresh_title(*refresh) },
-            &[],
-            refreshes.contains(refresh),
-        ));
-        steps.extend((*refresh == Refresh::Queues).then(|| step("Read back", &[], refreshes.contains(refresh))));
+    if status.refreshes.contains(&Refresh::Queues) {
+        steps.extend(["Refresh", "Read back"].map(|name| step(name, &[], refreshes.contains(&Refresh::Queues))));
     }
+    let of_acls = Refresh::ACLS.into_iter().filter(|refresh| refreshes.contains(refresh));
+    steps.extend(of_acls.map(|refresh| step(refresh.title(), &[], true)));
     steps
 }

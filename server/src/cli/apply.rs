@@ -5,7 +5,8 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use queuewright_app::protocol::{Actor, Outcome, Refresh, Run, Step, StepState};
+use queuewright_app::protocol::{AclPreview, Actor, Outcome, Refresh, Run, Step, StepState};
+use queuewright_core::workbench::yarn::generated_file;
 use queuewright_core::workbench::{Secrets, access_diff, changes, unified_patch, unrefreshed};
 
 use super::diagnostics::printable;
@@ -79,14 +80,18 @@ pub fn run(args: Args) -> Result<Answer> {
 }
 
 pub fn carry_out(service: &Arc<Service>, new: Content, mut base: Option<Content>, args: Manner) -> Result<Answer> {
-    let refreshes_queues = service.settings.refreshes.contains(&Refresh::Queues);
+    let refreshes = service.settings.default_refreshes.clone();
+    let refreshes_queues = refreshes.contains(&Refresh::Queues);
     let waiting = refreshes_queues.then(|| unrefreshed_edits(service, &new)).flatten();
     waiting.iter().flatten().for_each(|line| tell(printable(line)));
+    let previews: Vec<AclPreview> =
+        refreshes.iter().filter_map(|&refresh| service.source.acl_preview(refresh)).collect();
+    let previews: Vec<AclPreview> = previews.into_iter().filter(|preview| preview.obstacle.is_none()).collect();
     let mut confirmed = None;
     if !args.yes {
         // What is agreed to is a change from these very bytes.
         let shown = base.get_or_insert(service.source.read()?);
-        confirmed = agreement(service, shown, &new, waiting.is_some())?;
+        confirmed = agreement(service, shown, &new, waiting.is_some(), &previews)?;
         if confirmed.is_none() {
             tell("Nothing was written.");
             return Ok(Answer::No);
@@ -98,7 +103,6 @@ pub fn carry_out(service: &Arc<Service>, new: Content, mut base: Option<Content>
         base_content: base,
         note: args.message.unwrap_or_default(),
         force: args.force,
-        confirmed,
         waivers: args.waivers.waivers(),
     };
 
@@ -109,7 +113,7 @@ pub fn carry_out(service: &Arc<Service>, new: Content, mut base: Option<Content>
         tell("Stopping once this apply is in a safe state.");
         stopping.begin_stopping();
     });
-    let job = Job { draft: Some(draft), refreshes: service.settings.refreshes.clone() };
+    let job = Job { draft: Some(draft), refreshes, confirmed };
     let run = follow(&*service.start(&Actor::local(login_name()), job)?, args.format);
 
     let ending = run.ending.as_ref().context("The apply has no outcome.")?;
@@ -144,7 +148,13 @@ fn unrefreshed_edits(service: &Service, new: &Content) -> Option<Vec<String>> {
 }
 
 /// The ids of the confirmations that the admin gave, or `None` if they declined.
-fn agreement(service: &Service, old: &Content, new: &Content, has_unrefreshed: bool) -> Result<Option<Vec<String>>> {
+fn agreement(
+    service: &Service,
+    old: &Content,
+    new: &Content,
+    has_unrefreshed: bool,
+    previews: &[AclPreview],
+) -> Result<Option<Vec<String>>> {
     let (source, location) = (&service.source, service.source.location());
     let [old, new] =
         &[old, new].map(|content| source.as_read_back(content.clone()).unwrap_or_else(|_| content.clone()));
@@ -164,7 +174,16 @@ fn agreement(service: &Service, old: &Content, new: &Content, has_unrefreshed: b
             "The file already has these bytes, so there is no change to show. A refresh puts into force every edit made since the last one, whatever it does to access.",
         );
     }
-    let questions = access.confirmations.iter().map(|confirmation| format!("{} Is that meant?", confirmation.sentence));
+    previews.iter().flat_map(AclPreview::lines).for_each(|line| tell(printable(&line)));
+    let mut needed = access.confirmations;
+    if source.store().is_none() && old.version != new.version {
+        needed.extend(generated_file(&old.text_to_mend(), &location));
+    }
+    let ids =
+        needed.iter().map(|confirmation| confirmation.id.into()).chain(previews.iter().map(AclPreview::pinned_id));
+    let ids = ids.collect();
+    needed.extend(previews.iter().map(AclPreview::confirmation));
+    let questions = needed.iter().map(|confirmation| format!("{} Is that meant?", confirmation.sentence));
     let about_unrefreshed = has_unrefreshed.then(|| "Put the edits that were never refreshed into force too?".into());
     let location = source.store().unwrap_or(location);
     for question in questions.chain(about_unrefreshed).chain([format!("Apply this to {location}?")]) {
@@ -172,7 +191,7 @@ fn agreement(service: &Service, old: &Content, new: &Content, has_unrefreshed: b
             return Ok(None);
         }
     }
-    Ok(Some(access.confirmations.iter().map(|confirmation| confirmation.id.into()).collect()))
+    Ok(Some(ids))
 }
 
 fn agrees(question: &str) -> Result<bool> {

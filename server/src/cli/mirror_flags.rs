@@ -28,7 +28,7 @@ pub struct MirrorFlags {
 /// They have no variables, since each is a decision about one apply.
 #[derive(clap::Args)]
 pub struct WaiverFlags {
-    /// In an emergency, go on without the mirrors that cannot be reached
+    /// In an emergency, go on without the copies that cannot be reached, or that no --mirror names
     #[arg(long)]
     skip_unreachable_mirrors: bool,
     /// Overwrite mirrors that hold changes of their own. Their bytes are kept

@@ -21,7 +21,7 @@ use crate::http::client_trusting;
 use crate::kerberos::Kerberos;
 use crate::service::{Limits, Service, Settings, Source};
 use crate::store::Store;
-use crate::yarn::{Admin, AdminPorts, KnownStore, Rest, Web, YarnFile};
+use crate::yarn::{AclFiles, Admin, AdminPorts, KnownStore, Rest, Web, YarnFile};
 use crate::yunikorn::namespace_in;
 
 /// How long a server's start waits for the ResourceManager or the KDC, and how long a command's does.
@@ -48,7 +48,7 @@ pub struct TargetFlags {
     mirrors: MirrorFlags,
     #[command(flatten)]
     yunikorn: YuniKornFlags,
-    /// What is refreshed after a write [default: queues,admin-acls,service-acls]
+    /// What is refreshed after a write [default: queues]
     #[arg(long, value_name = "LIST", env = "QUEUEWRIGHT_REFRESH", value_delimiter = ',')]
     refresh: Vec<RefreshFlag>,
     /// Refresh by this program, such as "yarn rmadmin", instead of by RPC. It is run without a shell
@@ -131,6 +131,7 @@ impl TargetFlags {
         let rest = (!urls.is_empty()).then_some(Rest { urls, web });
         let yarn = YarnFile {
             store: KnownStore::new(&site, &path, &store.dir),
+            acl_files: AclFiles::beside(&surroundings.yarn_site()),
             kerberos,
             path,
             surroundings,
@@ -161,7 +162,11 @@ impl TargetFlags {
         if let Some(unseen) = yarn.pair().and_then(|pair| pair.unseen_copies()) {
             tell(format!("Warning: {} {}", unseen.headline, unseen.detail));
         }
-        Ok(Service::new(Arc::new(yarn), store, Settings { name, refreshes, managed_by: self.managed_by, settle_limit }))
+        // With no flag the ACL refreshes are offered, and run only when someone asks for them.
+        let is_default = |refresh: &Refresh| !self.refresh.is_empty() || *refresh == Refresh::Queues;
+        let default_refreshes = refreshes.iter().copied().filter(is_default).collect();
+        let settings = Settings { name, refreshes, default_refreshes, managed_by: self.managed_by, settle_limit };
+        Ok(Service::new(Arc::new(yarn), store, settings))
     }
 
     fn yunikorn_service(
@@ -175,15 +180,14 @@ impl TargetFlags {
         let limits = self.limits();
         let (surroundings, data_dir) = (self.site.surroundings(target), data_dir_or_default(self.data_dir)?);
         let (source, store) = self.yunikorn.source(target, surroundings, &data_dir, limits, confirms)?;
-        let refreshes = (confirms && source.rest.is_some()).then_some(Refresh::Queues).into_iter().collect();
+        let refreshes: Vec<Refresh> =
+            (confirms && source.rest.is_some()).then_some(Refresh::Queues).into_iter().collect();
         let own_name =
             namespace_in(target).map(String::from).or(target.file_name().map(|name| name.display().to_string()));
         let name = name.or(own_name).unwrap_or_default();
-        Ok(Service::new(
-            Arc::new(source),
-            store,
-            Settings { name, refreshes, managed_by: self.managed_by, settle_limit },
-        ))
+        let default_refreshes = refreshes.clone();
+        let settings = Settings { name, refreshes, default_refreshes, managed_by: self.managed_by, settle_limit };
+        Ok(Service::new(Arc::new(source), store, settings))
     }
 
     fn limits(&self) -> Limits {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{XattrFlags, getxattr, removexattr, setxattr};
 use serde::{Deserialize, Serialize};
 
-use super::locked::temporary_beside;
+use super::locked::{is_locked, temporary_beside};
 
 const ATTRIBUTE: &str = "user.queuewright.hold";
 
@@ -24,6 +24,9 @@ pub struct Hold {
     pub versions: Vec<String>,
     /// Whether an answer was lost. Otherwise the apply is still running, or was killed.
     pub unanswered: bool,
+    /// The file that it was found on.
+    #[serde(skip)]
+    pub file: PathBuf,
 }
 
 impl Hold {
@@ -34,7 +37,7 @@ impl Hold {
             buffer.truncate(length);
             Some(buffer)
         })?;
-        serde_json::from_slice(&json).ok()
+        Some(Self { file: file.into(), ..serde_json::from_slice(&json).ok()? })
     }
 
     pub fn place(&self, file: &Path) -> io::Result<()> {
@@ -58,15 +61,50 @@ impl Hold {
         let _ = removexattr(file, ATTRIBUTE);
     }
 
+    /// Whether the process that placed it is gone, or has given up waiting for an answer.
+    pub fn is_unattended(&self) -> bool {
+        self.unanswered || !is_locked(&self.file)
+    }
+
+    /// Whether its data directory is gone, or is not at that path on this machine.
+    pub fn is_left_over(&self) -> bool {
+        !self.backup.exists() || !self.data_dir.join("queuewright.db").exists()
+    }
+
+    /// Why changes wait, and what ends that.
     pub fn explanation(&self) -> String {
+        if self.is_left_over() {
+            return self.explanation_as_left_over();
+        }
         format!(
-            "The outcome of an apply by {} is not known yet, so other changes wait. It is found out once the \
-             scheduler answers, by `serve` or `apply` with --data-dir {}. The file from before it is {}.",
+            "The outcome of an apply by {} is not known yet, so other changes wait. `serve` or `apply` with \
+             --data-dir {} finds it out once the scheduler answers. The file from before that apply is {}. {}",
             self.author,
             self.data_dir.display(),
-            self.backup.display()
+            self.backup.display(),
+            how_to_lift(&self.file)
         )
     }
+
+    /// The same, where no data directory can settle the apply.
+    pub fn explanation_as_left_over(&self) -> String {
+        format!(
+            "An apply by {} did not finish, and left a hold mark that makes other changes wait. Its data directory, {}, \
+             has no record of that apply on this machine. {}",
+            self.author,
+            self.data_dir.display(),
+            how_to_lift(&self.file)
+        )
+    }
+}
+
+fn how_to_lift(file: &Path) -> String {
+    let quoted = |path: &Path| shell_words::quote(&path.display().to_string()).into_owned();
+    let command = match beside(file).ok().filter(|mark| mark.exists()) {
+        Some(mark) => format!("rm {}", quoted(&mark)),
+        None => format!("setfattr -x {ATTRIBUTE} {}", quoted(file)),
+    };
+    format!("To take over, check the file yourself. Then dismiss the banner on any page, or run `{command}`.")
 }
 
 fn beside(file: &Path) -> io::Result<PathBuf> {

@@ -20,7 +20,7 @@ use super::hold::Hold;
 /// The lock is on the file itself, so it needs no writable directory and reaches through bind mounts.
 pub struct LockedFile {
     /// With symlinks resolved.
-    path: PathBuf,
+    pub path: PathBuf,
     lock: File,
 }
 
@@ -182,6 +182,11 @@ fn copy_attributes(old: &File, new: &File) -> io::Result<()> {
         fsetxattr(new, &name[..], &value[..length], XattrFlags::empty())?;
     }
     Ok(())
+}
+
+/// Whether a live process has the file's lock. If that cannot be told, it may have.
+pub(super) fn is_locked(path: &Path) -> bool {
+    !File::open(path).is_ok_and(|file| file.try_lock_shared().is_ok())
 }
 
 fn is_same_file(one: &Metadata, other: &Metadata) -> bool {

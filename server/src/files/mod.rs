@@ -1,5 +1,6 @@
 //! Configuration files on disk: reading them with their surroundings, and changing them with care.
 
+mod acl_file;
 mod content;
 mod hold;
 mod known;
@@ -9,6 +10,7 @@ mod secret;
 mod surroundings;
 mod torn;
 
+pub use acl_file::AclFile;
 pub use content::{Content, without_bom};
 pub use hold::Hold;
 pub use known::KnownVersion;

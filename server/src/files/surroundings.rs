@@ -77,20 +77,27 @@ impl Surroundings {
         if self.scheduler != Scheduler::Yarn {
             return Ok(Site::default());
         }
-        let yarn_site = self.named_site.clone().unwrap_or_else(|| self.dir.join(YARN_SITE));
+        let yarn_site = self.yarn_site();
         let dir = directory_of(&yarn_site);
         let [core_site, resource_types] = ["core-site.xml", "resource-types.xml"].map(|name| dir.join(name));
         [&core_site, &yarn_site, &resource_types].into_iter().for_each(|path| inputs.note(path));
         let mut site = Site::default();
         site.has_yarn_site = self.named_site.is_some() || yarn_site.exists();
-        let optional = |path: PathBuf| Some(path).filter(|path| path.exists());
-        let paths = [optional(core_site), site.has_yarn_site.then_some(yarn_site), optional(resource_types)];
-        for path in paths.into_iter().flatten() {
-            let text = Content::read(&path)?.text();
-            let document = text.and_then(|text| Document::read(text.as_str().into(), includes(&dir, &[&text], inputs)));
-            site.add(&document.with_context(|| path.display().to_string())?);
+        if core_site.exists() {
+            site.add_core_site(&site_file(&core_site, inputs)?);
+        }
+        if site.has_yarn_site {
+            site.add(&site_file(&yarn_site, inputs)?);
+        }
+        if resource_types.exists() {
+            site.add(&site_file(&resource_types, inputs)?);
         }
         Ok(site)
+    }
+
+    /// Where it is, or would be. The other site files lie beside it.
+    pub fn yarn_site(&self) -> PathBuf {
+        self.named_site.clone().unwrap_or_else(|| self.dir.join(YARN_SITE))
     }
 
     /// The context with the includes and site keys that `texts` name. Never pass it a text from a browser.
@@ -113,9 +120,11 @@ impl Surroundings {
             Include::Missing => None,
         });
         let has_standby = site.resource_managers() > 1;
-        let site = site.for_rules(texts.iter().copied().chain(included), self.secrets);
+        let chosen = site.for_rules(texts.iter().copied().chain(included), self.secrets);
+        let (start_only_keys, site) = (site.start_only(&chosen), chosen);
         let (hadoop, expectations) = (self.hadoop.unwrap_or_default(), expectations.into());
-        let context = Context { hadoop, site, includes, expectations, has_standby, ..self.bare_context() };
+        let context =
+            Context { hadoop, site, start_only_keys, includes, expectations, has_standby, ..self.bare_context() };
         with_rule_files(context, &self.dir, texts)
     }
 
@@ -139,6 +148,12 @@ impl Surroundings {
 pub fn scheduler_of(file: &Path) -> Option<Scheduler> {
     let live = crate::yunikorn::namespace_in(file).map(|_| Scheduler::YuniKorn);
     live.or_else(|| Scheduler::of_extension(file.extension()?.to_str()?))
+}
+
+/// One of Hadoop's other files, with its includes.
+pub(super) fn site_file(path: &Path, inputs: &mut Inputs) -> Result<Document> {
+    let read = |text: String| Document::read(text.as_str().into(), includes(&directory_of(path), &[&text], inputs));
+    Content::read(path)?.text().and_then(read).with_context(|| path.display().to_string())
 }
 
 fn directory_of(file: &Path) -> PathBuf {

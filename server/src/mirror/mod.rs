@@ -62,8 +62,9 @@ impl Pair {
                 count(unseen, "more ResourceManager")
             ),
         };
-        let detail = "A stale copy silently reverts your changes at the next failover, or makes it fail. Copy the file \
-                      after each apply, or name the copy with --mirror. If they share this file, name this file.";
+        let detail = "An old copy reverts your changes at the next failover, or leaves no active ResourceManager. So \
+                      applies are blocked until --mirror names each copy. If the ResourceManagers share this file, \
+                      give this file's path.";
         Some(Notice { headline, detail: detail.into() })
     }
 }

@@ -40,8 +40,9 @@ pub fn read(path: &Path, limit: Duration) -> Result<Content, Fault> {
 }
 
 pub fn check_writable(path: &Path, current: &Content) -> Result<(), Fault> {
-    if Hold::on(path).is_some_and(|hold| hold.versions.contains(&current.version)) {
-        return Err(Fault::Busy);
+    if let Some(hold) = Hold::on(path).filter(|hold| hold.versions.contains(&current.version)) {
+        let is_abandoned = hold.is_unattended() && hold.is_left_over();
+        return Err(if is_abandoned { Fault::Failed(hold.explanation()) } else { Fault::Busy });
     }
     why_unwritable(path).map_or(Ok(()), |why| Err(Fault::Failed(why)))
 }

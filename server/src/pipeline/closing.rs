@@ -1,7 +1,7 @@
 //! The end of an apply: its outcome is stored, and only then is its intent given up.
 
 use anyhow::Result;
-use queuewright_app::protocol::{Ending, Outcome, Refresh, Run, StepState, Trouble};
+use queuewright_app::protocol::{Ending, Outcome, Run, StepState, Trouble};
 
 use super::{Change, Intent, Pipeline, append};
 
@@ -10,15 +10,17 @@ impl Pipeline<'_> {
     pub(super) fn close(&mut self, change: &Change, mut ending: Ending) -> Ending {
         self.journal.finish(StepState::Failed);
         let accounted = self.account_for_mirrors(change, &mut ending);
-        let refreshes = &change.intent.refreshes;
-        let follows_up = matches!(ending.outcome, Outcome::Applied | Outcome::Written) && !refreshes.is_empty();
+        let acls = &change.intent.reviewed_acls;
+        let follows_up = matches!(ending.outcome, Outcome::Applied | Outcome::Written) && !acls.is_empty();
         // Nothing settles a run that has no intent, so its outcome is stored first, in case the process dies.
         let mut so_far = ending.clone();
-        if follows_up && refreshes.iter().any(|refresh| *refresh != Refresh::Queues) {
+        if follows_up {
             append(&mut so_far.detail, "The refreshes of the ACLs are not known to have run.");
         } else {
             self.journal.drop_waiting();
         }
+        // Or the history would take a late restore for someone's edit.
+        let accounted = accounted.and(self.store.set_left(&change.intent.run, &change.current));
         // The steps that still wait tell the next start that it died here.
         let saved = accounted.and(self.store.save_report(&Run { ending: Some(so_far), ..self.journal.run() }));
         let released = match saved {
@@ -31,7 +33,7 @@ impl Pipeline<'_> {
             append(&mut ending.detail, &format!("The end of this apply could not be recorded: {error:#}."));
         }
         if follows_up {
-            self.follow_up(refreshes, true, &mut ending);
+            self.refresh_acls(acls, &mut ending);
         }
         ending
     }

@@ -1,4 +1,4 @@
-//! Following a failover that falls in the middle of an apply.
+//! Following a failover or a restart that falls in the middle of an apply.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -25,15 +25,16 @@ impl Pipeline<'_> {
         could_look
     }
 
-    /// The reason to go back, if it may be the new file that keeps every standby from taking over.
-    pub(super) fn fruitless_failover(&self, change: &mut Change) -> Option<Ending> {
-        let Some(limit) = self.failover_limit().filter(|_| self.target.is_leaderless()) else {
+    /// The reason to go back, if it may be the new file that keeps every scheduler from starting or taking over.
+    pub(super) fn fruitless_wait(&self, change: &mut Change) -> Option<Ending> {
+        let Some(pair) = self.target.pair().filter(|_| self.target.is_leaderless()) else {
             change.intent.leaderless_since = None;
             return None;
         };
         let waited = change.intent.leaderless_since.get_or_insert_with(SystemTime::now).elapsed().unwrap_or_default();
-        let detail = "A standby does not take over on a file that it refuses. Its log says whether it tried.";
-        (waited >= limit || !change.intent.errors.is_empty())
+        let detail =
+            "A ResourceManager neither starts nor takes over on a file that it refuses. Its log says whether it tried.";
+        (waited >= pair.failover_limit || !change.intent.errors.is_empty())
             .then(|| ending(Outcome::Unreachable, "No ResourceManager became active on the new file.", detail))
     }
 }

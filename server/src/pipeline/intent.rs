@@ -7,6 +7,8 @@ use anyhow::{Context, Result};
 use queuewright_app::protocol::{Ending, Refresh, Run, StepState};
 use serde::{Deserialize, Serialize};
 
+use super::acl_refreshes::ReviewedAcls;
+use super::baseline::Baseline;
 use super::mirrors::Mirrored;
 use super::{Journal, Pipeline};
 use crate::files::{Content, Hold};
@@ -38,7 +40,14 @@ pub struct Intent {
     /// Whether the new content is a [`super::Body::Copy`].
     #[serde(default)]
     pub(super) is_received: bool,
-    /// Since when no scheduler of a pair has been seen active.
+    /// Whether the admin chose to go on without the copies that no `--mirror` names.
+    #[serde(default)]
+    pub(super) skips_unseen_copies: bool,
+    #[serde(default)]
+    pub(super) reviewed_acls: Vec<ReviewedAcls>,
+    #[serde(default)]
+    pub(super) baseline: Baseline,
+    /// Since when no scheduler has been seen active.
     #[serde(default)]
     pub(super) leaderless_since: Option<SystemTime>,
     /// Since when the write of the new content has been without an answer, and may yet land.
@@ -92,6 +101,7 @@ impl Pipeline<'_> {
             backup: intent.backup.clone(),
             versions: intent.written.clone(),
             unanswered: intent.is_unanswered,
+            file: PathBuf::new(),
         };
         if let Err(error) = self.target.set_hold(Some(&hold)) {
             self.journal.say(format!("After a crash, only this data directory would know of this apply: {error:#}"));

@@ -55,6 +55,6 @@ pub(super) fn announce(store: &Store, run: &str, author: &str, ending: &Ending) 
 }
 
 /// One line, whatever the names in it.
-pub(super) fn tell(message: &str) {
+pub fn tell(message: &str) {
     let _ = writeln!(io::stderr(), "{}", message.replace(char::is_control, " "));
 }

@@ -2,13 +2,15 @@
 
 use queuewright_app::protocol::Refresh;
 
-use super::{BACK_UP, READ_BACK, REFRESH, START, WRITE, Waivers, follow_ups};
+use super::{BACK_UP, READ_BACK, REFRESH, START, WRITE, Waivers};
 use crate::files::Content;
 
 /// An apply, or with no draft, refreshes alone.
 pub struct Job {
     pub draft: Option<Draft>,
     pub refreshes: Vec<Refresh>,
+    /// The ids of the confirmations that the admin has agreed to. `None` agrees to any.
+    pub confirmed: Option<Vec<String>>,
 }
 
 pub struct Draft {
@@ -20,8 +22,6 @@ pub struct Draft {
     pub note: String,
     /// The reason for applying in spite of errors.
     pub force: Option<String>,
-    /// The ids of the confirmations that the admin has agreed to. `None` agrees to any.
-    pub confirmed: Option<Vec<String>>,
     pub waivers: Waivers,
 }
 
@@ -47,8 +47,12 @@ impl Job {
         if self.refreshes.contains(&Refresh::Queues) {
             steps.extend([REFRESH, READ_BACK]);
         }
-        let follow_ups = follow_ups::ALL.iter().filter(|(refresh, _)| self.refreshes.contains(refresh));
-        steps.extend(follow_ups.map(|(_, name)| name));
+        steps.extend(self.acl_refreshes().map(Refresh::title));
         steps
+    }
+
+    /// In the order in which they run.
+    pub fn acl_refreshes(&self) -> impl Iterator<Item = Refresh> {
+        Refresh::ACLS.into_iter().filter(|refresh| self.refreshes.contains(refresh))
     }
 }

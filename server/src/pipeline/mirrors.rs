@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use queuewright_app::protocol::{Ending, OVERWRITE_MIRRORS, Outcome, SKIP_UNREACHABLE_MIRRORS};
+use queuewright_app::protocol::{Ending, Notice, OVERWRITE_MIRRORS, Outcome, SKIP_UNREACHABLE_MIRRORS};
 use serde::{Deserialize, Serialize};
 
 use super::start::{blocked, failed};
@@ -15,6 +15,7 @@ use crate::mirror::{Fault, Mirror};
 
 const WRITE_MIRRORS: &str = "Write the mirrors";
 const RESTORE_MIRRORS: &str = "Restore the mirrors";
+const GO_WITHOUT: &str = "In an emergency, go on without that copy: confirm that in the review, or pass";
 /// A peer that applies at the same moment fails on our being busy, and is soon free.
 const BUSY_WAIT: Duration = Duration::from_secs(5);
 
@@ -57,10 +58,18 @@ impl Pipeline<'_> {
         waivers: Waivers,
     ) -> Result<Vec<Mirrored>, Ending> {
         let Some(pair) = self.target.pair() else { return Ok(Vec::new()) };
-        if let Some(unseen) = pair.unseen_copies() {
-            self.journal.say(format!("warning: {}", unseen.headline));
+        if let Some(Notice { headline, detail }) = pair.unseen_copies().filter(|_| new.version != old.version) {
+            if !waivers.skips_unreachable {
+                let detail = format!("{detail} {GO_WITHOUT} --{SKIP_UNREACHABLE_MIRRORS}.");
+                return Err(ending(Outcome::Unreachable, format!("{headline} Nothing was written."), detail));
+            }
+            self.journal.say(format!("going on without that copy: {headline}"));
         }
         pair.mirrors.iter().map(|mirror| self.inspect_mirror(mirror.clone(), old, new, waivers)).collect()
+    }
+
+    pub(super) fn unseen_copies(&self) -> Option<Notice> {
+        self.target.pair()?.unseen_copies()
     }
 
     fn inspect_mirror(
@@ -83,8 +92,7 @@ impl Pipeline<'_> {
             }
             Err(fault) => {
                 let headline = format!("The mirror {location} cannot be reached. Nothing was written.");
-                let advice = "In an emergency, go on without it: confirm that in the review, or pass";
-                let detail = format!("{fault} {advice} --{SKIP_UNREACHABLE_MIRRORS}.");
+                let detail = format!("{fault} {GO_WITHOUT} --{SKIP_UNREACHABLE_MIRRORS}.");
                 return Err(ending(Outcome::Unreachable, headline, detail));
             }
         };
@@ -200,6 +208,9 @@ impl Pipeline<'_> {
     pub(super) fn account_for_mirrors(&self, change: &Change, ending: &mut Ending) -> Result<()> {
         let Change { intent, old, new, .. } = change;
         let stands = intent.setback.is_none() && change.current == new.version;
+        if stands && intent.skips_unseen_copies {
+            append(&mut ending.detail, "The standby's copy was not written. Copy the file there before any failover.");
+        }
         let mut recorded = Ok(());
         for part in &intent.mirrors {
             let location = part.mirror.location();

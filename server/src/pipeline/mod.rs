@@ -2,15 +2,17 @@
 //!
 //! It is synchronous and knows no scheduler: all that is particular lies behind [`Target`].
 
+mod acl_refreshes;
+mod baseline;
 mod closing;
 mod failover;
-mod follow_ups;
 mod intent;
 mod interruptions;
 mod job;
 mod journal;
 mod mirrors;
 mod read_back;
+mod refresh_alone;
 mod settle;
 mod start;
 mod target;
@@ -21,7 +23,7 @@ use queuewright_core::workbench::Scheduler;
 
 use intent::Change;
 pub use intent::Intent;
-pub use interruptions::{close_interrupted, interrupted};
+pub use interruptions::{close_interrupted, interrupted, tell};
 pub use job::{Body, Draft, Job};
 pub use journal::Journal;
 pub use mirrors::Waivers;
@@ -46,7 +48,13 @@ pub struct Pipeline<'a> {
 }
 
 pub fn ending(outcome: Outcome, headline: impl Into<String>, detail: impl Into<String>) -> Ending {
-    Ending { outcome, headline: headline.into(), detail: detail.into(), observations: Vec::new() }
+    Ending {
+        outcome,
+        headline: headline.into(),
+        detail: detail.into(),
+        observations: Vec::new(),
+        is_unconfirmed: false,
+    }
 }
 
 /// Whether the scheduler accepted a refresh of the queues in this run.
@@ -68,7 +76,7 @@ impl Pipeline<'_> {
         };
         self.journal.finish(StepState::Done);
         if !start::lacks(&plan.new, &plan.old, &plan.mirrors) {
-            return self.refresh_alone(job, &plan.old);
+            return self.refresh_alone(job, &plan.old, &plan.acls);
         }
 
         self.journal.begin(BACK_UP);
@@ -101,6 +109,9 @@ impl Pipeline<'_> {
             mirrors: plan.mirrors,
             is_spread: false,
             is_received: job.is_copy(),
+            skips_unseen_copies: !job.is_copy() && self.unseen_copies().is_some(),
+            reviewed_acls: plan.acls,
+            baseline: self.baseline(&plan.old),
             leaderless_since: None,
             write_lost_since: None,
         };

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
-use queuewright_app::protocol::{Ending, Outcome, Refresh, StepState};
+use queuewright_app::protocol::{Ending, Outcome, Refresh, StepState, Trouble};
 use queuewright_core::workbench::Verdict;
 
 use super::interruptions::{announce, tell};
@@ -58,7 +58,11 @@ impl Pipeline<'_> {
         let mut change = match intent.into_change(self.store) {
             Ok(change) => change,
             Err(error) => {
-                return ending(Outcome::Unknown, "An earlier apply cannot be settled.", format!("{error:#}."));
+                let end = ending(Outcome::Unknown, "An earlier apply cannot be settled.", format!("{error:#}."));
+                let (headline, detail) = (end.headline.clone(), end.detail.clone());
+                // The banner is how an admin takes it over.
+                let _ = self.store.set_trouble(Some(&Trouble { headline, detail, backup: None, holds_applies: true }));
+                return end;
             }
         };
         self.journal.drop_waiting();
@@ -152,7 +156,7 @@ impl Pipeline<'_> {
         }
         let is_reached = self.target.reach(self.journal).is_ok();
         if !is_reached && change.intent.setback.is_none() {
-            change.intent.setback = Some(self.fruitless_failover(change)?);
+            change.intent.setback = Some(self.fruitless_wait(change)?);
         }
         if let Some(setback) = change.intent.setback.clone().filter(|_| !is_reached) {
             // The bytes do not wait for the scheduler, which may be unable to start without them.
@@ -219,7 +223,8 @@ impl Pipeline<'_> {
             self.journal.say(format!("an apply by {} is unsettled", hold.author));
             let may_refresh = job.refreshes.contains(&Refresh::Queues) && self.target.reach(self.journal).is_ok();
             if !may_refresh || !matches!(self.target.activate(Refresh::Queues, 1, self.journal), Reply::Accepted) {
-                return Err(held(hold.explanation()));
+                let is_ours = hold.data_dir == self.store.dir;
+                return Err(held(if is_ours { hold.explanation_as_left_over() } else { hold.explanation() }));
             }
             self.target.set_hold(None).map_err(failed)?;
         }
@@ -239,7 +244,9 @@ fn unknown(change: &Change, noun: &str) -> Ending {
     }
     let state = match &change.intent.setback {
         Some(setback) => {
-            format!("{} {} It is not known yet whether it runs the old file again.", setback.headline, setback.detail)
+            let back = if change.current == change.old.version { " The old file is back." } else { "" };
+            let (headline, detail) = (&setback.headline, &setback.detail);
+            format!("{headline} {detail}{back} It is not known yet whether the {noun} runs the old file again.")
         }
         None => {
             "The new file is written, and may or may not be in force. Nothing is restored until that is known.".into()

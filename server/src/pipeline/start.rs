@@ -3,6 +3,7 @@
 use queuewright_app::protocol::{Ending, Outcome, Refresh};
 use queuewright_core::workbench::{Confirmation, count, unified_patch};
 
+use super::acl_refreshes::ReviewedAcls;
 use super::mirrors::Mirrored;
 use super::{Body, Draft, Job, Pipeline, Unread, ending, some_of};
 use crate::files::Content;
@@ -13,6 +14,7 @@ pub struct Plan {
     /// The errors that were overridden.
     pub errors: Vec<String>,
     pub mirrors: Vec<Mirrored>,
+    pub acls: Vec<ReviewedAcls>,
 }
 
 /// Whether the target or a mirror does.
@@ -22,6 +24,10 @@ pub fn lacks(new: &Content, old: &Content, mirrors: &[Mirrored]) -> bool {
 
 pub fn blocked(what: &str, detail: impl Into<String>) -> Ending {
     ending(Outcome::Blocked, format!("{what} Nothing was written."), detail)
+}
+
+pub fn nothing_written(ending: Ending) -> Ending {
+    Ending { headline: format!("{} Nothing was written.", ending.headline), ..ending }
 }
 
 pub fn failed(error: anyhow::Error) -> Ending {
@@ -46,17 +52,16 @@ impl Pipeline<'_> {
         };
         let writes = lacks(&new, &old, &mirrors);
         if !job.refreshes.is_empty() {
-            self.target
-                .reach(self.journal)
-                .map_err(|ending| Ending { headline: format!("{} Nothing was written.", ending.headline), ..ending })?;
+            self.target.reach(self.journal).map_err(nothing_written)?;
         }
         let errors = match writes || job.refreshes.contains(&Refresh::Queues) {
             true if job.is_copy() => self.check_copy(&old, &new).map(|()| Vec::new())?,
-            true => self.check(job.draft.as_ref(), &old, &new)?,
+            true => self.check(job, &old, &new)?,
             false => Vec::new(),
         };
+        let acls = self.review_acls(job)?;
         let new = if writes { self.target.as_stored(new, job)? } else { new };
-        Ok(Plan { old, new, errors, mirrors })
+        Ok(Plan { old, new, errors, mirrors, acls })
     }
 
     fn content_of(&self, job: &Job, draft: &Draft, current: &Content) -> Result<Content, Ending> {
@@ -96,7 +101,11 @@ impl Pipeline<'_> {
         read.map(drop).map_err(|error| blocked("The file cannot be checked.", format!("{error:#}")))
     }
 
-    fn check(&self, draft: Option<&Draft>, old: &Content, new: &Content) -> Result<Vec<String>, Ending> {
+    fn check(&self, job: &Job, old: &Content, new: &Content) -> Result<Vec<String>, Ending> {
+        if let Some(why) = self.target.why_rules_are_lacking() {
+            return Err(blocked("This Hadoop release is not supported.", why));
+        }
+        let draft = job.draft.as_ref();
         let is_trusted = draft.is_some_and(|draft| matches!(draft.body, Body::File(_)));
         let errors = self.target.errors(old, new, is_trusted);
         let errors = errors.map_err(|error| blocked("The file cannot be checked.", format!("{error:#}")))?;
@@ -110,9 +119,11 @@ impl Pipeline<'_> {
             }
         }
         for Confirmation { id, sentence } in self.target.confirmations(old, new, is_trusted) {
-            if draft.and_then(|draft| draft.confirmed.as_ref()).is_some_and(|ids| ids.iter().all(|agreed| agreed != id))
-            {
-                return Err(blocked("This change of access needs your confirmation.", sentence));
+            if job.confirmed.as_ref().is_some_and(|ids| ids.iter().all(|agreed| agreed != id)) {
+                return Err(blocked(
+                    "This change needs your confirmation.",
+                    format!("{sentence} To agree, confirm {id}."),
+                ));
             }
             self.journal.say(format!("confirmed: {sentence}"));
         }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use queuewright_app::protocol::{Ending, Outcome, Refresh};
+use queuewright_app::protocol::{AclPreview, Ending, Outcome, Refresh};
 use queuewright_core::workbench::{Confirmation, Observation, Scheduler};
 use serde_json::Value;
 
-use super::{Job, Journal};
+use super::{Job, Journal, ending};
 use crate::files::{Content, Hold};
 use crate::mirror::Pair;
 
@@ -60,9 +60,21 @@ pub trait Target {
     fn pair(&self) -> Option<Arc<Pair>> {
         None
     }
-    /// Whether a scheduler answers that it stands by, and none that it is active.
+    /// After [`Self::reach`] has failed: whether every scheduler is down or stands by.
     fn is_leaderless(&self) -> bool {
         false
+    }
+    /// Whether the scheduler ignores a write until it is asked to load it.
+    fn waits_for_refresh(&self) -> bool {
+        false
+    }
+    /// Why the scheduler no longer finds `content` where we wrote it: a symlink now leads elsewhere.
+    fn why_displaced(&self, _content: &Content) -> Option<String> {
+        None
+    }
+    /// Why a restart or a failover loses what is applied here.
+    fn why_not_lasting(&self) -> Option<String> {
+        None
     }
 
     /// The mark of an unsettled apply that wrote `current`.
@@ -75,11 +87,23 @@ pub trait Target {
     fn reach(&mut self, journal: &Journal) -> Result<(), Ending>;
     /// Asks the scheduler to load something. `stretch` multiplies the time limit.
     fn activate(&mut self, refresh: Refresh, stretch: u32, journal: &Journal) -> Reply;
+    /// What an ACL refresh would load now. Fails if that is not known, or would lock us out.
+    fn inspect_acls(&mut self, _refresh: Refresh, _journal: &Journal) -> Result<AclPreview, Ending> {
+        Err(ending(Outcome::Blocked, "This scheduler has no such refresh.", ""))
+    }
+    /// Proves that an ACL refresh has not locked us out.
+    fn probe_access(&mut self, _journal: &Journal) -> Result<(), Ending> {
+        Ok(())
+    }
     /// Reads what the scheduler runs, for the methods below. `false` if that could not be done.
     fn look(&mut self, journal: &Journal) -> bool;
     /// Whether the last look failed, although this scheduler can be looked at.
     fn has_lost_sight(&self) -> bool;
 
+    /// Why the methods below may be wrong about this scheduler's release.
+    fn why_rules_are_lacking(&self) -> Option<String> {
+        None
+    }
     /// The errors of going from `old` to `new`. Only a trusted `new` has the files that it names opened.
     fn errors(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Vec<String>>;
     /// What the admin must agree to before going from `old` to `new`.
@@ -87,6 +111,10 @@ pub trait Target {
     fn changes_in_words(&self, old: &Content, new: &Content) -> Vec<String>;
     /// Compares the changes since `old`, or else all of `new`, with what runs.
     fn confirm(&self, old: Option<&Content>, new: &Content) -> Vec<Observation>;
+    /// The running values in which a variable was not filled in.
+    fn unexpanded(&self) -> Vec<Observation> {
+        Vec::new()
+    }
     fn refusal_in_words(&self, message: &str, old: &Content, new: &Content) -> String;
     /// What runs, in a form that can be stored and given to [`Self::undoing`].
     fn standing(&self) -> Value;

@@ -6,8 +6,10 @@ use queuewright_app::protocol::{Ending, Outcome, StepState};
 
 use super::read_back::contradictions;
 use super::{Change, Journal, Pipeline, REFRESH, REFRESH_AGAIN, Reply, WriteFault, append, ending, some_of};
+use crate::files::Content;
 
 const RESTORE: &str = "Restore the old file";
+const RESUME: &str = "Load the version that ran before";
 const TAKE_BACK: &str = "Take back what the refusal left in force";
 
 /// A queue that must become a parent again is stopped in one round and started in the next.
@@ -79,12 +81,13 @@ impl Pipeline<'_> {
     pub(super) fn undo(&mut self, change: &mut Change, stretch: u32) -> Option<Ending> {
         let setback = change.intent.setback.clone()?;
         self.journal.drop_waiting();
-        let old_refusal = match self.go_back(change, stretch) {
+        let resumed = self.content_to_resume(change);
+        let old_refusal = match self.go_back(change, &resumed, stretch) {
             Ok(old_refusal) => old_refusal,
             Err(Halt::Unanswered) => return None,
             Err(Halt::Write(fault)) => return self.not_restored(change, setback, fault),
         };
-        let mut left_over = contradictions(&self.observe(Some(&change.new), &change.old));
+        let mut left_over = contradictions(&self.observe(Some(&change.new), &resumed));
         if self.target.has_lost_sight() {
             return None;
         }
@@ -92,12 +95,12 @@ impl Pipeline<'_> {
             end.detail = format!("{} {} {}", setback.headline, setback.detail, end.detail);
             return Some(self.raise(change, end, false));
         }
-        if self.target.undoing(&change.old, &change.intent.before).is_some() {
+        if self.target.undoing(&resumed, &change.intent.before).is_some() {
             left_over.get_or_insert("Its queues or their states are not as they were.".into());
         }
         let mut end = with_old_file_back(setback);
         if let Some(message) = &old_refusal {
-            let reason = self.target.refusal_in_words(message, &change.old, &change.old);
+            let reason = self.target.refusal_in_words(message, &resumed, &resumed);
             append(&mut end.detail, &format!("It refuses a refresh of the old file too. {reason}"));
         }
         if let Some(left_over) = &left_over {
@@ -105,41 +108,50 @@ impl Pipeline<'_> {
             end.headline = format!("The old file is back, but the {} does not run it.", self.noun());
             append(&mut end.detail, &format!("{left_over} Restarting the {} loads the file afresh.", self.noun()));
         }
-        Some(if old_refusal.is_some() || left_over.is_some() { self.raise(change, end, false) } else { end })
+        let is_amiss = left_over.is_some() || self.account_for_baseline(change, &resumed, &mut end);
+        Some(if is_amiss || old_refusal.is_some() { self.raise(change, end, false) } else { end })
     }
 
-    /// Gives the scheduler's message if in the end it refuses the old file.
-    fn go_back(&mut self, change: &mut Change, stretch: u32) -> Result<Option<String>, Halt> {
+    /// Leaves the old file in the target, and `resumed` in force. Gives the scheduler's message if it refuses that.
+    fn go_back(&mut self, change: &mut Change, resumed: &Content, stretch: u32) -> Result<Option<String>, Halt> {
         self.restore(change).map_err(Halt::Write)?;
-        self.journal.begin(REFRESH_AGAIN);
-        let mut old_refusal = self.refusal_of_refresh(stretch)?;
+        self.journal.begin(if resumed.version == change.old.version { REFRESH_AGAIN } else { RESUME });
+        let mut old_refusal = self.refusal_of(change, resumed, stretch)?;
         let silent = Journal::silent();
         for _ in 0..MAX_ROUNDS {
             self.look_across_failover(&silent);
             if self.target.has_lost_sight() {
                 return Err(Halt::Unanswered);
             }
-            let Some(undoing) = self.target.undoing(&change.old, &change.intent.before) else { break };
+            let Some(undoing) = self.target.undoing(resumed, &change.intent.before) else { break };
             self.journal.begin(TAKE_BACK);
-            self.target.changes_in_words(&change.old, &undoing).iter().for_each(|words| self.journal.say(words));
-            // So that a write of it that is cut short can be recognized.
-            let _ = self.store.keep_served(&undoing);
-            let answer = self.write(change, undoing.clone()).map_err(Halt::Write).and_then(|()| {
-                // If the scheduler reads a mirror that fails here, reading back shows what is left over.
-                let _ = self.spread(change, &undoing);
-                self.refusal_of_refresh(stretch)
-            });
-            // Whatever the answer, only the old file may stay: the next start of the scheduler reads it.
-            self.journal.finish(StepState::Failed);
-            self.restore(change).map_err(Halt::Write)?;
-            let was_refused = answer?.is_some();
+            self.target.changes_in_words(resumed, &undoing).iter().for_each(|words| self.journal.say(words));
+            let was_refused = self.refusal_of(change, &undoing, stretch)?.is_some();
             self.journal.begin(REFRESH);
-            old_refusal = self.refusal_of_refresh(stretch)?;
+            old_refusal = self.refusal_of(change, resumed, stretch)?;
             if was_refused {
                 break;
             }
         }
         Ok(old_refusal)
+    }
+
+    /// Has the scheduler load `content`, and ends the running step. The target holds the old file before and after.
+    fn refusal_of(&mut self, change: &mut Change, content: &Content, stretch: u32) -> Result<Option<String>, Halt> {
+        if content.version == change.old.version {
+            return self.refusal_of_refresh(stretch);
+        }
+        // So that a write of it that is cut short can be recognized.
+        let _ = self.store.keep_served(content);
+        let answer = self.write(change, content.clone()).map_err(Halt::Write).and_then(|()| {
+            // If the scheduler reads a mirror that fails here, reading back shows what is left over.
+            let _ = self.spread(change, content);
+            self.refusal_of_refresh(stretch)
+        });
+        // Whatever the answer, only the old file may stay: the next start of the scheduler reads it.
+        self.journal.finish(StepState::Failed);
+        self.restore(change).map_err(Halt::Write)?;
+        answer
     }
 
     fn refusal_of_refresh(&mut self, stretch: u32) -> Result<Option<String>, Halt> {

@@ -25,11 +25,11 @@ impl Backend for Service {
         self.job_for(request).and_then(|job| self.start(actor, job)).map(|journal| journal.run()).map_err(refusal)
     }
 
-    fn refresh(&self, actor: &Actor, refreshes: Vec<Refresh>) -> Result<Run, Refusal> {
+    fn refresh(&self, actor: &Actor, refreshes: Vec<Refresh>, confirmed: Vec<String>) -> Result<Run, Refusal> {
         self.may_change(actor, Role::Admin)?;
         let start = || {
             ensure!(!refreshes.is_empty(), "Choose something to refresh");
-            self.start(actor, Job { draft: None, refreshes: self.offered(refreshes)? })
+            self.start(actor, Job { draft: None, refreshes: self.offered(refreshes)?, confirmed: Some(confirmed) })
         };
         start().map(|journal| journal.run()).map_err(refusal)
     }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use queuewright_app::protocol::{Actor, Copies, CopyReport, CopyState, Outcome, Role, StepState};
 
+use super::faults::Task;
 use super::runs::new_run_id;
 use super::{Service, refusal, spawn_thread};
 use crate::files::{Content, WhenFull};
@@ -50,8 +51,7 @@ impl Service {
         let service = self.clone();
         spawn_thread("mirrors", move || {
             loop {
-                // The file or the data directory is at fault, which the status says already.
-                let _ = service.look_at_mirrors();
+                service.faults.note(Task::Mirrors, service.look_at_mirrors());
                 sleep(INTERVAL);
             }
         })

@@ -13,6 +13,7 @@ use super::answers::why_no_start;
 pub const PAGE_LIMIT: Duration = Duration::from_secs(5);
 const DATA: Probe = Probe("data-dir", "Data directory");
 const LOADS: Probe = Probe("file-loads", "Configuration");
+const HOLD: Probe = Probe("hold", "No apply is unsettled");
 const COPIES: Probe = Probe("ha-copies", "HA copies");
 
 impl Service {
@@ -35,6 +36,9 @@ impl Service {
         if self.source.pair().is_some_and(|pair| pair.members > 1 || !pair.mirrors.is_empty()) {
             // A file that cannot be read is reported above.
             checks.extend(self.copies(actor, limit).map(of_copies).unwrap_or_default());
+        }
+        if let Ok(Some(trouble)) = self.status_for(actor).map(|status| status.trouble.filter(|one| one.holds_applies)) {
+            checks.push(HOLD.failed(trouble.headline, trouble.detail));
         }
         let dir = self.store.dir.display();
         let written = tempfile::tempfile_in(&self.store.dir).and_then(|mut file| {
@@ -65,5 +69,5 @@ fn of_copies(Copies { unseen, mirrors }: Copies) -> Vec<Check> {
             COPIES.failed(report.headline, report.detail)
         }
     });
-    mirrors.chain(unseen.map(|unseen| COPIES.warning(unseen.headline, unseen.detail))).collect()
+    mirrors.chain(unseen.map(|unseen| COPIES.failed(unseen.headline, unseen.detail))).collect()
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use queuewright_app::protocol::{
     Actor, Ending, HistoryFilter, HistoryPage, HistoryQuery, Outcome, Refusal, RevisionDetail, Role, Run,
 };
-use queuewright_core::workbench::{Change, Config, changes, count};
+use queuewright_core::workbench::{Change, Config, Verdict, changes, count};
 
 use super::{Service, refusal};
 use crate::files::Content;
@@ -124,6 +124,9 @@ impl Service {
             Outcome::Failed => self.store.set_left(&run.id, &current.version)?,
             // Someone has edited the file since the refresh.
             _ if !self.store.accounted_for()?.contains(&current.version) => {}
+            // It went back to an earlier version than the file's.
+            Outcome::Refused
+                if target.confirm(None, &current).iter().any(|seen| seen.verdict == Verdict::Contradicted) => {}
             Outcome::Applied | Outcome::Refreshed | Outcome::Unchanged | Outcome::Refused if has_refreshed(run) => {
                 self.store.keep_loaded(&current)?
             }

@@ -5,6 +5,7 @@ mod audit;
 mod backend;
 mod copies;
 mod doctor;
+mod faults;
 mod health;
 mod history;
 mod loaded;
@@ -45,7 +46,10 @@ const UNWRITABLE_STORE: &str = "The data directory cannot be written";
 pub struct Settings {
     /// What the pages call the cluster.
     pub name: String,
+    /// Those that may be asked for.
     pub refreshes: Vec<Refresh>,
+    /// Those that an apply runs unless others are asked for.
+    pub default_refreshes: Vec<Refresh>,
     /// The tool that owns the file, which we then never write.
     pub managed_by: Option<String>,
     /// How long an unknown outcome is pursued. `None` is for as long as it takes.
@@ -63,6 +67,7 @@ pub struct Service {
     /// What a browser was given and the data directory could not take.
     unkept: Mutex<Option<Content>>,
     watch: watch::Watch,
+    faults: faults::Faults,
     seen_mirrors: copies::SeenMirrors,
     is_watching: AtomicBool,
     policy: OnceLock<Policy>,
@@ -98,6 +103,7 @@ impl Service {
             latest: Mutex::default(),
             unkept: Mutex::default(),
             watch: watch::Watch::default(),
+            faults: faults::Faults::default(),
             seen_mirrors: Mutex::default(),
             is_watching: AtomicBool::default(),
             policy: OnceLock::new(),

@@ -7,6 +7,7 @@ use queuewright_core::workbench::{encode, rows};
 use super::{Service, UNWRITABLE_STORE, refusal};
 use crate::files::{Content, Hold};
 use crate::locked;
+use crate::pipeline::Intent;
 
 const FIRST_ROWS: usize = 40;
 
@@ -30,8 +31,8 @@ impl Service {
     pub(super) fn status_for(&self, actor: &Actor) -> Result<Status> {
         // The run first: whoever sees it ended also sees the file and the queues that it left.
         let run = locked(&self.latest).as_ref().map(|journal| journal.run());
-        let (sight, live_stamp) = self.stamped_sight();
         let version = self.source.version();
+        let (sight, live_stamp, link) = self.sight_of(version.as_deref().ok());
         let mut status = Status::default();
         self.source.describe(&mut status);
         if let (Err(error), _) | (_, Err(error)) = (&version, &self.keep_unkept()) {
@@ -41,7 +42,10 @@ impl Service {
         let covers = |hold: &Hold| version.as_ref().is_some_and(|version| hold.versions.contains(version));
         let hold = self.source.hold().filter(covers);
         // Another process may yet take its write back, and a browser that had followed it would lose its draft.
-        let is_uncommitted = hold.as_ref().is_some_and(|hold| run.as_ref().is_none_or(|run| run.id != hold.run));
+        let is_foreign = |hold: &Hold| run.as_ref().is_none_or(|run| run.id != hold.run);
+        let is_uncommitted = hold.as_ref().is_some_and(|hold| is_foreign(hold) && !self.is_left_over(hold));
+        // The reason for being read-only is the cause of these too.
+        let faults = if status.read_only.is_none() { self.faults.notices() } else { Vec::new() };
         Ok(Status {
             scheduler: self.source.scheduler(),
             cluster: self.settings.name.clone(),
@@ -49,14 +53,22 @@ impl Service {
             trouble: self.trouble(hold)?,
             team: self.team(actor)?,
             managed_by: self.settings.managed_by.clone(),
-            loaded: self.last_loaded(version.as_deref(), &sight.link)?,
+            loaded: self.last_loaded(version.as_deref(), &link)?,
             newest_revision: self.store.newest_revision()?,
             retirement: self.retirement(),
             version: version.filter(|_| !is_uncommitted),
-            link: sight.link.clone(),
+            link,
             live: sight.live.clone(),
             live_stamp,
             refreshes: self.settings.refreshes.clone(),
+            default_refreshes: self.settings.default_refreshes.clone(),
+            acl_previews: self
+                .settings
+                .refreshes
+                .iter()
+                .filter_map(|&refresh| self.source.acl_preview(refresh))
+                .collect(),
+            faults,
             copies: self.seen_copies(),
             notices: self.store.notices()?,
             run,
@@ -64,15 +76,24 @@ impl Service {
         })
     }
 
+    /// Whether no process will ever settle the apply that left this mark.
+    fn is_left_over(&self, hold: &Hold) -> bool {
+        let lacks_intent = || matches!(self.store.intent::<Intent>(), Ok(None));
+        let has_no_record = if hold.data_dir == self.store.dir { lacks_intent() } else { hold.is_left_over() };
+        has_no_record && hold.is_unattended() && Hold::on(&hold.file).is_some()
+    }
+
     fn trouble(&self, hold: Option<Hold>) -> Result<Option<Trouble>> {
-        let of_another_process = |hold: Hold| Trouble {
-            headline: "The outcome of another process's apply is unknown.".into(),
-            detail: hold.explanation(),
-            backup: Some(hold.backup.display().to_string()),
-            holds_applies: true,
+        let (headline, detail) = match hold {
+            Some(hold) if self.is_left_over(&hold) => {
+                ("A hold mark blocks every apply.", hold.explanation_as_left_over())
+            }
+            Some(hold) if hold.data_dir != self.store.dir && hold.is_unattended() => {
+                ("The outcome of another process's apply is unknown.", hold.explanation())
+            }
+            _ => return Ok(self.store.trouble()?.map(|trouble| self.trouble_in_own_words(trouble))),
         };
-        let held = hold.filter(|hold| hold.unanswered && hold.data_dir != self.store.dir);
-        Ok(held.map(of_another_process).or(self.store.trouble()?.map(|trouble| self.trouble_in_own_words(trouble))))
+        Ok(Some(Trouble { headline: headline.into(), detail, backup: None, holds_applies: true }))
     }
 
     fn trouble_in_own_words(&self, trouble: Trouble) -> Trouble {

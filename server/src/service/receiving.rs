@@ -30,10 +30,9 @@ impl Service {
             base_content: Some(base),
             note,
             force: None,
-            confirmed: None,
             waivers: Waivers::default(),
         };
-        self.start(actor, Job { draft: Some(draft), refreshes: Vec::new() })
+        self.start(actor, Job { draft: Some(draft), refreshes: Vec::new(), confirmed: None })
             .map(|journal| journal.run())
             .map_err(refusal)
     }

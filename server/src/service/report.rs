@@ -10,6 +10,8 @@ pub struct RunReport {
     pub outcome: Option<Outcome>,
     pub headline: String,
     pub detail: String,
+    /// The scheduler accepted the change, and nothing that it shows proves that the change is in force.
+    pub unconfirmed: bool,
     pub steps: Vec<Step>,
     pub observations: Vec<Observation>,
     pub run: String,
@@ -17,10 +19,11 @@ pub struct RunReport {
 
 impl From<Run> for RunReport {
     fn from(run: Run) -> Self {
+        let unconfirmed = run.ending.as_ref().is_some_and(|ending| ending.is_unconfirmed);
         let (outcome, headline, detail, observations) = match run.ending {
             Some(ending) => (Some(ending.outcome), ending.headline, ending.detail, ending.observations),
             None => (None, "It is still running.".into(), String::new(), Vec::new()),
         };
-        Self { outcome, headline, detail, steps: run.steps, observations, run: run.id }
+        Self { outcome, headline, detail, unconfirmed, steps: run.steps, observations, run: run.id }
     }
 }

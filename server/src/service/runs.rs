@@ -39,8 +39,8 @@ impl Service {
         force.as_deref().map_or(Ok(()), check_note)?;
         let base_content = self.store.content(&base)?;
         let (waivers, confirmed) = (Waivers::among(&confirmed), Some(confirmed));
-        let draft = Draft { body: Body::Text(text), base: Some(base), base_content, note, force, confirmed, waivers };
-        Ok(Job { draft: Some(draft), refreshes: self.offered(refreshes)? })
+        let draft = Draft { body: Body::Text(text), base: Some(base), base_content, note, force, waivers };
+        Ok(Job { draft: Some(draft), refreshes: self.offered(refreshes)?, confirmed })
     }
 
     pub fn start(&self, actor: &Actor, job: Job) -> Result<Arc<Journal>> {
@@ -100,7 +100,7 @@ impl Service {
         if let Err(why) = self.ensure_ours_to_write() {
             return Some(format!("{why}."));
         }
-        let (Body::Text(text), Some(confirmed)) = (&draft.body, &draft.confirmed) else { return None };
+        let (Body::Text(text), Some(confirmed)) = (&draft.body, &job.confirmed) else { return None };
         // A draft of another version is a conflict, which says more.
         let is_current = draft.base.is_none() || draft.base == self.source.version().ok();
         let needed = self.unrefreshed_in(text).filter(|_| is_current && job.refreshes.contains(&Refresh::Queues))?;
@@ -153,12 +153,14 @@ impl Service {
         latest.map_or_else(|| self.stored_run(id), Ok)
     }
 
-    /// A run that is not this process's latest. It is open only while an intent says that it will be settled.
+    /// A run that is not this process's latest. It is open while some process has a run going, or an intent says that
+    /// it will be settled.
     fn stored_run(&self, id: &str) -> Result<Run> {
+        let stillness = self.store.stillness()?;
         // The intent first: an outcome is stored before its intent is cleared.
         let is_unsettled = self.store.intent::<Intent>()?.is_some_and(|intent| intent.run == id);
         let run = self.store.report(id)?.context("No such run is known")?;
-        Ok(if is_unsettled { run } else { interrupted(run) })
+        Ok(if is_unsettled || stillness.is_none() { run } else { interrupted(run) })
     }
 
     fn pipeline<'a>(&'a self, target: &'a mut dyn Target, journal: &'a Journal) -> Pipeline<'a> {

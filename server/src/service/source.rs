@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use queuewright_app::protocol::{Link, Status};
+use queuewright_app::protocol::{AclPreview, Link, Refresh, Status};
 use queuewright_core::workbench::{Config, Context, LiveTree, PastApplication, Scheduler};
 
 use crate::files::{Content, Hold};
@@ -60,6 +60,10 @@ pub trait Source: Send + Sync {
     fn link_unseen(&self) -> Link;
     /// Fills in what only this source knows, such as why it is read-only.
     fn describe(&self, status: &mut Status);
+    /// What an ACL refresh would load. `None` for any other refresh.
+    fn acl_preview(&self, _refresh: Refresh) -> Option<AclPreview> {
+        None
+    }
     /// The name of the scheduler's own store, if that is edited instead of `location`. What it holds is in force.
     fn store(&self) -> Option<String> {
         None

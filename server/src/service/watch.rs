@@ -1,4 +1,4 @@
-//! One background poll of the scheduler serves every browser, so that no request ever waits for it.
+//! One background poll of the scheduler serves every browser, so that no request waits long for it.
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
@@ -8,22 +8,30 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 use anyhow::Result;
 use queuewright_app::protocol::{Link, Outcome};
 
+use super::faults::Task;
 use super::{Service, Sight, spawn_thread};
 use crate::locked;
 
 const INTERVAL: Duration = Duration::from_secs(2);
 const UNWATCHED_INTERVAL: Duration = Duration::from_secs(60);
 
+/// How long a status waits for a file that has just changed to be compared with the scheduler.
+const COMPARISON_WAIT: Duration = Duration::from_secs(2);
+const NOT_COMPARED: &str = "The file has just changed, and is not compared with the running queues yet.";
 const ROUND: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct Watch {
     seen: Mutex<Option<Seen>>,
     last_asked: Mutex<Option<Instant>>,
+    /// Since when a caller has known of a version that no look has compared.
+    outdated_since: Mutex<Option<Instant>>,
 }
 
 struct Seen {
     sight: Arc<Sight>,
+    /// The version of the file when the look began.
+    version: Option<String>,
     /// When the look began.
     began: Instant,
     /// Counts the changes of the live queues. It starts from the clock, since an open page outlasts a restart.
@@ -35,7 +43,7 @@ impl Service {
     pub fn watch(self: &Arc<Self>) -> Result<()> {
         self.is_watching.store(true, Ordering::Relaxed);
         // Another process may be at it, or the file may be gone for a moment: each round tries again.
-        let _ = self.resume_unsettled();
+        self.faults.note(Task::Recovery, self.resume_unsettled());
         self.watch_mirrors()?;
         let service = self.clone();
         spawn_thread("watch", move || {
@@ -46,20 +54,26 @@ impl Service {
                 let is_up = sight.live.is_some();
                 if !matches!(&sight.link, Link::Active { differences, .. } if differences.is_empty()) {
                     examined = None;
-                } else if examined != version && !service.is_running() && service.notice_outside_refresh().is_ok() {
+                    service.faults.note(Task::OutsideRefreshes, Ok(()));
+                } else if examined != version
+                    && !service.is_running()
+                    && service.faults.note(Task::OutsideRefreshes, service.notice_outside_refresh())
+                {
                     examined = version;
                 }
                 // A large tree costs the scheduler time under its lock.
                 let busy_interval = if is_up { INTERVAL.max(began.elapsed() * 5) } else { INTERVAL };
                 let is_watched = || locked(&service.watch.last_asked).is_some_and(|asked| asked > began);
-                while began.elapsed() < if is_watched() { busy_interval } else { UNWATCHED_INTERVAL } {
+                let is_outdated = || locked(&service.watch.outdated_since).is_some();
+                while !is_outdated() && began.elapsed() < if is_watched() { busy_interval } else { UNWATCHED_INTERVAL }
+                {
                     sleep(Duration::from_millis(100));
                 }
-                let _ = service.resume_unsettled();
+                service.faults.note(Task::Recovery, service.resume_unsettled());
             }
         })?;
         self.resume_retirement()?;
-        let _ = self.notice_outside_edit();
+        self.faults.note(Task::OutsideEdits, self.notice_outside_edit());
         let service = self.clone();
         spawn_thread("keep up", move || service.keep_up())
     }
@@ -72,9 +86,9 @@ impl Service {
             let version = self.source.version().ok();
             // An editor that writes in place leaves half a file for a moment.
             if std::mem::replace(&mut last_version, version.clone()) == version && !self.is_running() {
-                let _ = self.notice_outside_edit();
+                self.faults.note(Task::OutsideEdits, self.notice_outside_edit());
             }
-            let _ = self.drive_retirement();
+            self.faults.note(Task::Retirement, self.drive_retirement());
         }
     }
 
@@ -82,7 +96,32 @@ impl Service {
         self.stamped_sight().0
     }
 
-    pub(super) fn stamped_sight(&self) -> (Arc<Sight>, u64) {
+    /// The latest sight with its stamp, and a link whose differences are those of `version`.
+    pub(super) fn sight_of(&self, version: Option<&str>) -> (Arc<Sight>, u64, Link) {
+        let is_outdated = || {
+            let seen = locked(&self.watch.seen);
+            let is_active = |seen: &&Seen| matches!(seen.sight.link, Link::Active { .. });
+            seen.as_ref().filter(is_active).is_some_and(|seen| seen.version.as_deref() != version)
+        };
+        // A running apply keeps the scheduler busy, and looks for itself when it ends.
+        if is_outdated() && !self.is_running() {
+            let since = *locked(&self.watch.outdated_since).get_or_insert_with(Instant::now);
+            while is_outdated() && since.elapsed() < COMPARISON_WAIT {
+                sleep(Duration::from_millis(10));
+            }
+        }
+        let is_outdated = is_outdated();
+        let (sight, stamp) = self.stamped_sight();
+        let link = match sight.link.clone() {
+            Link::Active { version, .. } if is_outdated => {
+                Link::Active { version, differences: vec![NOT_COMPARED.into()] }
+            }
+            link => link,
+        };
+        (sight, stamp, link)
+    }
+
+    fn stamped_sight(&self) -> (Arc<Sight>, u64) {
         *locked(&self.watch.last_asked) = Some(Instant::now());
         let seen = locked(&self.watch.seen).as_ref().map(|seen| (seen.sight.clone(), seen.stamp));
         seen.unwrap_or_else(|| (Arc::new(Sight { link: self.source.link_unseen(), ..Sight::default() }), 0))
@@ -98,15 +137,16 @@ impl Service {
     }
 
     fn look(&self, limit: Duration) -> Arc<Sight> {
-        let began = Instant::now();
+        let (began, version) = (Instant::now(), self.source.version().ok());
         let sight = Arc::new(self.source.look(limit));
+        locked(&self.watch.outdated_since).take_if(|since| *since <= began);
         let mut latest = locked(&self.watch.seen);
         if latest.as_ref().is_none_or(|earlier| earlier.began < began) {
             let stamp = match &*latest {
                 Some(earlier) => earlier.stamp + u64::from(earlier.sight.live != sight.live),
                 None => UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64,
             };
-            *latest = Some(Seen { sight: sight.clone(), began, stamp });
+            *latest = Some(Seen { sight: sight.clone(), version, began, stamp });
         }
         sight
     }

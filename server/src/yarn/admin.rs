@@ -8,7 +8,7 @@ use anyhow::{anyhow, ensure};
 use queuewright_app::protocol::Refresh;
 
 use super::rmadmin;
-use super::rpc::Caller;
+use super::rpc::{Caller, Lifeline, Route};
 use crate::kerberos::Kerberos;
 use crate::pipeline::Journal;
 
@@ -24,6 +24,8 @@ pub struct AdminPorts {
     kerberos: Arc<Kerberos>,
     /// It is tried first: after a failover, the former active one may hang on every call.
     last_answered: AtomicUsize,
+    /// One for each address.
+    lifelines: Vec<Lifeline>,
 }
 
 pub enum Fault {
@@ -57,16 +59,21 @@ impl Fault {
 
 impl Admin {
     /// Only an admin may ask for groups, so this is also a harmless proof of the right to refresh.
-    pub fn identify(&self, user: &str, limit: Duration, journal: &Journal) -> Result<Identity, Fault> {
-        let identity = match self {
-            Self::Program(words, named) => rmadmin::identify(words, named.as_deref(), None, user, limit, journal)?,
+    ///
+    /// A program's route is not known.
+    pub fn identify(&self, user: &str, limit: Duration, journal: &Journal) -> Result<(Identity, Option<Route>), Fault> {
+        let (identity, route) = match self {
+            Self::Program(words, named) => {
+                (rmadmin::identify(words, named.as_deref(), None, user, limit, journal)?, None)
+            }
             Self::Rpc(ports) => {
-                let groups = ports.on_active("getGroupsForUser", user, limit, journal, |caller| caller.groups(None))?;
-                Identity { user: ports.kerberos.short_name().unwrap_or_else(|| user.into()), groups }
+                let (groups, route) =
+                    ports.on_active("getGroupsForUser", user, limit, journal, |caller| caller.groups(None))?;
+                (Identity { user: ports.kerberos.short_name().unwrap_or_else(|| user.into()), groups }, Some(route))
             }
         };
         journal.say(format!("{} is an admin there", identity.user));
-        Ok(identity)
+        Ok((identity, route))
     }
 
     /// Someone's groups, asked for as `user`.
@@ -83,7 +90,7 @@ impl Admin {
                 rmadmin::identify(words, named.as_deref(), Some(name), name, limit, journal).map(|found| found.groups)
             }
             Self::Rpc(ports) => {
-                ports.on_active("getGroupsForUser", user, limit, journal, |caller| caller.groups(Some(name)))
+                ports.on_active("getGroupsForUser", user, limit, journal, |caller| Ok(caller.groups(Some(name))?.0))
             }
         };
         groups.map_err(|fault| anyhow!("The groups of {name} could not be looked up: {}", fault.message()))
@@ -98,7 +105,9 @@ impl Admin {
         match self {
             Self::Program(words, named) => rmadmin::run(words, named.as_deref(), flag, None, limit, journal).map(drop),
             Self::Rpc(ports) => {
-                ports.on_active(method, user, limit, journal, |caller| caller.order(method))?;
+                ports.on_active(method, user, limit, journal, |caller| {
+                    caller.order(method, refresh == Refresh::ServiceAcls)
+                })?;
                 journal.say("accepted");
                 Ok(())
             }
@@ -108,7 +117,8 @@ impl Admin {
 
 impl AdminPorts {
     pub fn new(addresses: Vec<String>, kerberos: Arc<Kerberos>) -> Self {
-        Self { addresses, kerberos, last_answered: AtomicUsize::default() }
+        let lifelines = addresses.iter().map(|_| Lifeline::default()).collect();
+        Self { addresses, kerberos, last_answered: AtomicUsize::default(), lifelines }
     }
 
     /// Tries each address until one is neither down nor standing by.
@@ -124,7 +134,8 @@ impl AdminPorts {
         let in_turn = self.addresses.iter().enumerate().cycle().skip(self.last_answered.load(Ordering::Relaxed));
         for (index, address) in in_turn.take(self.addresses.len()) {
             journal.say(format!("{method} at {address}"));
-            last = match call(&Caller { address, user, kerberos: &self.kerberos, limit, journal }) {
+            let (kerberos, lifeline) = (&self.kerberos, &self.lifelines[index]);
+            last = match call(&Caller { address, user, kerberos, lifeline, limit, journal }) {
                 Ok(answer) => {
                     self.last_answered.store(index, Ordering::Relaxed);
                     return Ok(answer);

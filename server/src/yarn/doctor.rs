@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use queuewright_app::protocol::{Check, Probe};
+use queuewright_core::workbench::yarn::admin_list;
 use queuewright_core::workbench::{Acl, Site, differences, locks_out, quoted};
 
 use super::admin::Fault;
@@ -16,6 +17,7 @@ const SITE: Probe = Probe("site", "Site files");
 const FILE: Probe = Probe::FILE;
 const KERBEROS: Probe = Probe("kerberos", "Kerberos");
 const REACHABLE: Probe = Probe("reachable", "ResourceManager answers");
+const RELEASE: Probe = Probe("release", "Hadoop release is known");
 const ADMIN: Probe = Probe("admin", "We are an admin there");
 const STORE: Probe = Probe("store", "Configuration store");
 const ACLS: Probe = Probe("acls", "ACLs are on");
@@ -48,7 +50,10 @@ impl YarnFile {
         let doctor = Doctor { yarn: self, site: site.unwrap_or_default(), active, limit };
         // After both ports, either of which may be the first to ask for Kerberos.
         let (admin, kerberos) = (doctor.admin(), doctor.kerberos());
-        vec![site_check, doctor.file(), kerberos, reachable, admin, doctor.store(), doctor.acls(), doctor.in_sync()]
+        let mut checks = vec![site_check, doctor.file(), kerberos, reachable];
+        checks.extend(doctor.release());
+        checks.extend([admin, doctor.store(), doctor.acls(), doctor.in_sync()]);
+        checks
     }
 
     fn try_web(&self, limit: Duration) -> (Check, Option<Active>) {
@@ -105,6 +110,18 @@ impl Doctor<'_> {
         }
     }
 
+    fn release(&self) -> Option<Check> {
+        let why = self.yarn.why_rules_are_lacking(self.active.as_ref())?;
+        let (why, mend) = why.rsplit_once(". ")?;
+        Some(RELEASE.failed(why, mend))
+    }
+
+    /// The list that a refresh of the admin ACLs or a failover would load.
+    fn next_admin_list(&self) -> Option<String> {
+        let yarn_site = self.yarn.acl_files.yarn_site.read().ok()??;
+        Some(admin_list(&yarn_site).value.unwrap_or(Acl::EVERYONE.into()))
+    }
+
     fn kerberos(&self) -> Check {
         let kerberos = &self.yarn.kerberos;
         if !kerberos.is_in_use() {
@@ -138,7 +155,13 @@ impl Doctor<'_> {
             None if has_store => return ADMIN.skipped("No admin address is known, so the ACL refreshes are off"),
             None if yarn.rest.is_some() => return ADMIN.skipped("No admin address is known, and nothing is refreshed"),
             None => return self.unasked(ADMIN),
-            Some(Ok(identity)) => identity,
+            Some(Ok((_, Some(route)))) if route.is_lifeline => {
+                return ADMIN.failed(
+                    "The ResourceManager turns our new connections down. Only one that was kept open still works",
+                    "Mend hadoop-policy.xml, and refresh the service ACLs before this server stops",
+                );
+            }
+            Some(Ok((identity, _))) => identity,
             Some(Err(fault)) if fault.says(NO_ADMIN_RIGHT) => return ADMIN.failed(fault.message(), mend_user),
             Some(Err(fault)) => {
                 let mend = match &fault {
@@ -154,7 +177,7 @@ impl Doctor<'_> {
                 };
             }
         };
-        let (user, acl) = (&identity.user, self.site.admin_acl());
+        let (user, acl) = (&identity.user, self.next_admin_list().unwrap_or(Acl::EVERYONE.into()));
         let own_user = || yarn.rest.as_ref()?.own_user(self.active.as_ref()?, self.limit);
         match locks_out(&acl, user, &identity.groups) && own_user().as_ref() != Some(user) {
             true => ADMIN.warning(
@@ -179,16 +202,13 @@ impl Doctor<'_> {
         };
         let Some(active) = &self.active else { return STORE.skipped(format!("{NOT_ASKED} for its {kind} store")) };
         let found = format!("The queues are in a mutable store ({kind}), which is edited instead of the file");
-        let has_standby = yarn.rest.as_ref().is_some_and(|rest| rest.urls.len() > 1);
         let share = "Set yarn.scheduler.configuration.store.class to zk, or to fs with a shared path";
-        match (yarn.follow_store(active, self.limit), kind.as_str()) {
+        match (yarn.follow_store(active, self.limit), yarn.why_store_forgets()) {
             (Err(unread), _) => {
                 let (why, mend) = unread.1.split_once(". ").unwrap_or((&unread.1, "See the ResourceManager's log"));
                 STORE.failed(why, mend)
             }
-            (_, "memory") => STORE.warning(format!("{found}. A restart or a failover loses every change"), share),
-            (_, "leveldb") if has_standby => STORE
-                .warning(format!("{found}. Each ResourceManager has its own, so a failover reverts changes"), share),
+            (_, Some(why)) => STORE.warning(format!("{found}. {why}"), share),
             _ => STORE.ok(found),
         }
     }
@@ -203,7 +223,13 @@ impl Doctor<'_> {
         }
         // A refresh changes this one, and the ResourceManager goes on showing the list that it started with.
         let admins = if self.site.has_yarn_site { Some(self.site.admin_acl()) } else { self.setting("yarn.admin.acl") };
-        match admins.is_some_and(|admins| Acl::parse(&admins).everyone) {
+        let is_everyone = |list: Option<String>| list.is_some_and(|list| Acl::parse(&list).everyone);
+        match is_everyone(admins) {
+            false if is_everyone(self.next_admin_list()) => ACLS.warning(
+                "yarn.admin.acl is set only in core-site.xml. After a failover or a refresh of the admin ACLs, everyone \
+                 is an admin of the cluster",
+                "Move yarn.admin.acl to yarn-site.xml",
+            ),
             true => ACLS.warning(
                 "yarn.acl.enable is true, but yarn.admin.acl makes everyone an admin of the cluster",
                 "Name the admins in yarn.admin.acl, and refresh the admin ACLs",

@@ -1,5 +1,6 @@
 //! A capacity-scheduler.xml, and the ResourceManagers that read it.
 
+mod acl_refresh;
 mod admin;
 mod applications;
 mod doctor;
@@ -21,6 +22,7 @@ use anyhow::Result;
 use queuewright_core::workbench::yarn::Config;
 use queuewright_core::workbench::{Context, Hadoop, Running, STORE_KEY, Site, file_is_ignored};
 
+pub use acl_refresh::AclFiles;
 pub use admin::{Admin, AdminPorts};
 pub use rest::{Active, Rest, Silence};
 pub use store::KnownStore;
@@ -36,6 +38,7 @@ use crate::service::Limits;
 pub struct YarnFile {
     pub path: PathBuf,
     pub surroundings: Surroundings,
+    pub acl_files: AclFiles,
     /// `None` if no web address is known, so that nothing can be read back.
     pub rest: Option<Rest>,
     /// `None` if nothing is ever refreshed.
@@ -58,6 +61,18 @@ impl YarnFile {
 
     pub fn why_read_only(&self, site: &Site, active: Option<&Active>) -> Option<String> {
         self.why_file_is_ignored(site, active).or_else(|| why_unwritable(&self.path))
+    }
+
+    /// Why our verdicts cannot be trusted for this ResourceManager.
+    fn why_rules_are_lacking(&self, active: Option<&Active>) -> Option<String> {
+        let version = &active.filter(|_| self.surroundings.hadoop.is_none())?.version;
+        Hadoop::of_release(version).is_none().then(|| {
+            format!(
+                "The ResourceManager runs Hadoop {version}. Queuewright has the rules of 3.3, 3.4 and 3.5 only, so its \
+                 checks may be wrong for this cluster. To apply anyway, start Queuewright with --hadoop {}.",
+                Hadoop::nearest(version).unwrap_or_default()
+            )
+        })
     }
 
     fn why_file_is_ignored(&self, site: &Site, active: Option<&Active>) -> Option<String> {

@@ -27,6 +27,8 @@ pub struct Active {
     pub store: Option<String>,
     /// Why, by its own settings, it does not read the file.
     pub file_is_ignored: Option<String>,
+    /// Whether it says that `hadoop.security.authorization` is off.
+    pub ignores_service_acls: bool,
 }
 
 /// Why none is.
@@ -66,12 +68,15 @@ impl Rest {
                     let setting =
                         |key: &str| if key == STORE_KEY { store.clone() } else { self.setting(url, key, limit) };
                     let (started_on, file_is_ignored) = (info["startedOn"].clone(), file_is_ignored(setting));
+                    let is_off = |value: String| value.trim().eq_ignore_ascii_case("false");
+                    let ignores_service_acls = setting("hadoop.security.authorization").is_some_and(is_off);
                     return Ok(Active {
                         url: url.clone(),
                         started_on,
                         version: version.into(),
                         store,
                         file_is_ignored,
+                        ignores_service_acls,
                     });
                 }
                 ("STANDBY", _) => has_standby = true,
@@ -104,6 +109,13 @@ impl Rest {
     pub(super) fn setting(&self, url: &str, key: &str, limit: Duration) -> Option<String> {
         let reply = self.json(url, "/conf", Some(("name", key)), limit).ok()?;
         reply["property"]["value"].as_str().map(String::from)
+    }
+
+    /// Whether it took `key` at its start from core-site.xml or from one of Hadoop's defaults.
+    pub(super) fn has_only_at_start(&self, active: &Active, key: &str, limit: Duration) -> bool {
+        let reply = self.json(&active.url, "/conf", Some(("name", key)), limit).unwrap_or_default();
+        let source = reply["property"]["resource"].as_str().unwrap_or_default();
+        source.ends_with("core-site.xml") || source.ends_with("-default.xml")
     }
 
     /// `/conf` can be closed to us while the store is open.

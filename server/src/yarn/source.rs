@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use queuewright_app::protocol::{Check, Link, Status};
+use queuewright_app::protocol::{AclPreview, Check, Link, Refresh, Status};
 use queuewright_core::workbench::{Config, Context, PastApplication, Scheduler, differences};
 
 use super::store::{StoreTarget, for_a_store};
 use super::{Admin, FileTarget, Silence, YarnFile};
-use crate::files::{Content, Hold};
+use crate::files::{AclFile, Content, Hold};
 use crate::mirror::Pair;
 use crate::pipeline::{Journal, Target};
 use crate::service::{Limits, Sight, Source};
@@ -102,8 +102,12 @@ impl Source for YarnFile {
             _ if status.store.is_some() => None,
             (Ok(site), _) => self.why_read_only(site, self.last_active().as_ref()),
         };
-        status.admin_acl = site.ok().filter(|site| site.has_yarn_site).map(|site| site.admin_acl());
+        status.read_only = status.read_only.take().or_else(|| self.why_rules_are_lacking(self.last_active().as_ref()));
         status.rm_user = self.kerberos.short_name().unwrap_or_else(|| self.user.clone());
+    }
+
+    fn acl_preview(&self, refresh: Refresh) -> Option<AclPreview> {
+        (refresh != Refresh::Queues).then(|| self.preview(refresh, AclFile::poll))
     }
 
     fn store(&self) -> Option<String> {

@@ -1,29 +1,32 @@
 //! The file as a target of the pipeline.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use queuewright_app::protocol::{Ending, Outcome, Refresh};
-use queuewright_core::workbench::yarn::{Config, changes};
+use queuewright_app::protocol::{AclPreview, Ending, Outcome, Refresh};
+use queuewright_core::workbench::yarn::{Config, changes, generated_file, unexpanded};
 use queuewright_core::workbench::{
-    Confirmation, LiveTree, Observation, Running, Scheduler, Verdict, count, encode, locks_out, observe, quoted,
-    refusal_in_words, undoing,
+    Confirmation, LiveTree, Observation, Running, Scheduler, Verdict, count, encode, observe, refusal_in_words, undoing,
 };
 use serde_json::Value;
 
 use super::admin::{Fault, Identity};
 use super::draft::Draft;
+use super::rpc::Route;
 use super::{Active, Rest, Silence, YarnFile};
 use crate::files::{Content, Hold, LockedFile, WhenFull};
 use crate::mirror::Pair;
 use crate::pipeline::{Journal, Reply, Target, WriteFault, ending};
 
 pub struct FileTarget {
-    yarn: Arc<YarnFile>,
+    pub(super) yarn: Arc<YarnFile>,
     file: LockedFile,
-    active: Option<Active>,
-    identity: Option<Identity>,
+    pub(super) active: Option<Active>,
+    pub(super) identity: Option<(Identity, Option<Route>)>,
+    /// Whether the last admin call found no ResourceManager, or only standbys. One that is merely slow is neither.
+    is_leaderless: bool,
     running: Option<Running>,
     /// It serves a mutable store, so that the file being ignored is no obstacle.
     pub(super) only_judges: bool,
@@ -79,7 +82,7 @@ fn reply_to(fault: Fault) -> Reply {
 impl FileTarget {
     pub fn lock(yarn: Arc<YarnFile>, wait: Duration) -> Result<Self> {
         let (file, active) = (LockedFile::open(&yarn.path, wait)?, yarn.last_active());
-        Ok(Self { file, yarn, active, identity: None, running: None, only_judges: false })
+        Ok(Self { file, yarn, active, identity: None, is_leaderless: false, running: None, only_judges: false })
     }
 
     fn write(
@@ -102,20 +105,25 @@ impl FileTarget {
         self.yarn.config_for(content, self.active.as_ref()).ok()
     }
 
-    fn draft(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Draft> {
+    fn draft(&self, old: &Content, new: &Content, is_trusted: bool, start_only: Vec<String>) -> Result<Draft> {
         let (old_text, new_text) = (old.text().unwrap_or_default(), new.text()?);
         let texts: &[&str] = if is_trusted { &[&old_text, &new_text] } else { &[&old_text] };
         let surroundings = &self.yarn.surroundings;
         let mut whole =
             self.yarn.with_scheduler(surroundings.context(texts)?, self.active.as_ref(), self.running.as_ref());
-        let shown = (!is_trusted).then(|| Arc::new(whole.clone()));
-        whole.site = surroundings.site()?.whole();
+        whole.start_only_keys.extend(start_only);
+        let (shown, site) = ((!is_trusted).then(|| Arc::new(whole.clone())), surroundings.site()?);
+        whole.site = site.whole();
+        whole.start_only_keys.extend(site.start_only(&whole.site));
         Ok(Draft { old_text, new_text, whole: Arc::new(whole), shown })
     }
 
     pub(super) fn identify(&mut self, journal: &Journal) -> Result<(), Ending> {
         let admin = self.yarn.admin.as_ref().ok_or_else(|| unreachable("No admin address is configured."))?;
-        self.identity = Some(admin.identify(&self.yarn.user, self.yarn.limits.question, journal).map_err(obstacle)?);
+        let identity = admin.identify(&self.yarn.user, self.yarn.limits.question, journal);
+        self.is_leaderless =
+            identity.as_ref().is_err_and(|fault| fault.is_standby() || matches!(fault, Fault::NotSent(_)));
+        self.identity = Some(identity.map_err(obstacle)?);
         Ok(())
     }
 
@@ -140,23 +148,21 @@ impl FileTarget {
         Ok(())
     }
 
-    /// Why loading `yarn.admin.acl` now would be the last refresh that we may make.
-    fn lock_out(&self, journal: &Journal) -> Option<String> {
-        let site = match self.yarn.surroundings.site() {
-            Ok(site) => site,
-            Err(error) => return Some(format!("The list that would be loaded cannot be read: {error:#}.")),
+    /// The variables of `old` that no file here sets, and that the ResourceManager had only for its start.
+    fn start_only_variables(&self, old: &Content) -> Vec<String> {
+        const MOST_ASKED: usize = 20;
+        let has_variables = old.text().is_ok_and(|text| text.contains("${"));
+        let Some((rest, active)) = self.yarn.rest.as_ref().zip(self.active.as_ref()).filter(|_| has_variables) else {
+            return Vec::new();
         };
-        if !site.has_yarn_site {
-            journal.say("the yarn.admin.acl that this loads is not known: there is no yarn-site.xml here");
-            return None;
-        }
-        let acl = site.admin_acl();
-        journal.say(format!("yarn.admin.acl is {}", quoted(&acl)));
-        let (user, groups) = self.identity.as_ref().map_or((&self.yarn.user, &[][..]), |us| (&us.user, &us.groups));
-        let own_user = || self.yarn.rest.as_ref()?.own_user(self.active.as_ref()?, self.yarn.limits.question);
-        (locks_out(&acl, user, groups) && own_user().as_ref() != Some(user)).then(|| {
-            format!("It would load yarn.admin.acl {}, which locks {user} out of later refreshes.", quoted(&acl))
-        })
+        let unresolved = self.config(old).map(|old| old.unresolved_variables()).unwrap_or_default();
+        let is_start_only = |name: &String| rest.has_only_at_start(active, name, self.yarn.limits.question);
+        unresolved.into_iter().take(MOST_ASKED).filter(is_start_only).collect()
+    }
+
+    /// Where the file's path leads now, if a symlink was changed since it was locked.
+    fn new_destination(&self) -> Option<PathBuf> {
+        self.yarn.path.canonicalize().ok().filter(|now| *now != self.file.path)
     }
 }
 
@@ -187,7 +193,26 @@ impl Target for FileTarget {
 
     fn is_leaderless(&self) -> bool {
         let find = |rest: &Rest| rest.active(self.active.as_ref(), self.yarn.limits.question, &Journal::silent());
-        matches!(self.yarn.rest.as_ref().map(find), Some(Err(Silence::Standby)))
+        match self.yarn.rest.as_ref().map(find) {
+            Some(Ok(_)) => false,
+            Some(Err(Silence::Standby)) => true,
+            _ => self.is_leaderless,
+        }
+    }
+
+    fn waits_for_refresh(&self) -> bool {
+        true
+    }
+
+    fn why_rules_are_lacking(&self) -> Option<String> {
+        self.yarn.why_rules_are_lacking(self.active.as_ref())
+    }
+
+    fn why_displaced(&self, content: &Content) -> Option<String> {
+        let lacks_it = |path: &PathBuf| !Content::read(path).is_ok_and(|there| there.version == content.version);
+        let now = self.new_destination().filter(lacks_it)?;
+        let [named, written] = [&self.yarn.path, &self.file.path].map(|path| path.display());
+        Some(format!("{named} now leads to {}, which differs. This apply worked on {written}.", now.display()))
     }
 
     fn hold(&self, current: &Content) -> Option<Hold> {
@@ -196,8 +221,15 @@ impl Target for FileTarget {
 
     fn set_hold(&self, hold: Option<&Hold>) -> Result<()> {
         match hold {
-            Some(hold) => hold.place(&self.yarn.path)?,
-            None => Hold::lift(&self.yarn.path),
+            Some(hold) => hold.place(&self.file.path)?,
+            None => {
+                // A copy of the directory has the mark too.
+                let is_copied = |path: &PathBuf| {
+                    Hold::on(path).zip(Hold::on(&self.file.path)).is_some_and(|(copy, own)| copy.run == own.run)
+                };
+                self.new_destination().filter(is_copied).iter().for_each(|path| Hold::lift(path));
+                Hold::lift(&self.file.path);
+            }
         }
         Ok(())
     }
@@ -216,14 +248,18 @@ impl Target for FileTarget {
         let Some(admin) = &self.yarn.admin else {
             return Reply::NotTaken(unreachable("No admin address is configured."));
         };
-        if let Some(why) = (refresh == Refresh::AdminAcls).then(|| self.lock_out(journal)).flatten() {
-            journal.say(&why);
-            return Reply::Skipped(why);
-        }
         match admin.refresh(refresh, &self.yarn.user, self.yarn.limits.refresh * stretch, journal) {
             Ok(()) => Reply::Accepted,
             Err(fault) => reply_to(fault),
         }
+    }
+
+    fn inspect_acls(&mut self, refresh: Refresh, journal: &Journal) -> Result<AclPreview, Ending> {
+        self.inspect_acl_refresh(refresh, journal)
+    }
+
+    fn probe_access(&mut self, journal: &Journal) -> Result<(), Ending> {
+        self.probe_way_in(journal)
     }
 
     fn look(&mut self, journal: &Journal) -> bool {
@@ -235,11 +271,14 @@ impl Target for FileTarget {
     }
 
     fn errors(&self, old: &Content, new: &Content, is_trusted: bool) -> Result<Vec<String>> {
-        self.draft(old, new, is_trusted)?.errors()
+        self.draft(old, new, is_trusted, self.start_only_variables(old))?.errors()
     }
 
     fn confirmations(&self, old: &Content, new: &Content, is_trusted: bool) -> Vec<Confirmation> {
-        self.draft(old, new, is_trusted).map(|draft| draft.confirmations()).unwrap_or_default()
+        let Ok(draft) = self.draft(old, new, is_trusted, Vec::new()) else { return Vec::new() };
+        let is_written = !self.only_judges && old.version != new.version;
+        let of_owner = generated_file(&draft.old_text, &self.yarn.path.display().to_string()).filter(|_| is_written);
+        draft.confirmations().into_iter().chain(of_owner).collect()
     }
 
     fn changes_in_words(&self, old: &Content, new: &Content) -> Vec<String> {
@@ -260,6 +299,10 @@ impl Target for FileTarget {
             verdict: Verdict::NotObservable,
             detail: format!("Nothing could be compared: {fault:#}"),
         }]
+    }
+
+    fn unexpanded(&self) -> Vec<Observation> {
+        self.running.as_ref().map(unexpanded).unwrap_or_default()
     }
 
     fn refusal_in_words(&self, message: &str, old: &Content, new: &Content) -> String {

@@ -80,18 +80,19 @@ fn a_file_in_a_directory_that_we_cannot_write_is_rewritten_in_place() {
 }
 
 #[test]
-fn the_three_refreshes_follow_the_write() {
+fn only_the_refreshes_that_are_asked_for_follow_the_write() {
     let scratch = Scratch::with(split(50));
     let rm = StandIn::beside(&scratch, &[]);
     let run = scratch.apply(split(60), &[]).ends("applied", 0).says(&rm.admin).json();
-    assert_eq!(rm.state().calls, ["getGroupsForUser", "refreshQueues", "refreshAdminAcls", "refreshServiceAcls"]);
+    assert_eq!(rm.state().calls, ["getGroupsForUser", "refreshQueues"]);
     assert_eq!(run["observations"][0]["verdict"], "confirmed");
-    assert_eq!(step(&run, "Refresh service ACLs"), "skipped");
 
     scratch.apply(split(70), &["--refresh", "none"]).ends("written", 0).says("only writes");
-    assert_eq!(rm.state().calls.len(), 4);
-    scratch.apply(split(70), &["--refresh", "queues"]).ends("refreshed", 0);
+    assert_eq!(rm.state().calls.len(), 2);
+    let run = scratch.apply(split(70), &["--refresh", "queues,admin-acls,service-acls"]).ends("refreshed", 0).json();
     assert_eq!(rm.state().loaded, split(70));
+    assert_eq!(rm.state().calls[3..6], ["refreshQueues", "refreshServiceAcls", "refreshAdminAcls"]);
+    assert_eq!(step(&run, "Refresh service ACLs"), "skipped");
 }
 
 #[test]
@@ -136,7 +137,9 @@ fn a_standby_is_passed_over() {
     let (scratch, elsewhere) = (Scratch::with(split(50)), Scratch::with(split(50)));
     let (active, standby) = (StandIn::beside(&scratch, &[]), StandIn::beside(&elsewhere, &[]));
     standby.state().objection = Some("ResourceManager rm1 is not Active!");
-    scratch.apply(split(60), &["--rm-admin", &standby.admin, "--rm-admin", &active.admin]).ends("applied", 0);
+    scratch
+        .apply(split(60), &["--rm-admin", &standby.admin, "--rm-admin", &active.admin, "--mirror", "FILE"])
+        .ends("applied", 0);
 }
 
 #[test]
@@ -148,13 +151,15 @@ fn a_wildcard_address_asks_for_a_flag() {
 }
 
 #[test]
-fn a_refresh_that_would_lock_us_out_is_skipped() {
+fn a_refresh_that_would_lock_us_out_blocks_the_apply() {
     let scratch = Scratch::with(split(50));
     let rm = StandIn::beside(&scratch, &[]);
     rm.write_site(&scratch, &[("yarn.admin.acl", " boss")]);
-    let run = scratch.apply(split(60), &[]).ends("applied", 0).says("locks boss out").json();
-    assert_eq!(step(&run, "Refresh admin ACLs"), "skipped");
-    assert!(!rm.state().calls.contains(&"refreshAdminAcls"));
+    scratch.apply(split(60), &["--refresh", "queues,admin-acls"]).ends("blocked", 1).says("locks boss out");
+    let blocked = [("security.service.authorization.default.hosts.blocked", "127.0.0.0/8")];
+    scratch.write("conf/hadoop-policy.xml", configuration(blocked));
+    scratch.apply(split(60), &["--refresh", "queues,service-acls"]).ends("blocked", 1).says("our address, 127.0.0.1");
+    assert_eq!((scratch.text(), &rm.state().calls[..]), (split(50), &["getGroupsForUser"; 2][..]));
 }
 
 #[test]
@@ -165,11 +170,8 @@ fn rmadmin_gets_one_flag_at_a_time_and_no_shell() {
             printf 'INFO log\nrefreshQueues: java.io.IOException: Failed to re-init queues : No\n\tat a.B\n' >&2; exit 255
         fi"#;
     let command = format!("sh {} '$HOME; x'", scratch.write("rmadmin", script));
-    scratch
-        .apply(split(60), &["--rmadmin", &command])
-        .ends("applied", 0)
-        .says("None of the changes could be read back");
-    let flags = ["-getGroups", "-refreshQueues", "-refreshAdminAcls", "-refreshServiceAcl"];
+    scratch.apply(split(60), &["--rmadmin", &command]).ends("applied", 0).says("the change is not confirmed");
+    let flags = ["-getGroups", "-refreshQueues"];
     assert_eq!(
         fs::read_to_string(scratch.path("calls")).unwrap(),
         flags.map(|flag| format!("$HOME; x {flag}\n")).concat()

@@ -149,8 +149,11 @@ fn a_run_that_is_killed_with_nothing_to_settle_has_an_ending() {
     for (flag, outcome) in [("-refreshAdminAcls", "applied"), ("-getGroups", "failed")] {
         let scratch = Scratch::with(split(50));
         let rmadmin = rmadmin_that(&scratch, flag, "touch reached; while [ -e reached ]; do sleep 0.1; done");
+        StandIn::beside(&scratch, &[]).state().loaded = split(60);
         let server = Server::start(&scratch, &["--rmadmin", &rmadmin]);
-        let run = server.begin_apply(&server.snapshot()["version"], &split(60), &["queues", "admin-acls"]);
+        let request = json!({"base": server.snapshot()["version"], "text": split(60), "note": "",
+            "refreshes": ["queues", "admin-acls"], "confirmed": ["refresh-admin-acls"]});
+        let run = server.call("apply", json!({"request": request}));
         wait_for(flag, || scratch.path("reached").exists().then_some(()));
         drop(server);
         assert_eq!(Server::start(&scratch, &[]).call("run", json!({"id": run["id"]}))["ending"]["outcome"], outcome);
@@ -180,7 +183,7 @@ fn a_file_that_is_replaced_during_the_refresh_is_not_called_applied() {
 fn a_comparison_that_fails_is_not_taken_for_no_change() {
     let scratch = Scratch::with(split(50));
     let rmadmin = rmadmin_that(&scratch, "-refreshQueues", "echo '<broken' >conf/core-site.xml");
-    scratch.apply(split(60), &["--rmadmin", &rmadmin]).ends("applied", 0).says("None of the changes could be read");
+    scratch.apply(split(60), &["--rmadmin", &rmadmin]).ends("applied", 0).says("the change is not confirmed");
 }
 
 #[test]

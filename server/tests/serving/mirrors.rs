@@ -115,11 +115,14 @@ fn a_mirror_that_never_answers_is_unreachable() {
 }
 
 #[test]
-fn a_copy_that_no_mirror_names_is_warned_of() {
+fn a_copy_that_no_mirror_names_is_shown_and_blocks_even_a_plain_write() {
     let scratch = Scratch::with(split(50));
     let ha = [("yarn.resourcemanager.ha.enabled", "true"), ("yarn.resourcemanager.ha.rm-ids", "one,two")];
     scratch.write("conf/yarn-site.xml", configuration(ha));
-    scratch.apply(split(60), &["--refresh", "none"]).ends("written", 0).says("Warning: Another ResourceManager reads");
+    scratch
+        .apply(split(60), &["--refresh", "none"])
+        .ends("unreachable", 2)
+        .says("Warning: Another ResourceManager reads");
     let unseen = |flags: &[&str]| Server::start(&scratch, flags).status()["copies"]["unseen"].is_object();
     assert!(unseen(&["--refresh", "none"]) && !unseen(&["--refresh", "none", "--mirror", "FILE"]));
 }

@@ -1,61 +1,13 @@
-//! Against a real ResourceManager, which needs Java and Maven. `TEST_HADOOP` chooses another version.
+//! Applies, read-backs and refusals against a real ResourceManager.
 
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::process::Command;
 use std::{env, fs};
 
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-const HADOOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/hadoop");
 const SAMPLE: &str = include_str!("../../samples/capacity-scheduler.xml");
-const FORCE: &[&str] = &["--force", "The ResourceManager is meant to refuse this."];
-
-struct ResourceManager {
-    process: Child,
-    _one_at_a_time: MutexGuard<'static, ()>,
-}
-
-fn version() -> String {
-    env::var("TEST_HADOOP").unwrap_or("3.4.2".into())
-}
-
-impl ResourceManager {
-    fn beside(scratch: &Scratch, site: &[&str]) -> Self {
-        static JVM: Mutex<()> = Mutex::new(());
-        let turn = JVM.lock().unwrap_or_else(PoisonError::into_inner);
-        // Below the range that the system hands out, so that they stay free until it starts.
-        let are_free = |first: &u16| (*first..first + 5).all(|port| TcpListener::bind(("127.0.0.1", port)).is_ok());
-        let port = (12_000 + (std::process::id() % 1000) as u16 * 5..).step_by(5).find(are_free).unwrap();
-        let hadoop = |verb: &str| {
-            let mut command = Command::new(HADOOP);
-            command.args([&version(), verb]);
-            command
-        };
-        assert!(hadoop("fetch").status().unwrap().success());
-        let site = [&["yarn.admin.acl=boss"], site].concat();
-        assert!(hadoop("init").arg(&scratch.conf).arg(port.to_string()).args(site).status().unwrap().success());
-        let log = fs::File::create(scratch.path("rm.log")).unwrap();
-        let process = hadoop("rm").arg(&scratch.conf).stdout(Stdio::null()).stderr(log).spawn().unwrap();
-        let mut rm = Self { process, _one_at_a_time: turn };
-        wait_for("the ResourceManager to start", || {
-            let log = fs::read_to_string(scratch.path("rm.log")).unwrap();
-            assert!(rm.process.try_wait().unwrap().is_none(), "{log}");
-            let is_listening = |port| TcpStream::connect(("127.0.0.1", port)).is_ok();
-            (log.contains("Transitioned to active state") && is_listening(port) && is_listening(port + 1)).then_some(())
-        });
-        rm
-    }
-}
-
-impl Drop for ResourceManager {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
 
 /// The file on disk with these values; an empty one removes its key.
 fn edited(scratch: &Scratch, values: &[(&str, &str)]) -> String {
@@ -119,10 +71,13 @@ fn changes_to_the_sample_are_read_back() {
     );
     live_in_sync(&scratch);
 
-    let rmadmin = format!("env 'HOME={}' {HADOOP} {} rmadmin conf", env::var("HOME").unwrap(), version());
+    let rmadmin = format!("env 'HOME={}' {HADOOP} {} rmadmin conf", env::var("HOME").unwrap(), hadoop_version());
     let rmadmin =
         env::var("XDG_CACHE_HOME").map_or(rmadmin.clone(), |cache| format!("env 'XDG_CACHE_HOME={cache}' {rmadmin}"));
-    let run = scratch.apply(edited(&scratch, &[("root.default.priority", "4")]), &["--rmadmin", &rmadmin]);
+    let run = scratch.apply(
+        edited(&scratch, &[("root.default.priority", "4")]),
+        &["--rmadmin", &rmadmin, "--refresh", "queues,admin-acls,service-acls"],
+    );
     let run = run.ends("applied", 0).says("boss is an admin").json();
     assert_eq!([step(&run, "Refresh admin ACLs"), step(&run, "Refresh service ACLs")], ["done", "skipped"]);
 
@@ -135,10 +90,10 @@ fn changes_to_the_sample_are_read_back() {
     let site = fs::read_to_string(scratch.conf.join("yarn-site.xml")).unwrap();
     scratch.write("conf/yarn-site.xml", site.replace(">boss<", ">another<"));
     let own_user = Command::new("id").arg("-un").output().unwrap().stdout;
-    for (user, state) in [("boss", "skipped"), (str::from_utf8(&own_user).unwrap().trim(), "done")] {
-        let run = scratch.apply(scratch.text(), &["--rm-user", user]).ends("unchanged", 0).json();
-        assert_eq!(step(&run, "Refresh admin ACLs"), state);
-    }
+    let refresh_as = |user: &str| scratch.apply(scratch.text(), &["--rm-user", user, "--refresh", "admin-acls"]);
+    refresh_as("boss").ends("blocked", 1).says("locks boss out");
+    let run = refresh_as(str::from_utf8(&own_user).unwrap().trim()).ends("unchanged", 0).json();
+    assert_eq!(step(&run, "Refresh admin ACLs"), "done");
 }
 
 #[test]
@@ -177,7 +132,7 @@ fn weights_and_amounts_are_read_back() {
     );
     live_in_sync(&scratch);
     drop(rm);
-    if version().starts_with("3.3") {
+    if hadoop_version().starts_with("3.3") {
         return;
     }
     let scratch =
@@ -199,6 +154,10 @@ fn a_mutable_store_is_noticed_without_its_site_file() {
     let _rm = ResourceManager::beside(&scratch, &["yarn.scheduler.configuration.store.class=memory"]);
     let site = fs::read_to_string(scratch.conf.join("yarn-site.xml")).unwrap();
     scratch.write("conf/yarn-site.xml", site.replace(">memory<", ">file<"));
-    scratch.apply(split(60), &[]).ends("applied", 0).says("mutable store is edited");
+    scratch
+        .apply(split(60), &[])
+        .ends("applied", 0)
+        .says("mutable store is edited")
+        .says("a restart or a failover loses every change");
     assert_eq!(scratch.text(), split(50));
 }

@@ -6,6 +6,7 @@ mod placement;
 pub(super) mod refusals;
 mod silence;
 mod standby;
+mod start_only;
 #[cfg(test)]
 mod tests;
 mod unresolved_variable;
@@ -33,7 +34,7 @@ const UNREADABLE: Rule = Rule {
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let model = Model::of(config, running);
     let mut findings = of_loading(&model);
-    findings.extend(standby::check(config, running));
+    findings.extend([standby::check, start_only::check].iter().flat_map(|check| check(config, running)));
     if config.context.has_no_scheduler && running.is_some() {
         excuse_refresh(model, &mut findings);
     } else {
@@ -92,7 +93,7 @@ fn is_possible(config: &Config, fix: &Fix) -> bool {
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
     [
-        &[UNREADABLE, silence::RULE, unresolved_variable::RULE],
+        &[UNREADABLE, silence::RULE, start_only::RULE, unresolved_variable::RULE],
         refusals::RULES,
         standby::RULES,
         placement::RULES,

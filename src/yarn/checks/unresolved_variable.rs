@@ -38,7 +38,9 @@ pub fn check(config: &Config) -> Vec<Finding> {
 
 /// An error about such a value may be ours alone, so it says so and offers no fix.
 pub fn explain(config: &Config, finding: &mut Finding) {
-    let is_unexplained = finding.severity == Severity::Error && !finding.message.contains("may differ");
+    let is_unexplained = finding.severity == Severity::Error
+        && finding.rule != super::start_only::RULE.name
+        && !finding.message.contains("may differ");
     if let Some(variable) = finding.key.as_ref().filter(|_| is_unexplained).and_then(|key| unresolved(config, key)) {
         finding.message += &format!(" Nothing here resolves {variable}; {HOST_MAY_DIFFER}.");
         finding.fix = None;

@@ -5,7 +5,7 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, ETAG, IF_MATCH, IF_N
 use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use queuewright_app::api::Backend;
-use queuewright_app::protocol::Link;
+use queuewright_app::protocol::{AclPreview, Link};
 use queuewright_core::workbench::{UNDECODABLE, decode};
 use serde_json::{Value, json};
 
@@ -26,6 +26,11 @@ pub async fn status(call: Call) -> Result<Json<Value>, Problem> {
             json!({"state": "active", "version": version, "differences": differences})
         }
     };
+    let acl_refresh = |preview: &AclPreview| {
+        let AclPreview { refresh, file, lists, remarks, obstacle, .. } = preview;
+        let confirm = preview.pinned_id();
+        json!({"refresh": refresh, "file": file, "lists": lists, "remarks": remarks, "obstacle": obstacle, "confirm": confirm})
+    };
     Ok(Json(json!({
         "cluster": status.cluster,
         "path": status.path,
@@ -34,6 +39,9 @@ pub async fn status(call: Call) -> Result<Json<Value>, Problem> {
         "read_only": status.read_only,
         "scheduler": scheduler,
         "refreshes": status.refreshes,
+        "default_refreshes": status.default_refreshes,
+        "acl_refreshes": status.acl_previews.iter().map(acl_refresh).collect::<Vec<_>>(),
+        "faults": status.faults,
         "trouble": status.trouble,
         "copies": status.copies,
         "run": status.run.map(RunReport::from),

@@ -34,7 +34,7 @@ impl Manner {
     pub fn of(call: &Call, parameters: &mut Parameters) -> Result<Self, Problem> {
         let names = parameters.all("refresh");
         let refreshes = match names.as_slice() {
-            [] => call.web.service.settings.refreshes.clone(),
+            [] => call.web.service.settings.default_refreshes.clone(),
             [only] if only == "none" => Vec::new(),
             _ => serde_json::from_value(json!(names)).map_err(|_| {
                 bad_request("The parameter refresh takes queues, admin-acls and service-acls, or none.")
@@ -73,8 +73,9 @@ pub async fn apply(
 
 pub async fn refresh(call: Call, mut parameters: Parameters) -> Result<Response, Problem> {
     let Manner { refreshes, wait } = Manner::of(&call, &mut parameters)?;
+    let confirmed = parameters.all("confirm");
     parameters.finish()?;
-    let run = call.ask(|service, actor| service.refresh(actor, refreshes)).await?;
+    let run = call.ask(|service, actor| service.refresh(actor, refreshes, confirmed)).await?;
     outcome(&call, run, wait).await
 }
 

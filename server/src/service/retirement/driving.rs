@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
-use queuewright_app::protocol::{Actor, ApplyRequest, Outcome};
+use queuewright_app::protocol::{Actor, ApplyRequest, Outcome, Refresh};
 use queuewright_core::workbench::{
     Config, Edit, LiveTree, State, StoreValues, carry_over, changes, listed, starting, stop_keys,
 };
@@ -129,18 +129,28 @@ impl Service {
             !is_last || plan.proposal.is_none() || text == plan.goal,
             "The file has changed since the proposal was approved, and an approval is for exact bytes. Open the change as a draft, and propose it again"
         );
+        // An ACL refresh whose lists have changed since the review is left out, rather than hold up the change.
+        let is_agreed = |refresh: &Refresh| match self.source.acl_preview(*refresh) {
+            Some(preview) => is_last && preview.is_agreed(&plan.confirmed),
+            None => true,
+        };
+        let (refreshes, left_out): (Vec<_>, Vec<_>) = plan.refreshes.iter().copied().partition(is_agreed);
+        let mut note = plan.stage_note();
+        for refresh in left_out.iter().filter(|_| is_last) {
+            note += &format!(" (\"{}\" is left out: its lists changed after the review.)", refresh.title());
+        }
         let request = ApplyRequest {
             base: content.version.clone(),
             force: plan.force.clone().filter(|_| !is_last || text == plan.goal),
             text,
-            note: plan.stage_note(),
-            refreshes: plan.refreshes.clone(),
+            note,
+            refreshes,
             confirmed: plan.confirmed.clone(),
         };
         let mut job = self.job_for(request)?;
+        // Stopping and starting is what was agreed to, whomever it shuts out or lets back in.
+        job.confirmed.take_if(|_| !is_last);
         if let Some(draft) = &mut job.draft {
-            // Stopping and starting is what was agreed to, whomever it shuts out or lets back in.
-            draft.confirmed.take_if(|_| !is_last);
             // That was agreed to for what the mirrors held at the review.
             draft.waivers.overwrites_differing &= plan.stage == Stage::Stop;
         }

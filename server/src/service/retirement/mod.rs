@@ -7,9 +7,9 @@ mod plan;
 
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, bail, ensure};
-use queuewright_app::protocol::{Actor, ApplyRequest, Outcome, Refresh, Retirement, RetirementOrder};
-use queuewright_core::workbench::{Config, Severity, State, access_diff, carry_over, check_in_stages, must_drain};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use queuewright_app::protocol::{Actor, ApplyRequest, Ending, Outcome, Refresh, Retirement, RetirementOrder};
+use queuewright_core::workbench::{Config, Severity, State, carry_over, check_in_stages, must_drain};
 
 use super::Service;
 use super::runs::new_run_id;
@@ -58,12 +58,21 @@ impl Service {
         ensure!(current.version == request.base, "The file changed since this draft began. Review it again");
         let live = base.context.live.as_ref().context("The scheduler does not answer, so nothing was stopped")?;
         let goal = Config::read(&*request.text, base.context.clone())?;
-        let target = self.source.clone().lock(self.source.limits().question)?;
-        if let Some(why) = target.why_read_only() {
+        let mut target = self.source.clone().lock(self.source.limits().question)?;
+        if let Some(why) = target.why_read_only().or_else(|| target.why_rules_are_lacking()) {
             bail!("{why}");
         }
-        if let Err(refusal) = target.as_stored(current.edited(&request.text)?, &job) {
-            bail!("{} {}", refusal.headline, refusal.detail);
+        let in_words = |refusal: Ending| anyhow!("{} {}", refusal.headline, refusal.detail);
+        let new = current.edited(&request.text)?;
+        let confirmations = target.confirmations(&current, &new, false);
+        target.as_stored(new, &job).map_err(in_words)?;
+        // The last stage may be days away, and must load only the lists that are agreed to now.
+        let mut confirmed = request.confirmed.clone();
+        for refresh in job.acl_refreshes() {
+            let preview = target.inspect_acls(refresh, &Journal::silent()).map_err(in_words)?;
+            ensure!(preview.is_agreed(&confirmed), "\"{}\" needs your confirmation", refresh.title());
+            confirmed.retain(|id| id != preview.confirmation().id);
+            confirmed.push(preview.pinned_id());
         }
         drop(target);
         let queues = must_drain(&base, &goal);
@@ -73,9 +82,9 @@ impl Service {
         if let Some(error) = error.filter(|_| request.force.as_ref().is_none_or(|reason| reason.trim().is_empty())) {
             bail!("The draft has an error, so nothing was stopped. {}", error.message);
         }
-        for needed in access_diff(&base, &goal).confirmations {
+        for needed in confirmations {
             let is_agreed = request.confirmed.iter().any(|id| id == needed.id);
-            ensure!(is_agreed, "This change of access needs your confirmation. {}", needed.sentence);
+            ensure!(is_agreed, "This change needs your confirmation. {}", needed.sentence);
         }
         let subtrees = queues.iter().flat_map(|top| live.subtree(top));
         let plan = Plan {
@@ -89,7 +98,7 @@ impl Service {
             note: request.note,
             refreshes: request.refreshes,
             force: request.force,
-            confirmed: request.confirmed,
+            confirmed,
             base: base.text().to_string(),
             stopped: driving::stopping(&base, &queues)?,
             goal: request.text,

@@ -1,56 +1,42 @@
-//! Hadoop's RPC, as far as the admin protocol needs it: one call on one connection.
+//! Hadoop's RPC, as far as the admin protocol needs it.
 
+mod channel;
 mod sasl;
 mod wire;
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind};
-use std::sync::Arc;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use prost::Message;
 
 use super::admin::Fault;
 use crate::kerberos::Kerberos;
+use crate::locked;
 use crate::pipeline::Journal;
-use sasl::Session;
-use wire::{Answer, Connection, frame, read_answer};
+use channel::{Channel, User};
+use wire::{Answer, Connection};
 
-/// Version 9, the default service class, no SASL.
-const SIMPLE_GREETING: &[u8] = b"hrpc\x09\x00\x00";
-const PROTOCOL: &str = "org.apache.hadoop.yarn.server.api.ResourceManagerAdministrationProtocolPB";
-const CONTEXT_CALL_ID: i32 = -3;
 const WANTS_KERBEROS: &str = "SIMPLE authentication is not enabled";
-
-#[derive(Message)]
-struct ConnectionContext {
-    /// Left out once Kerberos has said who we are.
-    #[prost(message, optional, tag = 2)]
-    user: Option<User>,
-    #[prost(string, required, tag = 3)]
-    protocol: String,
-}
-
-#[derive(Message)]
-struct User {
-    #[prost(string, required, tag = 1)]
-    name: String,
-}
-
-#[derive(Message)]
-struct Method {
-    #[prost(string, required, tag = 1)]
-    name: String,
-    #[prost(string, required, tag = 2)]
-    protocol: String,
-    #[prost(uint64, required, tag = 3)]
-    protocol_version: u64,
-}
+pub const NOT_AUTHORIZED: &str = "is not authorized for protocol";
 
 #[derive(Message)]
 struct Groups {
     #[prost(string, repeated, tag = 1)]
     names: Vec<String>,
+}
+
+/// The connection that carried the last refresh of the service ACLs.
+///
+/// Those lists are checked once for each connection, so this one still works if the refresh has locked us out.
+#[derive(Default)]
+pub struct Lifeline(Mutex<Option<Channel>>);
+
+/// How a call reached the ResourceManager.
+pub struct Route {
+    pub own_address: Option<IpAddr>,
+    pub is_lifeline: bool,
 }
 
 /// All that a call needs besides its method.
@@ -59,33 +45,58 @@ pub struct Caller<'a> {
     /// Who we say we are, where that is taken on trust.
     pub user: &'a str,
     pub kerberos: &'a Arc<Kerberos>,
+    pub lifeline: &'a Lifeline,
     pub limit: Duration,
     pub journal: &'a Journal,
 }
 
+/// It is given our name, which with Kerberos is known only once we have signed in.
+type Request<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+
 impl Caller<'_> {
     /// With no name, our own.
-    pub fn groups(&self, of_user: Option<&str>) -> Result<Vec<String>, Fault> {
+    pub fn groups(&self, of_user: Option<&str>) -> Result<(Vec<String>, Route), Fault> {
         let request = |us: &str| User { name: of_user.unwrap_or(us).into() }.encode_length_delimited_to_vec();
-        self.call("getGroupsForUser", &request).map(|groups: Groups| groups.names)
+        self.call("getGroupsForUser", &request, false).map(|(groups, route): (Groups, _)| (groups.names, route))
     }
 
     /// Calls a method that takes and gives nothing.
-    pub fn order(&self, method: &str) -> Result<(), Fault> {
-        self.call(method, &|_| ().encode_length_delimited_to_vec())
+    pub fn order(&self, method: &str, keeps_lifeline: bool) -> Result<(), Fault> {
+        self.call(method, &|_| ().encode_length_delimited_to_vec(), keeps_lifeline).map(|((), _)| ())
     }
 
-    /// `request` is given our name, which with Kerberos is known only once we have signed in.
-    fn call<T: Message + Default>(&self, method: &str, request: &dyn Fn(&str) -> Vec<u8>) -> Result<T, Fault> {
-        let answer = match self.kerberos.is_required() {
-            true => self.with_kerberos(method, request)?,
-            false => match self.on_trust(method, request)? {
-                Answer::TurnedDown(why) if why.contains(WANTS_KERBEROS) => self.with_kerberos(method, request)?,
-                answer => answer,
-            },
+    fn call<T: Message + Default>(
+        &self,
+        method: &str,
+        request: Request,
+        keeps_lifeline: bool,
+    ) -> Result<(T, Route), Fault> {
+        let send = |channel: &mut Channel| {
+            channel.call::<T>(method, request(&channel.user)).map_err(|error| Fault::Lost(self.in_words(error)))
         };
+        let is_turned_down =
+            |answer: &Answer<T>, cause| matches!(answer, Answer::TurnedDown(why) if why.contains(cause));
+        let uses_kerberos = self.kerberos.is_required();
+        let mut channel = if uses_kerberos { self.sign_in()? } else { Channel::on_trust(self.connect()?, self.user) };
+        let mut answer = send(&mut channel)?;
+        if !uses_kerberos && is_turned_down(&answer, WANTS_KERBEROS) {
+            channel = self.sign_in()?;
+            answer = send(&mut channel)?;
+        }
+        let mut route = Route { own_address: channel.own_address, is_lifeline: false };
+        if is_turned_down(&answer, NOT_AUTHORIZED) {
+            let mut lifeline = locked(&self.lifeline.0);
+            if let Some(mut kept) = lifeline.take() {
+                self.journal.say("new connections are turned down, so the one that was kept open is used");
+                kept.renew(self.limit);
+                answer = send(&mut kept)?;
+                (*lifeline, route.is_lifeline) = (Some(kept), true);
+            }
+        } else if keeps_lifeline && matches!(answer, Answer::Given(_)) {
+            *locked(&self.lifeline.0) = Some(channel);
+        }
         match answer {
-            Answer::Given(reply) => Ok(reply),
+            Answer::Given(reply) => Ok((reply, route)),
             Answer::Thrown(message) => Err(Fault::Remote(message)),
             Answer::TurnedDown(why) => {
                 Err(Fault::NotSent(format!("{} turned the connection down: {why}", self.address)))
@@ -93,28 +104,11 @@ impl Caller<'_> {
         }
     }
 
-    fn on_trust<T: Message + Default>(
-        &self,
-        method: &str,
-        request: &dyn Fn(&str) -> Vec<u8>,
-    ) -> Result<Answer<T>, Fault> {
-        let mut connection = self.connect()?;
-        let [context, call] = frames(Some(self.user), method, request(self.user));
-        let sent = connection.send(&[SIMPLE_GREETING, &context, &call].concat());
-        sent.and_then(|()| read_answer(&mut connection)).map_err(|error| Fault::Lost(self.in_words(error)))
-    }
-
-    fn with_kerberos<T: Message + Default>(
-        &self,
-        method: &str,
-        request: &dyn Fn(&str) -> Vec<u8>,
-    ) -> Result<Answer<T>, Fault> {
-        let session = Session::begin(self.connect()?, self.kerberos);
-        let mut session = session.map_err(|error| Fault::NotSent(self.in_words(error)))?;
-        let us = self.kerberos.short_name().unwrap_or_default();
-        self.journal.say(format!("signed in by Kerberos as {us}, with protection {}", session.protection));
-        let sent = frames(None, method, request(&us)).iter().try_for_each(|frame| session.send(frame));
-        sent.and_then(|()| read_answer(&mut session)).map_err(|error| Fault::Lost(self.in_words(error)))
+    fn sign_in(&self) -> Result<Channel, Fault> {
+        let signed_in = Channel::with_kerberos(self.connect()?, self.kerberos);
+        let (channel, protection) = signed_in.map_err(|error| Fault::NotSent(self.in_words(error)))?;
+        self.journal.say(format!("signed in by Kerberos as {}, with protection {protection}", channel.user));
+        Ok(channel)
     }
 
     fn connect(&self) -> Result<Connection, Fault> {
@@ -130,15 +124,4 @@ impl Caller<'_> {
             _ => format!("{address}: {error}"),
         }
     }
-}
-
-/// The connection's context, and its one call.
-fn frames(user: Option<&str>, method: &str, request: Vec<u8>) -> [Vec<u8>; 2] {
-    let client_id: Vec<u8> = [0, 1].iter().flat_map(|half| RandomState::new().hash_one(half).to_be_bytes()).collect();
-    let context = ConnectionContext { user: user.map(|name| User { name: name.into() }), protocol: PROTOCOL.into() };
-    let method = Method { name: method.into(), protocol: PROTOCOL.into(), protocol_version: 1 };
-    [
-        frame(CONTEXT_CALL_ID, &client_id, &[context.encode_length_delimited_to_vec()]),
-        frame(0, &client_id, &[method.encode_length_delimited_to_vec(), request]),
-    ]
 }

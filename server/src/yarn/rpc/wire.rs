@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{IpAddr, TcpStream, ToSocketAddrs};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use prost::Message;
@@ -45,8 +46,13 @@ pub enum Answer<T> {
 
 /// `messages` are each preceded by their length. A negative `call_id` is one of the protocol's own.
 pub fn frame(call_id: i32, client_id: &[u8], messages: &[Vec<u8>]) -> Vec<u8> {
-    let header =
-        CallHeader { kind: 2, operation: 0, call_id, client_id: client_id.into(), retry_count: call_id.signum() };
+    let header = CallHeader {
+        kind: 2,
+        operation: 0,
+        call_id,
+        client_id: client_id.into(),
+        retry_count: call_id.min(0).signum(),
+    };
     let body = [header.encode_length_delimited_to_vec(), messages.concat()].concat();
     [&(body.len() as u32).to_be_bytes()[..], &body].concat()
 }
@@ -74,12 +80,22 @@ pub fn read_answer<T: Message + Default>(source: &mut impl Read) -> io::Result<A
 /// A connection whose limit is on the whole call, however slowly the bytes come.
 pub struct Connection {
     stream: TcpStream,
-    deadline: Instant,
+    pub deadline: Deadline,
+}
+
+/// Shared, so that it can be renewed for a further call while a session owns the connection.
+#[derive(Clone)]
+pub struct Deadline(Arc<Mutex<Instant>>);
+
+impl Deadline {
+    pub fn renew(&self, limit: Duration) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now() + limit;
+    }
 }
 
 impl Connection {
     pub fn open(address: &str, limit: Duration) -> io::Result<Self> {
-        let deadline = Instant::now() + limit;
+        let deadline = Deadline(Arc::new(Mutex::new(Instant::now() + limit)));
         let mut stream = Err(ErrorKind::AddrNotAvailable.into());
         for socket in address.to_socket_addrs()? {
             stream = stream.or_else(|_: io::Error| TcpStream::connect_timeout(&socket, limit.min(CONNECT_LIMIT)));
@@ -91,8 +107,13 @@ impl Connection {
         Ok(self.stream.peer_addr()?.ip())
     }
 
+    pub fn own_address(&self) -> Option<IpAddr> {
+        Some(self.stream.local_addr().ok()?.ip().to_canonical())
+    }
+
     pub fn time_left(&self) -> io::Result<Duration> {
-        let left = self.deadline.saturating_duration_since(Instant::now());
+        let deadline = *self.deadline.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let left = deadline.saturating_duration_since(Instant::now());
         if left.is_zero() { Err(ErrorKind::TimedOut.into()) } else { Ok(left) }
     }
 

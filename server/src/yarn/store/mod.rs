@@ -59,6 +59,24 @@ impl YarnFile {
         locked(&self.store.kind).clone().filter(|_| self.rest.is_some())
     }
 
+    /// When the store loses what is applied to it, if it does.
+    pub(super) fn why_store_forgets(&self) -> Option<String> {
+        let is_on_local_disk = || {
+            let site = self.surroundings.polled_site().unwrap_or_default();
+            let path = site.get("yarn.scheduler.configuration.fs.path");
+            site.has_yarn_site && path.is_none_or(|path| path.trim().starts_with("file:"))
+        };
+        let why = match (self.store_kind()?.as_str(), self.pair.members > 1) {
+            ("memory", _) => "The store is in memory, so a restart or a failover loses every change.",
+            ("leveldb", true) => "Each ResourceManager has its own store, so a failover reverts every change.",
+            ("fs", true) if is_on_local_disk() => {
+                "The store is at a local path. Unless the ResourceManagers share that path, a failover reverts every change."
+            }
+            _ => return None,
+        };
+        Some(why.into())
+    }
+
     /// The store as it was last read, without waiting. `None` if the file is what counts.
     pub(super) fn stored(&self) -> Option<Result<Content>> {
         self.store_kind()?;

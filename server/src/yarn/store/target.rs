@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use queuewright_app::protocol::{Ending, Outcome, Refresh};
+use queuewright_app::protocol::{AclPreview, Ending, Outcome, Refresh};
 use queuewright_core::workbench::{
     Confirmation, Hadoop, Observation, PREFIX, Scheduler, StoreTerms, StoreValues, Verdict, count, quoted,
     store_mutation,
@@ -181,13 +181,28 @@ impl Target for StoreTarget {
     fn activate(&mut self, refresh: Refresh, stretch: u32, journal: &Journal) -> Reply {
         match refresh {
             Refresh::Queues => self.send(stretch, journal).unwrap_or_else(Reply::NotTaken),
-            // Our groups decide whether the new list would lock us out.
-            Refresh::AdminAcls => match self.file.identify(journal) {
-                Ok(()) => self.file.activate(refresh, stretch, journal),
-                Err(obstacle) => Reply::NotTaken(obstacle),
-            },
-            Refresh::ServiceAcls => self.file.activate(refresh, stretch, journal),
+            Refresh::AdminAcls | Refresh::ServiceAcls => self.file.activate(refresh, stretch, journal),
         }
+    }
+
+    fn inspect_acls(&mut self, refresh: Refresh, journal: &Journal) -> Result<AclPreview, Ending> {
+        self.file.inspect_acls(refresh, journal)
+    }
+
+    fn probe_access(&mut self, journal: &Journal) -> Result<(), Ending> {
+        self.file.probe_access(journal)
+    }
+
+    fn why_rules_are_lacking(&self) -> Option<String> {
+        self.file.why_rules_are_lacking()
+    }
+
+    fn why_not_lasting(&self) -> Option<String> {
+        self.yarn.why_store_forgets()
+    }
+
+    fn unexpanded(&self) -> Vec<Observation> {
+        self.file.unexpanded()
     }
 
     fn look(&mut self, journal: &Journal) -> bool {

@@ -1,6 +1,7 @@
 //! A scratch configuration directory, and the binary run on it.
 
 mod people;
+mod resource_manager;
 mod server;
 mod stand_in;
 
@@ -15,6 +16,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub use people::{Visitor, password_of};
+pub use resource_manager::{FORCE, HADOOP, ResourceManager, hadoop_version};
 pub use server::{Reply, Server};
 pub use stand_in::{Behaviour, StandIn};
 

@@ -39,6 +39,7 @@ pub struct State {
     pub is_standby: bool,
     /// Every admin call fails with this message.
     pub objection: Option<&'static str>,
+    pub version: Option<&'static str>,
     pub store: Option<&'static str>,
     /// Of every user.
     pub groups: Vec<String>,
@@ -112,9 +113,10 @@ impl StandIn {
             BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
         let asks = |fragment: &str| head.first().is_some_and(|line| line.contains(fragment));
         let state = self.state();
+        let version = state.version.unwrap_or("3.3.6");
         let body = match () {
             _ if asks("/info") && state.is_standby => json!({"clusterInfo": {"haState": "STANDBY"}}),
-            _ if asks("/info") => json!({"clusterInfo": {"haState": "ACTIVE", "resourceManagerVersion": "3.3.6"}}),
+            _ if asks("/info") => json!({"clusterInfo": {"haState": "ACTIVE", "resourceManagerVersion": version}}),
             _ if asks("/cluster/scheduler") && state.hides_queues => json!({}),
             _ if asks("/cluster/scheduler") => json!({"scheduler": {"schedulerInfo": queue(&state, "root")}}),
             _ if asks("store.class") => json!({"property": {"value": state.store.unwrap_or("file")}}),

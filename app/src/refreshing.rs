@@ -1,0 +1,74 @@
+//! Refreshes with no change to the file. An ACL refresh first shows the lists that it would load.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::protocol::{AclPreview, Refresh, Refusal, Run};
+use crate::review::{acl_lists, preview_of, steps};
+use crate::state::{Draft, Session};
+use crate::widgets::button;
+use crate::{api, browser};
+
+pub fn section() -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    let (run, asked, is_busy) = (RwSignal::new(None::<Run>), RwSignal::new(None::<Refresh>), RwSignal::new(false));
+    let follow = async move |refresh: Refresh, confirmed: Vec<String>| -> Result<(), Refusal> {
+        let mut latest = api::refresh(vec![refresh], confirmed).await?;
+        while run.try_set(Some(latest.clone())).is_none() && latest.ending.is_none() {
+            browser::sleep(200).await;
+            latest = api::run(latest.id).await?;
+        }
+        session.poll().await;
+        Ok(())
+    };
+    let start = move |refresh: Refresh, confirmed: Vec<String>| {
+        if is_busy.get_untracked() {
+            return;
+        }
+        is_busy.set(true);
+        asked.set(None);
+        spawn_local(async move {
+            draft.refusal.set(follow(refresh, confirmed).await.err().map(|refusal| refusal.0));
+            is_busy.try_set(false);
+        });
+    };
+    let offer = move |refresh: Refresh| match refresh {
+        Refresh::Queues => button("", refresh.title(), move || start(refresh, Vec::new())),
+        _ => button("", format!("{}…", refresh.title()), move || {
+            run.set(None);
+            asked.set(Some(refresh));
+        }),
+    };
+    let preview = Memo::new(move |_| preview_of(session, asked.get()?));
+    let question = move |preview: AclPreview| {
+        let (refresh, id, can_run) = (preview.refresh, preview.pinned_id(), preview.obstacle.is_none());
+        let sentence = can_run.then(|| view! { <p>{preview.confirmation().sentence}</p> });
+        view! {
+            <div class="stack" role="group" aria-label=refresh.title()>
+                <h3>{refresh.title()}</h3>
+                {acl_lists(preview)}
+                {sentence}
+                <div class="row">
+                    {can_run.then(|| button("primary", "Confirm and refresh", move || start(refresh, vec![id.clone()])))}
+                    {button("quiet", "Cancel", move || asked.set(None))}
+                </div>
+            </div>
+        }
+    };
+    let result = |run: Run| {
+        let ending = run.ending.map(|ending| view! { <p role="status"><b>{ending.headline}</b>" "{ending.detail}</p> });
+        view! { {ending} {steps(&run.steps)} }
+    };
+    let status = session.status.get_untracked();
+    let source = if status.store.is_some() { "in its store" } else { "on disk" };
+    view! {
+        <section class="section stack">
+            <h2>"Refresh without a change"</h2>
+            <p class="muted">"The ResourceManager reads what is "{source}" now. Your draft is not sent. Queuewright signs in to the ResourceManager as "{status.rm_user}"."</p>
+            <div class="row wrap">{status.refreshes.into_iter().map(offer).collect_view()}</div>
+            {move || preview.get().map(question)}
+            {move || run.get().map(result)}
+        </section>
+    }
+    .into_any()
+}

@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::protocol::{AclPreview, Refresh, Refusal, Run};
+use crate::protocol::{Refresh, Refusal, Run};
 use crate::review::{acl_lists, preview_of, steps};
 use crate::state::{Draft, Session};
-use crate::widgets::button;
+use crate::widgets::{button, dialog};
 use crate::{api, browser};
 
 pub fn section() -> AnyView {
@@ -26,7 +26,6 @@ pub fn section() -> AnyView {
             return;
         }
         is_busy.set(true);
-        asked.set(None);
         spawn_local(async move {
             draft.refusal.set(follow(refresh, confirmed).await.err().map(|refusal| refusal.0));
             is_busy.try_set(false);
@@ -34,26 +33,17 @@ pub fn section() -> AnyView {
     };
     let offer = move |refresh: Refresh| match refresh {
         Refresh::Queues => button("", refresh.title(), move || start(refresh, Vec::new())),
-        _ => button("", format!("{}…", refresh.title()), move || {
-            run.set(None);
-            asked.set(Some(refresh));
-        }),
+        _ => button("", format!("{}…", refresh.title()), move || asked.set(Some(refresh))),
     };
     let preview = Memo::new(move |_| preview_of(session, asked.get()?));
-    let question = move |preview: AclPreview| {
-        let (refresh, id, can_run) = (preview.refresh, preview.pinned_id(), preview.obstacle.is_none());
-        let sentence = can_run.then(|| view! { <p>{preview.confirmation().sentence}</p> });
-        view! {
-            <div class="stack" role="group" aria-label=refresh.title()>
-                <h3>{refresh.title()}</h3>
-                {acl_lists(preview)}
-                {sentence}
-                <div class="row">
-                    {can_run.then(|| button("primary", "Confirm and refresh", move || start(refresh, vec![id.clone()])))}
-                    {button("quiet", "Cancel", move || asked.set(None))}
-                </div>
-            </div>
-        }
+    let question = move |refresh: Refresh| {
+        let submit = Callback::new(move |()| {
+            let preview = preview.get().filter(|preview| preview.obstacle.is_none());
+            start(refresh, vec![preview.ok_or("This refresh cannot be run until its lists are known.")?.pinned_id()]);
+            Ok(())
+        });
+        let lists = (move || preview.get().map(acl_lists)).into_any();
+        dialog(refresh.title().into(), lists, "Load these lists", submit, Callback::new(move |()| asked.set(None)))
     };
     let result = |run: Run| {
         let ending = run.ending.map(|ending| view! { <p role="status"><b>{ending.headline}</b>" "{ending.detail}</p> });
@@ -66,7 +56,7 @@ pub fn section() -> AnyView {
             <h2>"Refresh without a change"</h2>
             <p class="muted">"The ResourceManager reads what is "{source}" now. Your draft is not sent. Queuewright signs in to the ResourceManager as "{status.rm_user}"."</p>
             <div class="row wrap">{status.refreshes.into_iter().map(offer).collect_view()}</div>
-            {move || preview.get().map(question)}
+            {move || asked.get().map(question)}
             {move || run.get().map(result)}
         </section>
     }

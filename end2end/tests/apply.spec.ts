@@ -106,7 +106,7 @@ test("an apply ends though the page is closed, and refreshes run alone", async (
   await expect(button(next, "No changes")).toBeVisible();
   await button(next, "Refresh service ACLs…").click();
   await expect(next.getByText("Service authorization is off")).toBeVisible();
-  await button(next, "Confirm and refresh").click();
+  await button(next, "Load these lists").click();
   await expect(next.locator(".steps > li", { hasText: "service ACLs" })).toContainText("Skipped");
 });
 

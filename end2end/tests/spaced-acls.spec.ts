@@ -113,6 +113,7 @@ test("pasted as key=value lines, and followed by the two ACL refreshes", async (
     await page.getByLabel("Refresh admin ACLs").check();
     await page.getByLabel("The cluster's admins will be: everyone.").check();
     setAdmins(`${ADMIN},user`);
+    await expect(page.locator(".acl-lists")).toBeInViewport();
     await expect(page.locator(".acl-lists")).toContainText(`only users ${ADMIN} and user`);
     await expect(applyButton(page), "the agreement was to another list").toBeDisabled();
     await expectNoAxeViolations(page);
@@ -131,7 +132,7 @@ test("pasted as key=value lines, and followed by the two ACL refreshes", async (
       await button(page, "Refresh service ACLs…").dblclick();
       await expect(page.locator(".acl-lists")).toContainText(`only user ${list}`);
       await expectNoAxeViolations(page);
-      await button(page, "Confirm and refresh").click();
+      await button(page, "Load these lists").click();
       await expect(page.getByRole("complementary").getByRole("status").first()).toContainText(words);
     }
     expect((await doctor(server.cluster, ["--rm-user", "user"])).checks.admin.detail).toContain("not authorized");

@@ -1,7 +1,7 @@
 //! The refreshes of the admin and service ACLs, as an admin reviews them.
 
+use queuewright_core::workbench::Confirmation;
 use queuewright_core::workbench::yarn::ClusterList;
-use queuewright_core::workbench::{Confirmation, quoted};
 use serde::{Deserialize, Serialize};
 
 use super::Refresh;
@@ -43,7 +43,7 @@ impl AclPreview {
             },
             _ => Confirmation {
                 id: "refresh-service-acls",
-                sentence: "These service lists will decide who may connect to the ResourceManager.".into(),
+                sentence: "The service ACLs that are shown will decide who may connect to the ResourceManager.".into(),
             },
         }
     }
@@ -60,7 +60,7 @@ impl AclPreview {
     /// The file, the lists and the remarks, for a terminal or a log.
     pub fn lines(&self) -> Vec<String> {
         let line = |list: &ClusterList| match &list.value {
-            Some(value) => format!("{} is {}: {}.", list.key, quoted(value), list.in_words()),
+            Some(value) => format!("{} is {value:?}: {}.", list.key, list.in_words()),
             None => format!("{} is not set: {}.", list.key, list.in_words()),
         };
         let head = format!("\"{}\" loads these lists from {}:", self.refresh.title(), self.file);

@@ -1,11 +1,12 @@
 //! The lists that a refresh of the admin or service ACLs would load, and the review's tick boxes for the two.
 
+use leptos::html::Div;
 use leptos::prelude::*;
 use queuewright_core::workbench::yarn::ClusterList;
 
 use crate::protocol::{AclPreview, Refresh};
 use crate::state::Session;
-use crate::widgets::{notice, value_chip};
+use crate::widgets::{card, notice, value_chip};
 
 pub fn preview_of(session: Session, refresh: Refresh) -> Option<AclPreview> {
     session.status.read().acl_previews.iter().find(|preview| preview.refresh == refresh).cloned()
@@ -17,35 +18,50 @@ pub fn acl_lists(preview: AclPreview) -> AnyView {
     }
     let row = |list: ClusterList| {
         let (value, words) = (value_chip(list.value.as_deref(), false), list.in_words());
-        view! { <dt><code>{list.key}</code></dt><dd>{value}" "{words}</dd> }
+        view! { <tr><th scope="row"><code>{list.key}</code></th><td>{value}</td><td>{words}</td></tr> }
     };
     let remarks = preview.remarks.into_iter().map(|remark| notice("warn", view! { <p>{remark}</p> }.into_any()));
     view! {
-        <div class="acl-lists stack small">
-            <p class="muted wrap">"The ResourceManager loads this from "<code>{preview.file}</code></p>
-            <dl>{preview.lists.into_iter().map(row).collect_view()}</dl>
+        <div class="acl-lists stack">
+            <p class="muted wrap">"The ResourceManager reads only "<code>{preview.file}</code></p>
             {remarks.collect_view()}
+            <table class="table table-compact table-flush">
+                <thead><tr><th>"Key"</th><th>"Value"</th><th>"Meaning"</th></tr></thead>
+                <tbody>{preview.lists.into_iter().map(row).collect_view()}</tbody>
+            </table>
         </div>
     }
     .into_any()
 }
 
-/// Each shows its lists while it is ticked.
-pub fn section(session: Session, chosen: RwSignal<Vec<Refresh>>) -> AnyView {
+/// A card for each refresh that is ticked, brought into view since its confirmation is about it.
+pub fn cards(session: Session, chosen: RwSignal<Vec<Refresh>>) -> AnyView {
+    let of = move |refresh: Refresh, title: &'static str| {
+        let preview = Memo::new(move |_| preview_of(session, refresh).filter(|_| chosen.read().contains(&refresh)));
+        let body = move |preview| {
+            let element = NodeRef::<Div>::new();
+            Effect::new(move |_| element.get().map(|body| body.scroll_into_view_with_bool(false)));
+            card(title, view! { <div class="section" node_ref=element>{acl_lists(preview)}</div> }.into_any())
+        };
+        move || preview.get().map(body)
+    };
+    let admin = of(Refresh::AdminAcls, "Also goes live: the cluster's admin list");
+    (admin, of(Refresh::ServiceAcls, "Also goes live: the service ACLs")).into_any()
+}
+
+pub fn tick_boxes(session: Session, chosen: RwSignal<Vec<Refresh>>) -> AnyView {
     let tick_box = move |refresh: Refresh| {
         let toggle = move |event| {
             let mut chosen = chosen.write();
             chosen.retain(|other| *other != refresh);
             chosen.extend(event_target_checked(&event).then_some(refresh));
         };
-        let is_ticked = Memo::new(move |_| chosen.read().contains(&refresh));
-        let preview = Memo::new(move |_| preview_of(session, refresh).filter(|_| is_ticked.get()));
+        let is_ticked = move || chosen.read().contains(&refresh);
         view! {
             <label class="row">
                 <input type="checkbox" prop:checked=is_ticked disabled=move || session.is_applying() on:change=toggle />
                 {refresh.title()}
             </label>
-            {move || preview.get().map(acl_lists)}
         }
     };
     let offered: Vec<Refresh> = session.status.read_untracked().acl_previews.iter().map(|one| one.refresh).collect();
@@ -53,7 +69,7 @@ pub fn section(session: Session, chosen: RwSignal<Vec<Refresh>>) -> AnyView {
         view! {
             <section class="section stack">
                 <div class="section-head"><h2>"Other refreshes"</h2><span class="muted small push">"A queue change needs neither"</span></div>
-                {offered.into_iter().map(tick_box).collect_view()}
+                <div class="row wrap">{offered.into_iter().map(tick_box).collect_view()}</div>
             </section>
         }
     });

@@ -29,16 +29,13 @@ pub struct Approving {
     pub other_choice: Callback<(), AnyView>,
 }
 
-pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyView {
+pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed, refreshes: RwSignal<Vec<Refresh>>) -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
     let owner = StoredValue::new(session.status.read_untracked().managed_by.clone());
     let approving = use_context::<Approving>();
     let is_export = owner.read_value().is_some();
     let draining = Memo::new(move |_| if is_export { Vec::new() } else { draft.must_drain() });
-    let choices = Choices {
-        refreshes: RwSignal::new(session.status.read_untracked().default_refreshes.clone()),
-        force_reason: RwSignal::default(),
-    };
+    let choices = Choices { refreshes, force_reason: RwSignal::default() };
     let has_errors = Memo::new(move |_| draft.count(Severity::Error) > 0 && draft.is_dirty.get());
     let acl_previews = Memo::new(move |_| {
         let chosen = choices.refreshes.read();
@@ -166,11 +163,11 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed) -> AnyV
                 {checks_section(force.into_any())}
                 {owner.get_value().map(export_section)}
                 {(!is_export && approving.is_none()).then(|| note_section("Kept with the revision"))}
+                {move || (!is_export && draft.is_dirty.get()).then(|| untrack(|| acl_refresh::tick_boxes(session, refreshes)))}
                 <section class="section stack" hidden=is_export>
                     <div class="section-head"><h2>"Steps"</h2><span class="muted small push">{promise}</span></div>
                     {step_list}
                 </section>
-                {(!is_export).then(|| acl_refresh::section(session, choices.refreshes))}
             </div>
             {move || confirmations(needed.get(), agreed)}
             <div class="pane-foot">

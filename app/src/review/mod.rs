@@ -26,7 +26,7 @@ use queuewright_core::workbench::{AccessDiff, access_diff, count, unified_patch}
 
 use crate::access::diff_list;
 use crate::browser;
-use crate::protocol::Progress;
+use crate::protocol::{Progress, Refresh};
 use crate::state::{Draft, Page, Place, Session};
 use crate::widgets::{button, finding_list};
 
@@ -104,18 +104,23 @@ pub fn page() -> AnyView {
 pub struct Review {
     access: Memo<Option<AccessDiff>>,
     unrefreshed: unrefreshed::Unrefreshed,
+    refreshes: RwSignal<Vec<Refresh>>,
 }
 
 impl Review {
     pub fn new() -> Self {
-        let draft: Draft = expect_context();
+        let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+        let defaults = move || session.status.read_untracked().default_refreshes.clone();
+        let refreshes = RwSignal::new(defaults());
+        // A tick is for one apply.
+        Effect::new(move |_| (!draft.is_dirty.get()).then(|| refreshes.set(defaults())));
         let access =
             Memo::new(move |_| draft.with_base(|base| draft.with_config(|config| access_diff(base, config))).flatten());
-        Self { access, unrefreshed: unrefreshed::Unrefreshed::new() }
+        Self { access, unrefreshed: unrefreshed::Unrefreshed::new(), refreshes }
     }
 
     pub fn apply_panel(self) -> AnyView {
-        apply::panel(self.access, self.unrefreshed)
+        apply::panel(self.access, self.unrefreshed, self.refreshes)
     }
 
     /// What depends on how things stand now is shown only while the draft `can_be_applied`.
@@ -138,6 +143,7 @@ impl Review {
         };
         view! {
             {move || draft.is_dirty.get().then(|| view! { <div class="columns">{untrack(changes::draft_changes)} {access_card(self.access)}</div> })}
+            {move || (can_be_applied.get() && draft.is_dirty.get()).then(|| untrack(|| acl_refresh::cards(session, self.refreshes)))}
             {move || can_be_applied.get().then(|| untrack(|| (self.unrefreshed.view(), replay::replay())))}
             {move || has_findings.get().then(|| view! { <section class="card problems"><div class="card-head"><h2>"Problems"</h2></div>{finding_list()}</section> })}
             {exact}

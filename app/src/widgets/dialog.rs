@@ -24,6 +24,8 @@ pub fn dialog(
             Err(reason) => refusal.set(Some(reason)),
         }
     };
+    // The second half of the double click that opened the dialog may land on its button.
+    let on_click = |event: leptos::ev::MouseEvent| _ = (event.detail() > 1).then(|| event.prevent_default());
     view! {
         <dialog class="dialog" node_ref=element aria-labelledby="dialog-title" on:close=move |_| closed.run(())>
             <form class="stack" on:submit=on_submit on:input=move |_| refusal.set(None)>
@@ -32,7 +34,7 @@ pub fn dialog(
                 {move || refusal.get().map(|reason| notice("danger", view! { <p role="alert">{reason}</p> }.into_any()))}
                 <div class="row dialog-actions">
                     {button("", "Cancel", close)}
-                    <button class="button button-primary">{action}</button>
+                    <button class="button button-primary" on:click=on_click>{action}</button>
                 </div>
             </form>
         </dialog>

@@ -27,13 +27,21 @@ pub fn account() -> AnyView {
     shown.into_any()
 }
 
+fn is_outage(session: Session, refusal: Refusal) -> bool {
+    session.outage.read().as_ref() == Some(&refusal.0)
+}
+
 pub fn is_signed_out(session: Session) -> bool {
-    session.outage.read().as_ref() == Some(&Refusal::signed_out().0)
+    is_outage(session, Refusal::signed_out()) || is_outage(session, Refusal::needs_link())
 }
 
 /// Loading a page again leads through the sign-in, whichever kind it is, and back.
 pub fn sign_in_again() -> AnyView {
-    crate::widgets::button("small primary", "Sign in again", || _ = window().location().reload())
+    let reload = |label| crate::widgets::button("small primary", label, || _ = window().location().reload());
+    match is_outage(expect_context(), Refusal::needs_link()) {
+        true => view! { <span>{Refusal::needs_link().0}</span> {reload("Paste the link")} }.into_any(),
+        false => reload("Sign in again"),
+    }
 }
 
 pub fn why_view_only(team: &Team) -> Option<&'static str> {

@@ -26,6 +26,26 @@ impl Entrance {
         self.document("Sign in", form.into_any())
     }
 
+    /// For a server with no `--auth`. The form serves whoever came by another address than the link's, as by a tunnel.
+    pub fn ask_for_link(self, next: &str) -> String {
+        let input = view! {
+            <span class="field"><input name="token" required autofocus autocomplete="off" spellcheck="false" /></span>
+        };
+        let form = view! {
+            <form class="stack" method="post" action=format!("{}/sign-in", self.prefix)>
+                <p>
+                    "At each start, "<code>"queuewright serve"</code>" prints a new link in its terminal or log. "
+                    "The link has "<code>"?token="</code>" and a secret at its end. Open that link, or paste it here."
+                </p>
+                <input type="hidden" name="next" value=next.to_owned() />
+                {labelled("Link", input.into_any())}
+                <button class="button button-primary button-large">"Open Queuewright"</button>
+                <p class="muted">"If you cannot find the link, restart the server. A draft in this browser is kept."</p>
+            </form>
+        };
+        self.document("This server needs its link", form.into_any())
+    }
+
     pub fn set_up(self, name: &str, token: &str, shortest_password: usize) -> String {
         let form = view! {
             <form class="stack" method="post" action=format!("{}/set-up", self.prefix)>

@@ -2,11 +2,16 @@ import type { Cluster } from "./cluster";
 import { type Environment, Program } from "./processes";
 import { ADMIN, type ResourceManager } from "./resource-manager";
 import { binary } from "./settings";
+import { waitFor } from "./wait";
+
+const AUTH_SETTING = /^(--(auth|no-auth|config)\b|QUEUEWRIGHT_(AUTH|NO_AUTH|CONFIG)$)/;
 
 export interface ServerOptions {
   /** Added to `queuewright serve FILE`. */
   args?: string[];
   env?: Environment;
+  /** Whether it asks for its secret link, as by default. Otherwise a server with no `--auth` gets `--no-auth`. */
+  secretLink?: boolean;
   /** Another build of queuewright. */
   binary?: string;
 }
@@ -40,6 +45,9 @@ export class Server {
   readonly write = (text: string | Buffer): void => this.cluster.write(text);
   readonly log = (): string => this.runs.map((program) => program.output).join("");
 
+  /** The link that its last start printed. */
+  readonly link = (): Promise<string> => printedLink(this.runs.at(-1));
+
   /** Gives the exit status. SIGKILL stands in for a crash. */
   readonly stop = async (signal?: NodeJS.Signals): Promise<number | null> =>
     (await this.runs.at(-1)?.stop(signal)) ?? null;
@@ -47,7 +55,9 @@ export class Server {
   /** Stops the server if it runs, and starts it with the same port and data directory. */
   readonly restart = async (): Promise<void> => {
     await this.stop();
-    const { args = [], env } = this.options;
+    const { args: given = [], env, secretLink } = this.options;
+    const choosesAuth = [...given, ...Object.keys(env ?? {})].some((name) => AUTH_SETTING.test(name));
+    const args = secretLink || choosesAuth ? given : [...given, "--no-auth"];
     const program = new Program(
       this.options.binary ?? binary,
       ["serve", this.file, "--listen", `127.0.0.1:${this.port}`, "--data-dir", this.cluster.dataDir, ...args],
@@ -57,6 +67,10 @@ export class Server {
     this.runs.push(program);
     await program.ready(() => isHealthy(this.url));
   };
+}
+
+export function printedLink(server: Program | undefined): Promise<string> {
+  return waitFor("the server's link", () => Promise.resolve(/^Serving .* at (\S+)\n/m.exec(server?.output ?? "")?.[1]));
 }
 
 export async function isHealthy(url: string): Promise<boolean> {

@@ -81,6 +81,42 @@ test("a session that ends costs no draft", async ({ page, start, allowConsoleErr
   expect(server.read()).toContain("root.default.maximum-capacity");
 });
 
+test("the printed link lets one browser in, and a restart costs no draft", async ({
+  page,
+  start,
+  allowConsoleError,
+}) => {
+  allowConsoleError(/status of 401|ERR_CONNECTION|ERR_EMPTY_RESPONSE/);
+  const server = await start({ xml: SMALL, secretLink: true, args: ["--path-prefix", "/q"] });
+  expect((await page.goto(server.url))?.status()).toBe(401);
+  await expect(page.getByRole("heading", { name: "This server needs its link" })).toBeVisible();
+  await expectNoAxeViolations(page);
+  const first = await server.link();
+  await open(page, first);
+  await expect(page).toHaveURL(`${server.url}/q/`);
+  await reviewLimit(page, "root.default", 50);
+
+  await server.restart();
+  const advice = page.getByRole("alert").filter({ hasText: "Open the link that the server printed" });
+  await expect(advice).toContainText("Your draft is kept");
+  const otherTab = await page.context().newPage();
+  await open(otherTab, await server.link());
+  await otherTab.close();
+  await expect(advice).toHaveCount(0);
+
+  await server.restart();
+  await field(page, "Note").fill("Typed after the restart");
+  await button(page, "Paste the link").click();
+  for (const link of [first, await server.link()]) {
+    await page.getByLabel("Link").fill(link);
+    await button(page, "Open Queuewright").click();
+    if (link === first) await expect(page.getByRole("alert")).toContainText("earlier start");
+  }
+  await expect(field(page, "Note")).toHaveValue("Typed after the restart");
+  await expect(await apply(page)).toContainText("written");
+  expect(server.read()).toContain("root.default.maximum-capacity");
+});
+
 test("a viewer is offered no way to change anything, and is told why", async ({ page, start }) => {
   const xml = SMALL.replace("</configuration>", compact({ "root.etl.capacty": 1 }).replace(/^[^]*<configuration>/, ""));
   const server = await start({ xml, args: ["--read-only"] });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, open, properties, test } from "../harness/fixtures";
 import { freePorts } from "../harness/ports";
 import { outputOf, Program, run } from "../harness/processes";
+import { printedLink } from "../harness/server";
 import { binary } from "../harness/settings";
 
 test.use({ ignoreHTTPSErrors: true });
@@ -45,7 +46,8 @@ test("it serves HTTPS from a settings file, and takes up a renewed certificate",
     await server.ready(() => isSignedBy(url, first));
     expect((await run(binary, ["health", "--config", config])).status).toBe(0);
     expect((await run(binary, ["health", "--listen", listen])).status).toBe(1);
-    await open(page, url);
+    await open(page, await printedLink(server));
+    expect(await page.context().cookies()).toMatchObject([{ secure: true }]);
     await page.close();
 
     writeFileSync(key, "half written");

@@ -9,6 +9,7 @@ use super::Refusal;
 
 const FORBIDDEN: &str = "Not allowed: ";
 const SIGNED_OUT: &str = "You are not signed in.";
+const NEEDS_LINK: &str = "Open the link that the server printed at its last start.";
 
 /// Each may do all that the one before it may.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -55,6 +56,7 @@ pub struct Actor {
 pub enum ActorKind {
     /// Or a token that a person owns.
     Person,
+    /// Also a token whose owner the server does not know.
     OwnerlessToken,
     /// The token of another server's `--mirror`.
     Mirror,
@@ -95,7 +97,7 @@ pub fn is_same_person(one: &str, other: &str) -> bool {
     person(one) == person(other)
 }
 
-/// A refusal travels as its sentence alone, so the two kinds that callers tell apart are known by their words.
+/// A refusal travels as its sentence alone, so the kinds that callers tell apart are known by their words.
 impl Refusal {
     /// This actor may not, however often they try.
     pub fn forbidden(why: impl fmt::Display) -> Self {
@@ -108,5 +110,10 @@ impl Refusal {
 
     pub fn signed_out() -> Self {
         Self(SIGNED_OUT.into())
+    }
+
+    /// Signed out of a server that has no `--auth`.
+    pub fn needs_link() -> Self {
+        Self(NEEDS_LINK.into())
     }
 }

@@ -30,6 +30,7 @@ impl Team {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SignIn {
+    /// People are not told apart: the server has a secret link, or lets everyone in.
     #[default]
     None,
     /// With a password, so there is a session to end.

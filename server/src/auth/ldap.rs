@@ -4,20 +4,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use axum::http::Uri;
 use clap::builder::BoolishValueParser;
 use ldap3::{LdapConn, LdapConnSettings, Scope, SearchEntry, ldap_escape};
+use queuewright_app::protocol::Role;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use serde::{Deserialize, Serialize};
 
+use super::Grants;
+use super::replicas::Replicas;
 use super::secrets::is_person_name;
 use crate::files::{read_secret, without_bom};
 use crate::http::{crypto, is_loopback};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
+const NO_SUCH_OBJECT: u32 = 32;
 const INVALID_CREDENTIALS: u32 = 49;
 /// Where directories record that a password was changed, or an account disabled.
 const STAMP_ATTRIBUTES: [&str; 4] = ["pwdChangedTime", "pwdLastSet", "userAccountControl", "nsAccountLock"];
@@ -52,10 +56,10 @@ pub struct LdapFlags {
     /// What a user's entry must also match
     #[arg(long, value_name = "FILTER", env = "QUEUEWRIGHT_LDAP_USER_FILTER", default_value = "(objectClass=*)")]
     ldap_user_filter: String,
-    /// Where groups are searched for [default: --ldap-user-base]
+    /// Where the groups are that have a role by their plain name (cn). A group given by its DN needs no base
     #[arg(long, value_name = "DN", env = "QUEUEWRIGHT_LDAP_GROUP_BASE")]
     ldap_group_base: Option<String>,
-    /// Finds the groups of the user with this {dn} and {name}. A group is known by its cn
+    /// Finds the groups of the user with this {dn} and {name}
     #[arg(long, value_name = "FILTER", env = "QUEUEWRIGHT_LDAP_GROUP_FILTER")]
     #[arg(default_value = "(|(member={dn})(uniqueMember={dn})(memberUid={name}))")]
     ldap_group_filter: String,
@@ -67,7 +71,7 @@ pub struct LdapFlags {
 pub struct Directory {
     flags: LdapFlags,
     user_base: String,
-    settings: LdapConnSettings,
+    replicas: Replicas,
 }
 
 /// What the directory says of a user. Sessions store it.
@@ -76,9 +80,19 @@ pub struct Entry {
     pub dn: String,
     /// As the directory spells it, whatever was typed.
     pub name: String,
+    /// The cn of each of their groups under the group base.
     pub groups: Vec<String>,
+    /// Those DNs of the grants that are this user, or one of their groups.
+    #[serde(default)]
+    pub matched_dns: Vec<String>,
     /// Changes with the password, where the directory tells.
     pub stamp: Vec<String>,
+}
+
+impl Entry {
+    pub fn role(&self, grants: &Grants) -> Option<Role> {
+        grants.role_of(&self.name, &self.groups, &self.matched_dns)
+    }
 }
 
 fn values(entry: &SearchEntry, attribute: &str) -> Vec<String> {
@@ -103,8 +117,19 @@ fn search(connection: &mut LdapConn, base: &str, filter: &str, attributes: &[&st
     Ok(entries.into_iter().filter(|entry| !entry.is_ref()).map(SearchEntry::construct).collect())
 }
 
+/// The entry at `dn`, if there is one and it matches. Only the directory knows which spellings of a DN are equal.
+fn entry_at(connection: &mut LdapConn, dn: &str, filter: &str) -> Result<Option<SearchEntry>> {
+    let found = connection.with_timeout(TIME_LIMIT).search(dn, Scope::Base, filter, ["1.1"]);
+    let entries = found.and_then(|found| match found.1.rc {
+        NO_SUCH_OBJECT => Ok(Vec::new()),
+        _ => found.non_error().map(|(entries, _)| entries),
+    });
+    let entries = entries.with_context(|| format!("The search of {dn} failed"))?;
+    Ok(entries.into_iter().find(|entry| !entry.is_ref()).map(SearchEntry::construct))
+}
+
 impl Directory {
-    pub fn new(flags: LdapFlags) -> Result<Self> {
+    pub fn new(flags: LdapFlags, grants: &Grants) -> Result<Self> {
         ensure!(!flags.ldap_url.is_empty(), "--auth ldap needs --ldap-url.");
         for url in &flags.ldap_url {
             let (Some(scheme @ ("ldap" | "ldaps")), Some(host)) = (url.scheme_str(), url.host()) else {
@@ -125,7 +150,13 @@ impl Directory {
             settings = settings.set_config(trusting(ca).with_context(|| format!("{} cannot be used", ca.display()))?);
         }
         let user_base = flags.ldap_user_base.clone().context("--auth ldap needs --ldap-user-base.")?;
-        let directory = Self { flags, user_base, settings };
+        if let (Some(name), None) = (grants.group_names().next(), &flags.ldap_group_base) {
+            bail!(
+                "Anyone who can create a group named {name} would get its role. Give the group's whole DN, such as \
+                 cn={name},ou=groups,dc=example,dc=com, or give --ldap-group-base."
+            );
+        }
+        let directory = Self { replicas: Replicas::new(flags.ldap_url.clone(), settings), flags, user_base };
         directory.bind_password()?;
         let filters = [
             ("--ldap-user-attribute or --ldap-user-filter", directory.user_filter("name")),
@@ -156,38 +187,45 @@ impl Directory {
         parts.collect::<Vec<_>>().join(&ldap_escape(dn))
     }
 
-    /// The first replica that answers, bound as the one who searches.
-    fn connect(&self) -> Result<LdapConn> {
-        let mut faults = Vec::new();
-        let reached = self.flags.ldap_url.iter().find_map(|url| {
-            let connection = LdapConn::with_settings(self.settings.clone(), &url.to_string());
-            connection.map_err(|error| faults.push(format!("{url} cannot be reached: {error}"))).ok()
-        });
-        let mut connection = reached.ok_or_else(|| anyhow!(faults.join("; ")))?;
+    fn bind_as_searcher(&self, connection: &mut LdapConn) -> Result<()> {
         if let Some((dn, password)) = self.flags.ldap_bind_dn.as_ref().zip(self.bind_password()?) {
             let bound = connection.with_timeout(TIME_LIMIT).simple_bind(dn, &password);
             bound.and_then(|bound| bound.success()).with_context(|| format!("The bind as {dn} failed"))?;
         }
-        Ok(connection)
+        Ok(())
     }
 
     /// `None` unless exactly one user has this name.
-    pub fn find(&self, name: &str) -> Result<Option<Entry>> {
-        let (mut connection, attribute) = (self.connect()?, &*self.flags.ldap_user_attribute);
+    pub fn find(&self, name: &str, grants: &Grants) -> Result<Option<Entry>> {
+        self.replicas.ask(|connection| self.find_at(connection, name, grants))
+    }
+
+    fn find_at(&self, connection: &mut LdapConn, name: &str, grants: &Grants) -> Result<Option<Entry>> {
+        self.bind_as_searcher(connection)?;
+        let (attribute, is_user) = (&*self.flags.ldap_user_attribute, self.user_filter(name));
         let wanted = [&[attribute][..], &STAMP_ATTRIBUTES].concat();
-        let [user] = &search(&mut connection, &self.user_base, &self.user_filter(name), &wanted)?[..] else {
-            return Ok(None);
-        };
+        let [user] = &search(connection, &self.user_base, &is_user, &wanted)?[..] else { return Ok(None) };
         // Always the same one of several names, so that nobody can be their own second person.
         let Some(name) = values(user, attribute).into_iter().min().filter(|name| is_person_name(name)) else {
             return Ok(None);
         };
-        let base = self.flags.ldap_group_base.as_ref().unwrap_or(&self.user_base);
-        let groups = search(&mut connection, base, &self.group_filter(&user.dn, &name), &["cn"])?;
+        let has_member = self.group_filter(&user.dn, &name);
+        let groups = match &self.flags.ldap_group_base {
+            Some(base) => search(connection, base, &has_member, &["cn"])?,
+            None => Vec::new(),
+        };
+        let mut matched_dns = Vec::new();
+        for dn in grants.user_dns() {
+            matched_dns.extend(entry_at(connection, dn, &is_user)?.filter(|at| at.dn == user.dn).map(|_| dn.clone()));
+        }
+        for dn in grants.group_dns() {
+            matched_dns.extend(entry_at(connection, dn, &has_member)?.map(|_| dn.clone()));
+        }
         Ok(Some(Entry {
             dn: user.dn.clone(),
             name,
             groups: groups.iter().flat_map(|group| values(group, "cn")).collect(),
+            matched_dns,
             stamp: STAMP_ATTRIBUTES.iter().flat_map(|attribute| values(user, attribute)).collect(),
         }))
     }
@@ -197,7 +235,9 @@ impl Directory {
         if password.is_empty() {
             return Ok(false);
         }
-        let bound = self.connect()?.with_timeout(TIME_LIMIT).simple_bind(&user.dn, password)?;
-        Ok(bound.rc != INVALID_CREDENTIALS && bound.success().map(|_| true)?)
+        self.replicas.ask(|connection| {
+            let bound = connection.with_timeout(TIME_LIMIT).simple_bind(&user.dn, password)?;
+            Ok(bound.rc != INVALID_CREDENTIALS && bound.success().map(|_| true)?)
+        })
     }
 }

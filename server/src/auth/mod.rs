@@ -1,12 +1,15 @@
-//! Works out who a request is from: a token, a trusted proxy's headers, or a session.
+//! Works out who a request is from: a token, the secret link, a trusted proxy's headers, or a session.
 
 mod grants;
 mod ldap;
+mod link;
 mod proxy;
+mod replicas;
 pub mod secrets;
 mod sessions;
 mod set_up;
 mod throttle;
+mod tokens;
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -19,13 +22,15 @@ use queuewright_app::protocol::{Actor, Role};
 
 pub use grants::Grants;
 pub use ldap::{Directory, LdapFlags};
+pub use link::SecretLink;
 pub use proxy::Proxy;
 pub use sessions::Failure;
 
 use crate::service::Service;
-use crate::store::Event;
-use secrets::{TOKEN_PREFIX, fingerprint};
+use crate::store::{Event, Store};
+use secrets::TOKEN_PREFIX;
 use throttle::Throttle;
+use tokens::Owner;
 
 /// How many refusals of strangers at one address are recorded in one window of the throttle.
 const STRANGER_EVENTS: u32 = 10;
@@ -35,8 +40,10 @@ const ACTOR_EVENTS: u32 = 300;
 
 /// The ways in that a server offers.
 pub struct Ways {
-    /// With no sign-in, the name of whoever asks.
-    pub anyone: Option<String>,
+    /// With no `--auth`, the name of whoever is let in.
+    pub sole_user: Option<String>,
+    /// What the sole user must show, unless everyone is let in.
+    pub link: Option<SecretLink>,
     pub has_accounts: bool,
     pub directory: Option<Directory>,
     pub proxy_names_users: bool,
@@ -51,6 +58,8 @@ pub struct Gate {
     throttle: Throttle,
     /// When each directory session was last held against the directory.
     rechecked: Mutex<HashMap<String, Instant>>,
+    /// What the directory last said of each token's owner, and when.
+    owners: Mutex<HashMap<String, (Instant, Owner)>>,
     /// The fingerprint of the set-up link's secret, until it is used, and when it was made.
     set_up: Mutex<Option<(String, Instant)>>,
 }
@@ -76,7 +85,14 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
 
 impl Gate {
     pub fn new(service: Arc<Service>, ways: Ways) -> Self {
-        Self { service, ways, throttle: Throttle::default(), rechecked: Mutex::default(), set_up: Mutex::default() }
+        Self {
+            service,
+            ways,
+            throttle: Throttle::default(),
+            rechecked: Mutex::default(),
+            owners: Mutex::default(),
+            set_up: Mutex::default(),
+        }
     }
 
     pub fn takes_passwords(&self) -> bool {
@@ -87,38 +103,37 @@ impl Gate {
         self.ways.proxy.client(peer, headers)
     }
 
-    /// `session` is the secret in the request's cookie. This may block.
-    pub fn identify(&self, peer: IpAddr, headers: &HeaderMap, session: Option<&str>) -> Result<Actor, Denial> {
+    /// `cookie` is the secret in the request's cookie. This may block.
+    pub fn identify(&self, peer: IpAddr, headers: &HeaderMap, cookie: Option<&str>) -> Result<Actor, Denial> {
         let address = self.client(peer, headers).to_string();
         let proxied = self.ways.proxy.user(peer, headers).filter(|_| self.ways.proxy_names_users);
-        let actor = if let Some(secret) = bearer(headers).filter(|secret| secret.starts_with(TOKEN_PREFIX)) {
+        let link = self.ways.link.as_ref();
+        let shows_link = link.zip(bearer(headers)).is_some_and(|(link, given)| link.has_secret(given));
+        let actor = if let Some(secret) =
+            bearer(headers).filter(|secret| !shows_link && secret.starts_with(TOKEN_PREFIX))
+        {
             self.by_token(secret, &address)?
-        } else if let Some(name) = &self.ways.anyone {
-            Actor::person(name.clone(), Role::Admin)
+        } else if let Some(name) = &self.ways.sole_user {
+            let is_let_in = shows_link || link.is_none_or(|link| cookie.is_some_and(|given| link.has_cookie(given)));
+            is_let_in.then(|| Actor::person(name.clone(), Role::Admin)).ok_or(Denial::Nobody)?
         } else if let Some((name, groups)) = proxied {
             self.by_proxy(name, &groups, &address)?
         } else {
-            let found = session.map(|secret| self.session(secret, &address)).transpose()?.flatten();
+            let found = cookie.map(|secret| self.session(secret, &address)).transpose()?.flatten();
             found.map(|session| Actor::person(session.name, session.role)).ok_or(Denial::Nobody)?
         };
         let role = if self.service.policy().is_read_only { Role::Viewer } else { actor.role };
         Ok(Actor { role, address: Some(address), ..actor })
     }
 
-    fn by_token(&self, secret: &str, address: &str) -> Result<Actor, Denial> {
-        let Some(token) = self.service.store.use_token(&fingerprint(secret))? else {
-            self.audit_stranger(address, "A token that is unknown, revoked or expired.");
-            return Err(Denial::BadToken);
-        };
-        Ok(Actor::token(&token.name, token.owner.as_deref(), token.mirror, token.role))
-    }
-
     fn by_proxy(&self, name: String, groups: &[String], address: &str) -> Result<Actor, Denial> {
-        let role = self.ways.grants.role_of(&name, groups);
+        let role = self.ways.grants.role_of(&name, groups, &[]);
         // The proxy keeps the session, so the first request in each window stands for a sign-in.
         if self.throttle.admit(&[(format!("proxied {address} {role:?} {name}"), 1)], Instant::now()).is_ok() {
             match role {
-                Some(role) => self.audit_sign_in(Some(&name), address, "ok", &format!("As {role}, by the proxy.")),
+                Some(role) => {
+                    self.audit_sign_in(Some(&name), address, "ok", &format!("As {role}, {}.", Store::BY_PROXY))
+                }
                 None => self.audit_sign_in(Some(&name), address, "refused", "No role is given to this user."),
             }
         }
@@ -136,6 +151,13 @@ impl Gate {
     pub fn audit_refusal(&self, actor: &Actor, detail: &str) {
         if self.throttle.admit(&[(format!("refused {}", actor.name), ACTOR_EVENTS)], Instant::now()).is_ok() {
             self.service.audit(actor, "request", "refused", detail);
+        }
+    }
+
+    /// The asker is not told why a sign-in cannot be checked, since that may name the directory's inside.
+    fn audit_unavailable(&self, address: &str, error: &anyhow::Error) {
+        if self.throttle.admit(&[("unavailable".into(), 30)], Instant::now()).is_ok() {
+            self.audit_sign_in(None, address, "failed", &format!("{error:#}"));
         }
     }
 

@@ -3,8 +3,9 @@
 use std::net::{IpAddr, SocketAddr};
 use std::str::FromStr;
 
-use axum::http::{HeaderMap, HeaderName};
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
 
+use super::grants::is_dn;
 use super::secrets::is_person_name;
 
 #[derive(clap::Args)]
@@ -54,9 +55,9 @@ impl Network {
     }
 }
 
-/// The items of every header of this name. One that is not UTF-8 is empty.
-fn items<'a>(headers: &'a HeaderMap, name: &str) -> Vec<&'a str> {
-    let items = headers.get_all(name).into_iter().flat_map(|value| value.as_bytes().split(|&byte| byte == b','));
+/// The items of these headers' values. One that is not UTF-8 is empty.
+fn items<'a>(values: impl IntoIterator<Item = &'a HeaderValue>) -> Vec<&'a str> {
+    let items = values.into_iter().flat_map(|value| value.as_bytes().split(|&byte| byte == b','));
     items.map(|item| str::from_utf8(item).unwrap_or_default().trim()).collect()
 }
 
@@ -75,7 +76,7 @@ impl Proxy {
 
     /// The nearest address that is not a trusted proxy's. What lies beyond it is the client's own claim.
     pub fn client(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
-        let mut hops = items(headers, "x-forwarded-for").into_iter().rev();
+        let mut hops = items(headers.get_all("x-forwarded-for")).into_iter().rev();
         let parse = |hop: &str| hop.parse().ok().or_else(|| Some(hop.parse::<SocketAddr>().ok()?.ip()));
         let mut client = peer;
         while let Some(hop) = hops.next().filter(|_| self.trusts(client)).and_then(parse) {
@@ -86,8 +87,10 @@ impl Proxy {
 
     /// The user and their groups, if a trusted proxy names exactly one. Two may mean that it kept the client's own.
     pub fn user(&self, peer: IpAddr, headers: &HeaderMap) -> Option<(String, Vec<String>)> {
-        let [name] = items(headers, self.proxy_user_header.as_str())[..] else { return None };
-        let groups = self.proxy_groups_header.iter().flat_map(|header| items(headers, header.as_str()));
+        let [name] = items(headers.get_all(&self.proxy_user_header))[..] else { return None };
+        let lists = self.proxy_groups_header.iter().flat_map(|header| headers.get_all(header));
+        // A piece of a DN may read as a plain name: `CN=guests\,admins,DC=corp` has the piece `admins`.
+        let groups = items(lists.filter(|list| !is_dn(list.as_bytes()))).into_iter();
         (self.trusts(peer) && is_person_name(name)).then(|| (name.into(), groups.map(String::from).collect()))
     }
 }

@@ -11,7 +11,7 @@ use super::secrets::{MAX_PASSWORD_BYTES, fingerprint, is_password, is_person_nam
 use super::throttle::Limit;
 use crate::http::network_of;
 use crate::locked;
-use crate::store::{Event, Session};
+use crate::store::{Event, Session, Store};
 
 pub enum Failure {
     Wrong,
@@ -48,9 +48,7 @@ impl Gate {
             return Err(Failure::Throttled(wait));
         }
         let unavailable = |error: anyhow::Error| {
-            if self.throttle.admit(&[("unavailable".into(), 30)], Instant::now()).is_ok() {
-                self.audit_sign_in(None, &address, "failed", &format!("{error:#}"));
-            }
+            self.audit_unavailable(&address, &error);
             self.throttle.refund(&limits);
             Failure::Unavailable
         };
@@ -96,7 +94,7 @@ impl Gate {
             }
         }
         let Some(directory) = &self.ways.directory else { return Ok(Verdict::Wrong(None)) };
-        let Some(entry) = directory.find(name)? else { return Ok(Verdict::Wrong(None)) };
+        let Some(entry) = directory.find(name, &self.ways.grants)? else { return Ok(Verdict::Wrong(None)) };
         let is_hidden = self.ways.has_accounts && store.account(&entry.name)?.is_some();
         // One entry may answer to many names.
         let of_entry = [(format!("entry {}", entry.dn), 50)];
@@ -108,7 +106,7 @@ impl Gate {
         }
         self.throttle.refund(&of_entry);
         let directory_entry = Some(serde_json::to_string(&entry)?);
-        Ok(match self.ways.grants.role_of(&entry.name, &entry.groups) {
+        Ok(match entry.role(&self.ways.grants) {
             Some(role) => Verdict::Right(Session { name: entry.name, role, directory_entry }),
             None => Verdict::NoRole(entry.name),
         })
@@ -117,8 +115,8 @@ impl Gate {
     pub(super) fn begin_session(&self, session: &Session, address: &str) -> Result<String> {
         let secret = new_secret()?;
         self.service.store.begin_session(&fingerprint(&secret), session, self.ways.session_seconds)?;
-        let way = if session.directory_entry.is_some() { "LDAP" } else { "a local account" };
-        self.audit_sign_in(Some(&session.name), address, "ok", &format!("As {}, by {way}.", session.role));
+        let way = if session.directory_entry.is_some() { Store::BY_LDAP } else { "by a local account" };
+        self.audit_sign_in(Some(&session.name), address, "ok", &format!("As {}, {way}.", session.role));
         Ok(secret)
     }
 
@@ -126,7 +124,7 @@ impl Gate {
         let hash = fingerprint(secret);
         let Some(session) = self.service.store.session(&hash, self.ways.session_seconds)? else { return Ok(None) };
         let holds = match &session.directory_entry {
-            Some(entry) => self.directory_agrees(&hash, &session, &serde_json::from_str(entry)?),
+            Some(entry) => self.directory_agrees(&hash, &session, &serde_json::from_str(entry)?, address),
             None => self.ways.has_accounts,
         };
         if !holds {
@@ -135,16 +133,17 @@ impl Gate {
         Ok(holds.then_some(session))
     }
 
-    /// While the directory does not answer, its last word stands.
-    fn directory_agrees(&self, hash: &str, session: &Session, then: &Entry) -> bool {
+    /// While no replica answers, the directory's last word stands.
+    fn directory_agrees(&self, hash: &str, session: &Session, then: &Entry, address: &str) -> bool {
         let Some(directory) = &self.ways.directory else { return false };
         let is_due = {
             let mut rechecked = locked(&self.rechecked);
             rechecked.retain(|_, at| at.elapsed() < directory.recheck_interval());
             !rechecked.contains_key(hash) && rechecked.insert(hash.into(), Instant::now()).is_none()
         };
-        let has_role = |entry: &Entry| self.ways.grants.role_of(&entry.name, &entry.groups) == Some(session.role);
-        match is_due.then(|| directory.find(&session.name)) {
+        let has_role = |entry: &Entry| entry.role(&self.ways.grants) == Some(session.role);
+        let ask = || directory.find(&session.name, &self.ways.grants);
+        match is_due.then(|| ask().inspect_err(|error| self.audit_unavailable(address, error))) {
             Some(Ok(now)) => now.is_some_and(|now| now.dn == then.dn && now.stamp == then.stamp && has_role(&now)),
             Some(Err(_)) | None => has_role(then),
         }

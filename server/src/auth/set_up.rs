@@ -21,7 +21,7 @@ fn is_offered(offer: Option<&(String, Instant)>, secret: &str) -> bool {
 impl Gate {
     /// The link's secret, if there is no admin's account yet. It lives in memory, so each start has its own.
     pub fn offer_set_up(&self) -> Result<Option<String>> {
-        if !self.ways.has_accounts || self.has_admin()? {
+        if !self.ways.has_accounts || self.service.store.has_admin()? {
             return Ok(None);
         }
         let secret = new_secret()?;
@@ -31,11 +31,7 @@ impl Gate {
 
     pub fn may_set_up(&self, secret: &str) -> bool {
         let is_offered = is_offered(locked(&self.set_up).as_ref(), secret);
-        is_offered && self.has_admin().is_ok_and(|has_admin| !has_admin)
-    }
-
-    fn has_admin(&self) -> Result<bool> {
-        Ok(self.service.store.accounts()?.iter().any(|account| account.role == Role::Admin))
+        is_offered && self.service.store.has_admin().is_ok_and(|has_admin| !has_admin)
     }
 
     /// Creates the admin, and gives the secret of their session.

@@ -3,6 +3,7 @@ use anyhow::{Context, Result};
 use super::Answer;
 use super::serve::{WebFlags, serve};
 use super::target_flags::TargetFlags;
+use super::team_flags::Subject;
 
 const YARN: (&str, &str) = ("capacity-scheduler.xml", include_str!("../../samples/capacity-scheduler.xml"));
 const YUNIKORN: (&str, &str) = ("queues.yaml", include_str!("../../samples/queues.yaml"));
@@ -24,5 +25,5 @@ pub fn run(Args { yunikorn, mut web }: Args) -> Result<Answer> {
     let file = scratch.path().join(name);
     std::fs::write(&file, sample)?;
     web.name.get_or_insert("demo".into());
-    serve(&file, web, TargetFlags::file_only(scratch.path().join("data")))
+    serve(&file, web, TargetFlags::file_only(scratch.path().join("data")), Subject::Sample)
 }

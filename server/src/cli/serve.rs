@@ -9,10 +9,10 @@ use queuewright_core::workbench::Secrets;
 use super::environment::login_name;
 use super::signals::stop_requested;
 use super::target_flags::TargetFlags;
-use super::team_flags::{TeamFlags, offer_set_up};
+use super::team_flags::{Subject, TeamFlags, offer_set_up};
 use super::transport_flags::{LimitFlags, TlsFlags};
 use super::{Answer, tell};
-use crate::http::{Hosts, Listener, Web, paths, router};
+use crate::http::{Hosts, Listener, Web, Workload, paths, router};
 
 /// Serve the editor for a file
 #[derive(clap::Args)]
@@ -69,33 +69,38 @@ fn path_prefix(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(Args { file, web, target }: Args) -> Result<Answer> {
-    serve(&file, web, target)
+    serve(&file, web, target, Subject::RealFile)
 }
 
-pub fn serve(file: &Path, flags: WebFlags, target: TargetFlags) -> Result<Answer> {
+pub fn serve(file: &Path, flags: WebFlags, target: TargetFlags, subject: Subject) -> Result<Answer> {
     let address = flags.address.listen;
-    let admission = flags.team.admission(address, !flags.allow_host.is_empty())?;
+    let admission = flags.team.admission(address, !flags.allow_host.is_empty(), subject)?;
     let tls = flags.tls.load()?;
     let service = target.service(file, Secrets::Withheld, flags.name, None)?;
     let gate = admission.gate(&service);
     if let Some(why) = service.status(&Actor::local(login_name()))?.read_only {
         tell(format!("Read-only: {why}"));
     }
-    // Questions about a deep tree of queues need as much stack as they have on the command line.
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(8 << 20).build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
     let serving = runtime.block_on(async {
         let stop = stop_requested()?;
+        let has_tls = tls.is_some();
         let listener = Listener::bind(address, tls).await?;
         service.watch()?;
         let prefix = flags.path_prefix.unwrap_or_default();
         offer_set_up(&gate, &format!("{}{prefix}", listener.origin))?;
         let hosts = Hosts { listening_on: address.ip(), names: flags.allow_host };
         let limits = flags.limits.limits();
-        let router = router(Web { service: service.clone(), prefix: prefix.clone(), hosts, limits, gate });
+        let query = gate.ways.link.as_ref().map(|link| format!("?token={}", link.secret()));
+        let (service, workload) = (service.clone(), Workload::start()?);
+        let router = router(Web { service, prefix: prefix.clone(), has_tls, hosts, limits, workload, gate });
         if flags.list_routes {
             paths(&router, &prefix).iter().for_each(|path| tell(format!("Route: {path}")));
         }
-        tell(format!("Serving {} at {}{prefix}/", file.display(), listener.origin));
+        if query.is_some() {
+            tell("Open the whole link below, and keep it secret: it needs no password. Each start prints a new link.");
+        }
+        tell(format!("Serving {} at {}{prefix}/{}", file.display(), listener.origin, query.unwrap_or_default()));
         // It goes on answering while a last apply finishes, so that its caller sees the steps.
         let serving = listener.serve(router);
         stop.await;

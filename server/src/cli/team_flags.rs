@@ -3,14 +3,14 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{ValueEnum, value_parser};
 use queuewright_app::protocol::SignIn;
 
 use super::environment::login_name;
 use super::tell;
-use crate::auth::{Directory, Gate, Grants, LdapFlags, Proxy, Ways};
+use crate::auth::{Directory, Gate, Grants, LdapFlags, Proxy, SecretLink, Ways};
 use crate::service::{Policy, Service};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -23,13 +23,13 @@ enum Way {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sign-in")]
 pub struct TeamFlags {
-    /// How people sign in: one or more ways [default: none, on loopback only]
+    /// How people sign in: one or more ways [default: a printed link with a secret, on loopback only]
     #[arg(long, value_name = "LIST", env = "QUEUEWRIGHT_AUTH", value_delimiter = ',')]
     auth: Vec<Way>,
     /// The same, but only beyond loopback and with neither --auth nor --no-auth. The image sets it to local
     #[arg(long, value_name = "WAY", env = "QUEUEWRIGHT_FALLBACK_AUTH")]
     fallback_auth: Option<Way>,
-    /// Have no sign-in, even beyond loopback: whoever reaches the port can change the queues
+    /// Ask for no sign-in and no secret, even beyond loopback: whoever reaches the port can change the queues
     #[arg(long, env = "QUEUEWRIGHT_NO_AUTH", value_parser = BoolishValueParser::new())]
     no_auth: bool,
     /// Make everyone a viewer
@@ -50,6 +50,14 @@ pub struct TeamFlags {
     ldap: LdapFlags,
 }
 
+/// What a server edits.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    RealFile,
+    /// It leads to no scheduler, so it needs no secret link.
+    Sample,
+}
+
 /// Flags that have been found to go together.
 pub struct Admission {
     ways: Ways,
@@ -58,7 +66,7 @@ pub struct Admission {
 
 impl TeamFlags {
     /// `has_other_names` says that the server also answers to host names, and so is not just this machine's.
-    pub fn admission(mut self, address: SocketAddr, has_other_names: bool) -> Result<Admission> {
+    pub fn admission(mut self, address: SocketAddr, has_other_names: bool, subject: Subject) -> Result<Admission> {
         ensure!(
             !self.no_auth || self.auth.is_empty(),
             "--auth and --no-auth are both given, perhaps by a variable or the settings file. Keep one."
@@ -85,8 +93,14 @@ impl TeamFlags {
             "Flags such as --admin-group give roles under --auth ldap or proxy. A local account has its role from \
              `queuewright user`."
         );
+        if let Some(dn) = self.grants.group_dns().chain(self.grants.user_dns()).next().filter(|_| has_proxy) {
+            bail!(
+                "--auth proxy cannot take the DN {dn}, because commas in a proxy's header separate names. Have the \
+                 proxy send plain names, such as hadoop-admins, and give the roles to those names."
+            );
+        }
         ensure!(
-            !has_proxy || has_ldap || !self.grants.names_groups() || self.proxy.reads_groups(),
+            !has_proxy || has_ldap || self.grants.group_names().next().is_none() || self.proxy.reads_groups(),
             "Roles are given to groups, so --auth proxy needs --proxy-groups-header, such as X-Forwarded-Groups."
         );
         let sign_in = match (has_accounts || has_ldap, has_proxy) {
@@ -96,9 +110,11 @@ impl TeamFlags {
         };
         Ok(Admission {
             ways: Ways {
-                anyone: is_open.then(|| if is_local && !has_other_names { login_name() } else { "anonymous".into() }),
+                sole_user: is_open
+                    .then(|| if is_local && !has_other_names { login_name() } else { "anonymous".into() }),
+                link: (is_open && !self.no_auth && subject == Subject::RealFile).then(SecretLink::new).transpose()?,
                 has_accounts,
-                directory: has_ldap.then(|| Directory::new(self.ldap)).transpose()?,
+                directory: has_ldap.then(|| Directory::new(self.ldap, &self.grants)).transpose()?,
                 proxy_names_users: has_proxy,
                 proxy: self.proxy,
                 grants: self.grants,

@@ -7,7 +7,7 @@ use super::options::Format;
 use super::user::{Listing, Named, done, shared_store};
 use super::{Answer, print, print_json};
 use crate::auth::secrets::{TOKEN_PREFIX, fingerprint, is_person_name, new_secret};
-use crate::store::Token;
+use crate::store::{Account, Store, Token};
 
 /// Manage the tokens with which programs call the server
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ struct NewToken {
     /// viewer, editor or admin
     #[arg(long, default_value = "viewer")]
     role: Role,
-    /// The person who holds it, and who cannot be its second person
+    /// The person who holds it: an account, or someone who has signed in by LDAP or a proxy
     #[arg(long, value_name = "USER")]
     owner: Option<String>,
     /// For another server's --mirror, which --second-person then lets through
@@ -68,13 +68,8 @@ fn add(NewToken { token: Named { name, data_dir }, role, owner, mirror, days }: 
     ensure!(owner.as_deref().is_none_or(is_person_name), "--owner is not a user's name.");
     ensure!(!mirror || role == Role::Admin, "A mirror's token needs --role admin.");
     let store = shared_store(&data_dir)?;
-    if let Some(account) = store.account(owner.as_deref().unwrap_or_default())? {
-        ensure!(
-            role <= account.role,
-            "{} has the {} role, and their token cannot have more.",
-            account.name,
-            account.role
-        );
+    if let Some(owner) = &owner {
+        check_owner(&store, owner, role)?;
     }
     let whose = owner.as_ref().map(|owner| format!(", owned by {owner}")).unwrap_or_default();
     let detail = format!("{name}, as {role}{whose}{}.", if mirror { ", for a mirror" } else { "" });
@@ -82,6 +77,21 @@ fn add(NewToken { token: Named { name, data_dir }, role, owner, mirror, days }: 
     store.add_token(&fingerprint(&secret), &Token { name, role, owner, mirror, ..Token::default() }, days)?;
     print(&format!("{secret}\n"))?;
     done(&store, "token", "added", &detail)
+}
+
+/// A misspelled owner would count as a second person beside the real one.
+fn check_owner(store: &Store, owner: &str, role: Role) -> Result<()> {
+    match store.account(owner)? {
+        Some(Account { name, role: highest, .. }) => {
+            ensure!(role <= highest, "{name} has the {highest} role, and their token cannot have more.")
+        }
+        None => ensure!(
+            store.is_external_user(owner)?,
+            "There is no account named {owner}. Check the spelling with `queuewright user list`. A user of LDAP or a \
+             proxy must sign in once before they can own a token."
+        ),
+    }
+    Ok(())
 }
 
 fn line(token: &Token) -> String {

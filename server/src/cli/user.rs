@@ -47,9 +47,23 @@ enum Action {
         account: Named,
         /// viewer, editor or admin
         role: Role,
+        #[command(flatten)]
+        last_admin: ForceFlag,
     },
     /// Remove an account, its sessions and the tokens that it owns
-    Remove(Named),
+    Remove {
+        #[command(flatten)]
+        account: Named,
+        #[command(flatten)]
+        last_admin: ForceFlag,
+    },
+}
+
+#[derive(clap::Args)]
+struct ForceFlag {
+    /// Do it even to the last admin. The next start with --auth local then prints a link that creates an admin
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(clap::Args)]
@@ -116,9 +130,9 @@ pub fn done(store: &Store, action: &str, outcome: &str, detail: &str) -> Result<
 }
 
 pub fn run(args: Args) -> Result<Answer> {
-    let change = |Named { name, data_dir }, change: AccountChange, outcome, remark: &str| {
+    let change = |Named { name, data_dir }, change: AccountChange, force, outcome, remark: &str| {
         let store = shared_store(&data_dir)?;
-        store.change_account(&name, &change)?;
+        store.change_account(&name, &change, force)?;
         done(&store, "account", outcome, &format!("{name}{remark}."))
     };
     match args.action {
@@ -128,12 +142,14 @@ pub fn run(args: Args) -> Result<Answer> {
             done(&store, "account", "added", &format!("{name}, as {role}."))
         }
         Action::Password { account, password } => {
-            change(account, AccountChange::PasswordHash(password.hash()?), "changed", " has a new password")
+            change(account, AccountChange::PasswordHash(password.hash()?), false, "changed", " has a new password")
         }
-        Action::Role { account, role } => {
-            change(account, AccountChange::Role(role), "changed", &format!(" is now {role}"))
+        Action::Role { account, role, last_admin } => {
+            change(account, AccountChange::Role(role), last_admin.force, "changed", &format!(" is now {role}"))
         }
-        Action::Remove(account) => change(account, AccountChange::Removal, "removed", ""),
+        Action::Remove { account, last_admin } => {
+            change(account, AccountChange::Removal, last_admin.force, "removed", "")
+        }
         Action::List(Listing { format, data_dir }) => {
             let accounts = shared_store(&data_dir)?.accounts()?;
             let line = |account: &Account| format!("{:6}  {}\n", account.role, account.name);

@@ -2,21 +2,17 @@
 
 use std::sync::Arc;
 
-use axum::body::{Body, to_bytes};
+use axum::Extension;
+use axum::body::{Bytes, to_bytes};
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::{Extension, Json};
 use leptos::prelude::provide_context;
 use queuewright_app::api::Caller;
 use queuewright_app::protocol::{Actor, Refusal, Role};
-use queuewright_core::workbench::{MAX_FILE_BYTES, decode};
+use queuewright_core::workbench::decode;
 
 use super::Web;
-use super::limits::read;
-
-/// As UTF-8, and again as JSON, a text takes more room than its file.
-const MAX_TEXT_BYTES: usize = 2 * MAX_FILE_BYTES;
 
 type Rejection = (StatusCode, String);
 
@@ -30,14 +26,10 @@ pub async fn server_function(
     request: Request,
 ) -> Response {
     let (mut parts, body) = request.into_parts();
-    let body = match read(&web, body, MAX_TEXT_BYTES).await {
-        Ok(body) => body,
-        Err((status, why)) => return (status, Json(Refusal(why))).into_response(),
-    };
     // Server functions are registered without the prefix.
     parts.uri = parts.uri.path().strip_prefix(&web.prefix).and_then(|path| path.parse().ok()).unwrap_or_default();
     let caller = Caller { backend: web.service.clone(), actor };
-    let request = Request::from_parts(parts, body.into());
+    let request = Request::from_parts(parts, body);
     let reply = leptos_axum::handle_server_fns_with_context(move || provide_context(caller.clone()), request).await;
     tell_forbidden(reply.into_response()).await
 }
@@ -56,22 +48,17 @@ async fn tell_forbidden(response: Response) -> Response {
     Response::from_parts(parts, body.into())
 }
 
-pub async fn decode_file(
-    State(web): State<Arc<Web>>,
-    Extension(actor): Extension<Actor>,
-    body: Body,
-) -> Result<String, Rejection> {
+pub async fn decode_file(Extension(actor): Extension<Actor>, body: Bytes) -> Result<String, Rejection> {
     actor.require(Role::Editor).map_err(|refusal| (StatusCode::FORBIDDEN, refusal.0))?;
-    decode(&read(&web, body, MAX_FILE_BYTES).await?).map_err(|error| unfit(error.message))
+    decode(&body).map_err(|error| unfit(error.message))
 }
 
 pub async fn encode_file(
     State(web): State<Arc<Web>>,
     Extension(actor): Extension<Actor>,
-    body: Body,
+    body: Bytes,
 ) -> Result<Vec<u8>, Rejection> {
-    let text = String::from_utf8(read(&web, body, MAX_TEXT_BYTES).await?.into())
-        .map_err(|_| unfit("The text is not UTF-8."))?;
+    let text = String::from_utf8(body.into()).map_err(|_| unfit("The text is not UTF-8."))?;
     tokio::task::spawn_blocking(move || web.service.encode(&actor, &text)).await.map_err(unfit)?.map_err(unfit)
 }
 

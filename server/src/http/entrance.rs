@@ -1,10 +1,11 @@
-//! Signing in and out, and the set-up link. These routes are open to nobody in particular.
+//! Signing in and out, the secret link, and the set-up link. These routes are open to nobody in particular.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, Query, State};
-use axum::http::header::{CONTENT_SECURITY_POLICY, COOKIE, ORIGIN, RETRY_AFTER, SET_COOKIE};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::header::{CONTENT_SECURITY_POLICY, RETRY_AFTER};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Form, Router};
@@ -13,9 +14,9 @@ use queuewright_app::Entrance;
 use serde::Deserialize;
 
 use super::guard::Client;
-use super::{Web, assets};
+use super::{Web, assets, cookies};
 use crate::auth::Failure;
-use crate::auth::secrets::{MIN_PASSWORD_CHARS, fingerprint};
+use crate::auth::secrets::MIN_PASSWORD_CHARS;
 
 pub const PATHS: [&str; 3] = ["/sign-in", "/sign-out", "/set-up"];
 
@@ -41,33 +42,6 @@ pub fn routes(prefix: &str) -> Router<Arc<Web>> {
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
 }
 
-/// Cookies ignore ports, so each server on a host needs a name of its own.
-fn cookie_name(web: &Web) -> String {
-    let server = format!("{} {}", web.service.store.dir.display(), web.service.source.location());
-    format!("queuewright-{}", &fingerprint(&server)[..8])
-}
-
-pub fn session_secret(web: &Web, headers: &HeaderMap) -> Option<String> {
-    let start = cookie_name(web) + "=";
-    let cookies = headers.get_all(COOKIE).into_iter().flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
-    cookies.filter_map(|cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(&start)).next().map(String::from)
-}
-
-/// Sends the browser on with this session, or with none.
-fn go_with(web: &Web, headers: &HeaderMap, session: Option<&str>, url: &str) -> Response {
-    // The browser's own word, which also holds where a proxy ends TLS.
-    let is_https = headers.get(ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https://"));
-    let cookie = format!(
-        "{}={}; Path={}; Max-Age={}; HttpOnly; SameSite=Lax{}",
-        cookie_name(web),
-        session.unwrap_or_default(),
-        if web.prefix.is_empty() { "/" } else { &web.prefix },
-        session.map_or(0, |_| web.gate.ways.session_seconds),
-        if is_https { "; Secure" } else { "" },
-    );
-    ([(SET_COOKIE, cookie)], Redirect::to(url)).into_response()
-}
-
 /// `next` if it is one of our pages, so that no link can make a sign-in lead elsewhere.
 fn destination(web: &Web, next: &str) -> String {
     let path = next.split('?').next().and_then(|path| path.strip_prefix(&web.prefix));
@@ -90,11 +64,35 @@ pub fn dead_end(web: &Web, status: StatusCode, title: &'static str, why: String)
     page(web, status, Some(why), |page| page.dead_end(title))
 }
 
+/// The secret in a link, and the same address without it.
+pub fn split_link(uri: &Uri) -> Option<(&str, String)> {
+    let (secrets, others): (Vec<_>, Vec<_>) = uri.query()?.split('&').partition(|pair| pair.starts_with("token="));
+    let mark = if others.is_empty() { "" } else { "?" };
+    Some((secrets.first()?.strip_prefix("token=")?, format!("{}{mark}{}", uri.path(), others.join("&"))))
+}
+
+pub fn ask_for_link(web: &Web, next: &str, fault: Option<String>) -> Response {
+    page(web, StatusCode::UNAUTHORIZED, fault, |page| page.ask_for_link(&destination(web, next)))
+}
+
+/// Trades the link's secret for a cookie, and takes the secret out of the address bar. This may block.
+pub fn open_link(web: &Web, headers: &HeaderMap, client: IpAddr, secret: &str, next: &str) -> Response {
+    let why = "This link is wrong, or is from an earlier start of the server.";
+    match web.gate.open_link(secret, client) {
+        Some(cookie) => cookies::redirect_with(web, headers, Some(cookie), &destination(web, next)),
+        // An old bookmark, in a browser that has since opened the new link.
+        None if web.gate.identify(client, headers, cookies::secret(web, headers).as_deref()).is_ok() => {
+            Redirect::to(&destination(web, next)).into_response()
+        }
+        None => ask_for_link(web, next, Some(why.into())),
+    }
+}
+
 pub fn no_role(name: &str) -> String {
     format!("{name} has no role on this server. Ask its operator for one.")
 }
 
-async fn blocking(work: impl FnOnce() -> Response + Send + 'static) -> Response {
+pub async fn blocking(work: impl FnOnce() -> Response + Send + 'static) -> Response {
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
@@ -113,13 +111,18 @@ async fn sign_in(
     Form(fields): Form<Fields>,
 ) -> Response {
     blocking(move || {
+        if web.gate.ways.link.is_some() {
+            // The whole printed line, the link, or only its secret.
+            let secret = fields.token.rsplit("token=").next().unwrap_or_default().trim();
+            return open_link(&web, &headers, client, secret, &fields.next);
+        }
         let next = destination(&web, &fields.next);
         let again = |status, why: String| page(&web, status, Some(why), |page| page.sign_in(&fields.name, &next));
         match web.gate.sign_in(&fields.name, &fields.password, client) {
             Ok(secret) => {
                 // The session that this one replaces expires anyway if it cannot be ended now.
-                let _ = session_secret(&web, &headers).map(|old| web.gate.sign_out(&old, client));
-                go_with(&web, &headers, Some(&secret), &next)
+                let _ = cookies::secret(&web, &headers).map(|old| web.gate.sign_out(&old, client));
+                cookies::redirect_with(&web, &headers, Some(&secret), &next)
             }
             Err(Failure::Wrong) => again(StatusCode::UNAUTHORIZED, "The user name or the password is wrong.".into()),
             Err(Failure::NoRole(name)) => again(StatusCode::FORBIDDEN, no_role(&name)),
@@ -142,9 +145,9 @@ async fn sign_out(
     Extension(Client(client)): Extension<Client>,
     headers: HeaderMap,
 ) -> Response {
-    blocking(move || match session_secret(&web, &headers).map(|secret| web.gate.sign_out(&secret, client)) {
+    blocking(move || match cookies::secret(&web, &headers).map(|secret| web.gate.sign_out(&secret, client)) {
         Some(Err(error)) => dead_end(&web, StatusCode::SERVICE_UNAVAILABLE, "Still signed in", format!("{error:#}")),
-        _ => go_with(&web, &headers, None, &format!("{}/sign-in", web.prefix)),
+        _ => cookies::redirect_with(&web, &headers, None, &format!("{}/sign-in", web.prefix)),
     })
     .await
 }
@@ -178,7 +181,7 @@ async fn set_up(
             return set_up_page(&web, &fields, Some("The two passwords differ.".into()));
         }
         match web.gate.set_up(&fields.token, &fields.name, &fields.password, client) {
-            Ok(secret) => go_with(&web, &headers, Some(&secret), &format!("{}/", web.prefix)),
+            Ok(secret) => cookies::redirect_with(&web, &headers, Some(&secret), &format!("{}/", web.prefix)),
             Err(error) => set_up_page(&web, &fields, Some(format!("{error:#}"))),
         }
     })

@@ -1,13 +1,14 @@
 //! Stands before every route. It keeps out other web sites, which can reach even a loopback port through the admin's
 //! own browser, and lets only those through whom the gate knows.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
+    AUTHORIZATION, CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, WWW_AUTHENTICATE,
+    X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
@@ -16,7 +17,8 @@ use axum::response::{IntoResponse, Response};
 use queuewright_app::PAGES;
 use queuewright_app::protocol::{ActorKind, Refusal};
 
-use super::{Web, entrance, is_loopback};
+use super::connections::Peer;
+use super::{Web, cookies, entrance, is_loopback};
 use crate::auth::Denial;
 
 /// Where a request comes from, seen through trusted proxies.
@@ -46,11 +48,13 @@ fn host_of(authority: &str) -> Option<String> {
 
 pub async fn guard(
     State(web): State<Arc<Web>>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    ConnectInfo(peer): ConnectInfo<Peer>,
     mut request: Request,
     next: Next,
 ) -> Response {
-    let client = web.gate.client(peer.ip(), request.headers());
+    peer.note_progress();
+    let peer = peer.address.ip();
+    let client = web.gate.client(peer, request.headers());
     request.extensions_mut().insert(Client(client));
     let mut response = match objection(&web.hosts, request.headers(), request.method().is_safe()) {
         Some(why) => {
@@ -58,8 +62,12 @@ pub async fn guard(
             (StatusCode::FORBIDDEN, why).into_response()
         }
         None if is_public(&web.prefix, request.uri().path()) => next.run(request).await,
-        None => admit(web, peer.ip(), request, next).await,
+        None if web.gate.ways.link.is_some() => admit_by_link(web, peer, request, next).await,
+        None => admit(web, peer, request, next).await,
     };
+    if response.status() == StatusCode::UNAUTHORIZED {
+        response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
     for (name, value) in [
         (CACHE_CONTROL, "no-store"),
         (CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"),
@@ -79,10 +87,27 @@ fn is_public(prefix: &str, path: &str) -> bool {
     leads_home || path.strip_prefix(prefix).is_some_and(is_open)
 }
 
+/// A page's address trades its secret for a cookie. In any other address, the secret counts as a bearer's.
+async fn admit_by_link(web: Arc<Web>, peer: IpAddr, mut request: Request, next: Next) -> Response {
+    let uri = request.uri().clone();
+    if let Some((secret, address)) = entrance::split_link(&uri) {
+        if uri.path().strip_prefix(&web.prefix).is_some_and(|path| PAGES.contains(&path)) {
+            let (secret, headers) = (secret.to_owned(), request.headers().clone());
+            let client = web.gate.client(peer, &headers);
+            return entrance::blocking(move || entrance::open_link(&web, &headers, client, &secret, &address)).await;
+        }
+        if let (Ok(bearer), Ok(uri)) = (format!("Bearer {secret}").parse(), address.parse()) {
+            request.headers_mut().insert(AUTHORIZATION, bearer);
+            *request.uri_mut() = uri;
+        }
+    }
+    admit(web, peer, request, next).await
+}
+
 /// Gives the request its actor, and audits whatever that actor is then forbidden.
 async fn admit(web: Arc<Web>, peer: IpAddr, mut request: Request, next: Next) -> Response {
     let (shared, headers) = (web.clone(), request.headers().clone());
-    let identify = move || shared.gate.identify(peer, &headers, entrance::session_secret(&shared, &headers).as_deref());
+    let identify = move || shared.gate.identify(peer, &headers, cookies::secret(&shared, &headers).as_deref());
     let actor = match tokio::task::spawn_blocking(identify).await {
         Ok(Ok(actor)) => actor,
         Ok(Err(denial)) => {
@@ -116,23 +141,28 @@ fn turn_away(web: &Web, request: &Request, denial: Denial) -> Response {
     let path = request.uri().path().strip_prefix(&web.prefix).unwrap_or_default();
     let (is_page, is_function) = (PAGES.contains(&path), path.starts_with("/fn/"));
     let unauthorized = |why: &str| (StatusCode::UNAUTHORIZED, why.to_owned());
+    let (has_link, asked) = (web.gate.ways.link.is_some(), request.uri().path_and_query().map_or("", |it| it.as_str()));
+    let is_from_page = is_function || path.starts_with("/file/");
     let (status, why) = match denial {
-        Denial::Nobody if is_page && web.gate.takes_passwords() => {
-            return entrance::ask_to_sign_in(web, request.uri().path_and_query().map_or("", |next| next.as_str()));
-        }
+        Denial::Nobody if has_link && is_page => return entrance::ask_for_link(web, asked, None),
+        Denial::Nobody if has_link && is_from_page => unauthorized(&Refusal::needs_link().0),
+        Denial::Nobody if has_link => unauthorized(
+            "Send Authorization: Bearer with a token of `queuewright token add`, or with the secret in the link that \
+             the server printed at its start.",
+        ),
+        Denial::Nobody if is_page && web.gate.takes_passwords() => return entrance::ask_to_sign_in(web, asked),
         Denial::Nobody if is_page => unauthorized("This server is used through its proxy, which has named no user."),
-        Denial::Nobody if is_function || path.starts_with("/file/") => unauthorized(&Refusal::signed_out().0),
+        Denial::Nobody if is_from_page => unauthorized(&Refusal::signed_out().0),
         Denial::Nobody => unauthorized("Sign in, or send a token of `queuewright token add` as Authorization: Bearer."),
         Denial::BadToken => unauthorized("This token is unknown, revoked or expired."),
         Denial::NoRole(name) => (StatusCode::FORBIDDEN, entrance::no_role(&name)),
         Denial::Fault(error) => (StatusCode::SERVICE_UNAVAILABLE, format!("The sign-in cannot be checked: {error:#}.")),
     };
-    let response = match (is_page, is_function) {
+    match (is_page, is_function) {
         (true, _) => entrance::dead_end(web, status, "No access", why),
         (_, true) => (status, Json(Refusal(why))).into_response(),
         _ => (status, why).into_response(),
-    };
-    ((status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]), response).into_response()
+    }
 }
 
 fn objection(hosts: &Hosts, headers: &HeaderMap, only_reads: bool) -> Option<&'static str> {

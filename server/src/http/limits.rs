@@ -1,28 +1,68 @@
 //! Limits on the size and the rate of requests.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, SocketAddr};
+use std::future::poll_fn;
+use std::net::IpAddr;
+use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::Json;
-use axum::body::{Body, Bytes, HttpBody, to_bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::RETRY_AFTER;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use queuewright_app::protocol::Refusal;
-use queuewright_core::workbench::too_large;
+use queuewright_core::workbench::{MAX_FILE_BYTES, too_large};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::connections::Peer;
 use super::{Web, network_of};
 use crate::locked;
 
 const WINDOW: Duration = Duration::from_secs(60);
 const BODY_TIME_LIMIT: Duration = Duration::from_secs(300);
+/// As UTF-8, and again as JSON, a text takes more room than its file.
+const MAX_TEXT_BYTES: usize = 2 * MAX_FILE_BYTES;
+/// For the bodies of all requests together.
+const BODY_MEMORY: usize = 192 << 20;
+/// So much of each body is not counted, so that large requests never shut out a page's small ones.
+const SMALL_BODY_BYTES: usize = 64 << 10;
+const BUSY_WAIT: Duration = Duration::from_secs(5);
+
+/// Why a request is past a limit.
+pub struct Rejection {
+    status: StatusCode,
+    why: String,
+    retry_after: Option<Duration>,
+}
+
+impl Rejection {
+    pub fn new(status: StatusCode, why: impl Into<String>) -> Self {
+        Self { status, why: why.into(), retry_after: None }
+    }
+
+    pub fn busy(with: &str) -> Self {
+        let why = format!("The server is busy with too many {with}. Nothing was done. Try again in a few seconds.");
+        Self { status: StatusCode::SERVICE_UNAVAILABLE, why, retry_after: Some(BUSY_WAIT) }
+    }
+
+    /// In the form that the caller of `path`, without the prefix, can read.
+    pub fn answer_to(self, path: &str) -> Response {
+        let retry = self.retry_after.map(|wait| [(RETRY_AFTER, (wait.as_secs() + 1).to_string())]);
+        match path.starts_with("/fn/") {
+            true => (self.status, retry, Json(Refusal(self.why))).into_response(),
+            false => (self.status, retry, self.why).into_response(),
+        }
+    }
+}
 
 pub struct RequestLimits {
     max_bytes: usize,
+    /// One permit for each byte.
+    body_memory: Arc<Semaphore>,
     /// 0 is no limit.
     per_minute: u32,
     /// For each client, when its allowance will be whole again.
@@ -31,7 +71,7 @@ pub struct RequestLimits {
 
 impl RequestLimits {
     pub fn new(max_bytes: usize, per_minute: u32) -> Self {
-        Self { max_bytes, per_minute, clients: Mutex::default() }
+        Self { max_bytes, body_memory: Semaphore::new(BODY_MEMORY).into(), per_minute, clients: Mutex::default() }
     }
 
     /// A minute's requests may come at once, and the allowance then fills evenly. An error says how long to wait.
@@ -49,38 +89,56 @@ impl RequestLimits {
         *whole_at = now + owed;
         Ok(())
     }
+
+    /// The body of a request for `path`, and its share of the memory. A longer declared length is refused unread.
+    pub async fn read(&self, path: &str, mut body: Body) -> Result<(Bytes, Vec<OwnedSemaphorePermit>), Rejection> {
+        let needed = if path.starts_with("/fn/") || path == "/file/encode" { MAX_TEXT_BYTES } else { MAX_FILE_BYTES };
+        let limit = needed.min(self.max_bytes);
+        let too_long = || {
+            let by_flag = format!("A request is limited to {} MiB (--max-request-size).", limit >> 20);
+            Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, if limit < needed { by_flag } else { too_large().message })
+        };
+        if body.size_hint().lower() > limit as u64 {
+            return Err(too_long());
+        }
+        let (mut bytes, mut shares) = (Vec::new(), Vec::new());
+        let read_all = async {
+            while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
+                let Ok(data) = frame.map_err(|_| cut_short(bytes.len()))?.into_data() else { continue };
+                if bytes.len() + data.len() > limit {
+                    return Err(too_long());
+                }
+                bytes.extend_from_slice(&data);
+                // Taken as the bytes arrive, so that a declared length alone takes nothing from others.
+                while bytes.len() > (shares.len() + 1) * SMALL_BODY_BYTES {
+                    let share = self.body_memory.clone().try_acquire_many_owned(SMALL_BODY_BYTES as u32);
+                    shares.push(share.map_err(|_| Rejection::busy("large requests"))?);
+                }
+            }
+            Ok(())
+        };
+        let late = |_| Rejection::new(StatusCode::REQUEST_TIMEOUT, "The request did not arrive within five minutes.");
+        tokio::time::timeout(BODY_TIME_LIMIT, read_all).await.map_err(late)??;
+        Ok((bytes.into(), shares))
+    }
+}
+
+fn cut_short(received: usize) -> Rejection {
+    let why = format!("The request's body was cut short after {received} bytes. Nothing was done. Send it again.");
+    Rejection::new(StatusCode::BAD_REQUEST, why)
 }
 
 pub async fn limit_rate(
     State(web): State<Arc<Web>>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    ConnectInfo(peer): ConnectInfo<Peer>,
     request: Request,
     next: Next,
 ) -> Response {
-    let client = web.gate.client(peer.ip(), request.headers());
+    let client = web.gate.client(peer.address.ip(), request.headers());
     let Err(wait) = web.limits.admit(client, Instant::now()) else { return next.run(request).await };
     let why = format!("This address has made more than {} requests in a minute (--rate-limit).", web.limits.per_minute);
-    let retry = [(RETRY_AFTER, (wait.as_secs() + 1).to_string())];
-    match request.uri().path().starts_with(&format!("{}/fn/", web.prefix)) {
-        true => (StatusCode::TOO_MANY_REQUESTS, retry, Json(Refusal(why))).into_response(),
-        false => (StatusCode::TOO_MANY_REQUESTS, retry, why).into_response(),
-    }
-}
-
-/// A body of at most `room`, which is what the largest file needs. A longer declared length is refused unread.
-pub async fn read(web: &Web, body: Body, room: usize) -> Result<Bytes, (StatusCode, String)> {
-    let limit = room.min(web.limits.max_bytes);
-    let too_long = || {
-        let by_flag = format!("A request is limited to {} MiB (--max-request-size).", limit >> 20);
-        (StatusCode::PAYLOAD_TOO_LARGE, if limit < room { by_flag } else { too_large().message })
-    };
-    if body.size_hint().lower() > limit as u64 {
-        return Err(too_long());
-    }
-    match tokio::time::timeout(BODY_TIME_LIMIT, to_bytes(body, limit)).await {
-        Ok(bytes) => bytes.map_err(|_| too_long()),
-        Err(_) => Err((StatusCode::REQUEST_TIMEOUT, "The request did not arrive within five minutes.".into())),
-    }
+    let path = request.uri().path().strip_prefix(&web.prefix).unwrap_or_default();
+    Rejection { status: StatusCode::TOO_MANY_REQUESTS, why, retry_after: Some(wait) }.answer_to(path)
 }
 
 #[cfg(test)]

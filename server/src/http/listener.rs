@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::Router;
-use axum_server::{Handle, Server};
-use tokio::net::TcpListener;
+use axum_server::{AddrListener, Handle, Server};
 use tokio::task::JoinHandle;
 
 use super::Tls;
+use super::connections::{BoundedListener, Peer};
 
 /// Also ends an idle connection, so it is longer than the minute for which proxies keep theirs.
 const HEADER_TIME_LIMIT: Duration = Duration::from_secs(75);
@@ -18,27 +18,28 @@ const LAST_ANSWERS_LIMIT: Duration = Duration::from_secs(2);
 pub struct Listener {
     /// Such as `https://127.0.0.1:8480`.
     pub origin: String,
-    socket: TcpListener,
+    socket: BoundedListener,
     tls: Option<Tls>,
 }
 
 pub struct Serving {
-    handle: Handle<SocketAddr>,
+    handle: Handle<Peer>,
     task: JoinHandle<std::io::Result<()>>,
 }
 
 impl Listener {
     pub async fn bind(address: SocketAddr, tls: Option<Tls>) -> Result<Self> {
-        let socket = TcpListener::bind(address).await.with_context(|| format!("{address} cannot be listened on"))?;
-        let origin = format!("{}://{}", if tls.is_some() { "https" } else { "http" }, socket.local_addr()?);
+        let socket =
+            BoundedListener::bind(address).await.with_context(|| format!("{address} cannot be listened on"))?;
+        let origin = format!("{}://{}", if tls.is_some() { "https" } else { "http" }, socket.get_local_addr()?.address);
         Ok(Self { origin, socket, tls })
     }
 
     pub fn serve(self, router: Router) -> Serving {
         let handle = Handle::new();
-        let mut server = Server::<SocketAddr>::from_listener(self.socket).http1_only().handle(handle.clone());
+        let mut server = Server::<Peer>::from_listener(self.socket).http1_only().handle(handle.clone());
         server.http_builder().http1().header_read_timeout(HEADER_TIME_LIMIT);
-        let service = router.into_make_service_with_connect_info::<SocketAddr>();
+        let service = router.into_make_service_with_connect_info::<Peer>();
         let task = match self.tls {
             Some(tls) => tokio::spawn(server.acceptor(tls.acceptor()).serve(service)),
             None => tokio::spawn(server.serve(service)),

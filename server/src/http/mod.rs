@@ -5,6 +5,8 @@ mod api;
 mod assets;
 mod calls;
 mod client;
+mod connections;
+mod cookies;
 mod entrance;
 mod guard;
 mod limits;
@@ -14,10 +16,12 @@ mod pages;
 mod probes;
 mod routes;
 mod tls;
+mod workload;
 
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn_with_state;
 use axum::response::Redirect;
 use axum::routing::{get, post};
@@ -30,6 +34,7 @@ pub use limits::RequestLimits;
 pub use listener::Listener;
 pub use routes::paths;
 pub use tls::{Tls, crypto};
+pub use workload::Workload;
 
 use crate::auth::Gate;
 use crate::service::Service;
@@ -38,8 +43,10 @@ pub struct Web {
     pub service: Arc<Service>,
     /// Empty, or a path with no slash at its end.
     pub prefix: String,
+    pub has_tls: bool,
     pub hosts: Hosts,
     pub limits: RequestLimits,
+    pub workload: Workload,
     pub gate: Gate,
 }
 
@@ -50,9 +57,7 @@ pub fn router(web: Web) -> Router {
     let prefix = web.prefix.clone();
     let requests = metrics::Requests::default();
     let mut router = api::router(&web)
-        .merge(entrance::routes(&prefix))
         .merge(metrics::router(&prefix, &requests))
-        .route(&format!("{prefix}/assets/{{build}}/{{name}}"), get(assets::serve))
         .route(&format!("{prefix}/fn/{{name}}"), post(calls::server_function))
         .route(&format!("{prefix}/file/decode"), post(calls::decode_file))
         .route(&format!("{prefix}/file/encode"), post(calls::encode_file))
@@ -60,6 +65,12 @@ pub fn router(web: Web) -> Router {
     for page in PAGES {
         router = router.route(&format!("{prefix}{page}"), get(pages::render));
     }
+    router = router
+        // `take_turn` reads each body, within our own limits.
+        .route_layer(DefaultBodyLimit::disable())
+        .route_layer(from_fn_with_state(web.clone(), workload::take_turn))
+        .merge(entrance::routes(&prefix))
+        .route(&format!("{prefix}/assets/{{build}}/{{name}}"), get(assets::serve));
     if !prefix.is_empty() {
         let home = Redirect::temporary(&format!("{prefix}/"));
         router = router.route(&prefix, get(home.clone())).route("/", get(home));

@@ -87,7 +87,10 @@ impl Service {
             bail!(Refusal::forbidden("this proposal is your own, so another admin must apply it."));
         }
         if self.policy().needs_second_person && actor.kind == ActorKind::OwnerlessToken {
-            bail!(Refusal::forbidden("a token with no owner is nobody's second person. Make one with --owner."));
+            bail!(Refusal::forbidden(
+                "this token has no owner whom the server knows, so it cannot be the second person. Make a token with \
+                 --owner and the name under which its owner signs in."
+            ));
         }
         ensure!(!proposal.is_stale, "The file changed since proposal {id} was made, so it must be proposed again");
         let (base, text) = self.store.proposal_texts(id)?;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use queuewright_app::protocol::Role;
 use rusqlite::types::FromSqlError;
-use rusqlite::{OptionalExtension, Row, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use serde::Serialize;
 
 use super::Store;
@@ -65,7 +65,35 @@ fn token(row: &Row) -> rusqlite::Result<Token> {
     })
 }
 
+fn lower_tokens(connection: &Connection, owner: &str, role: Role) -> Result<()> {
+    for higher in [Role::Editor, Role::Admin].into_iter().filter(|higher| *higher > role) {
+        let sql = "UPDATE tokens SET role = ?2 WHERE owner = ?1 AND role = ?3";
+        connection.execute(sql, [owner, &role.to_string(), &higher.to_string()])?;
+    }
+    Ok(())
+}
+
+fn has_admin(connection: &Connection) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM accounts WHERE role = ?1)";
+    Ok(connection.query_row(sql, [Role::Admin.to_string()], |row| row.get(0))?)
+}
+
 impl Store {
+    /// How the audit event of a sign-in ends. These words are a stored format: [`Self::is_external_user`] reads them.
+    pub const BY_LDAP: &str = "by LDAP";
+    pub const BY_PROXY: &str = "by the proxy";
+
+    /// Whether LDAP or a proxy has ever signed this user in. Such a user has no account.
+    pub fn is_external_user(&self, name: &str) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM audit WHERE user = ?1 COLLATE NOCASE AND action = 'sign-in'
+            AND outcome = 'ok' AND (instr(detail, ?2) OR instr(detail, ?3)))";
+        Ok(self.connection().query_row(sql, [name, Self::BY_LDAP, Self::BY_PROXY], |row| row.get(0))?)
+    }
+
+    pub fn has_admin(&self) -> Result<bool> {
+        has_admin(&self.connection())
+    }
+
     pub fn accounts(&self) -> Result<Vec<Account>> {
         self.rows("SELECT * FROM accounts ORDER BY name", [], account)
     }
@@ -74,26 +102,28 @@ impl Store {
         Ok(self.connection().query_row("SELECT * FROM accounts WHERE name = ?1", [name], account).optional()?)
     }
 
+    /// Tokens that already have an owner of this name lose any higher role.
     pub fn add_account(&self, Account { name, role, password_hash }: &Account) -> Result<()> {
+        let mut connection = self.connection();
+        let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let sql = "INSERT OR IGNORE INTO accounts VALUES (?1, ?2, ?3)";
-        let added = self.connection().execute(sql, [name, &role.to_string(), password_hash])?;
+        let added = change.execute(sql, [name, &role.to_string(), password_hash])?;
         ensure!(added == 1, "There already is an account named {name}.");
-        Ok(())
+        lower_tokens(&change, name, *role)?;
+        Ok(change.commit()?)
     }
 
     /// Also ends the account's sessions. Its tokens go with it, and never have a higher role.
-    pub fn change_account(&self, name: &str, what: &AccountChange) -> Result<()> {
+    pub fn change_account(&self, name: &str, what: &AccountChange, may_leave_no_admin: bool) -> Result<()> {
         let mut connection = self.connection();
         let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let had_admin = has_admin(&change)?;
         let changed = match what {
             AccountChange::PasswordHash(hash) => {
                 change.execute("UPDATE accounts SET password_hash = ?2 WHERE name = ?1", [name, hash])?
             }
             AccountChange::Role(role) => {
-                for higher in [Role::Editor, Role::Admin].into_iter().filter(|higher| higher > role) {
-                    let sql = "UPDATE tokens SET role = ?2 WHERE owner = ?1 AND role = ?3";
-                    change.execute(sql, [name, &role.to_string(), &higher.to_string()])?;
-                }
+                lower_tokens(&change, name, *role)?;
                 change.execute("UPDATE accounts SET role = ?2 WHERE name = ?1", [name, &role.to_string()])?
             }
             AccountChange::Removal => {
@@ -102,6 +132,11 @@ impl Store {
             }
         };
         ensure!(changed == 1, "There is no account named {name}.");
+        ensure!(
+            may_leave_no_admin || !had_admin || has_admin(&change)?,
+            "{name} is the last admin, so nothing was changed. Make another admin first: `queuewright user add NAME \
+             --role admin`. If your admins sign in by LDAP or a proxy, pass --force."
+        );
         change.execute("DELETE FROM sessions WHERE name = ?1 COLLATE NOCASE AND directory_entry IS NULL", [name])?;
         Ok(change.commit()?)
     }

@@ -141,6 +141,7 @@ fn the_answers_know_the_running_cluster() {
 #[test]
 fn one_token_proposes_another_applies_and_the_history_names_both() {
     let scratch = Scratch::with(split(50));
+    scratch.add_user("bob", "admin");
     let [editor, admin] = ["ci --role editor", "boss --role admin --owner bob"].map(|words| scratch.add_token(words));
     let server = Server::start(&scratch, &["--auth", "local", "--second-person"]);
     let ask = |token: &str, line: &str, body: &str| {

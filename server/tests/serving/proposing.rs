@@ -101,7 +101,7 @@ fn a_proposal_stays_open_until_it_is_applied_declined_or_withdrawn() {
 #[test]
 fn nobody_is_their_own_second_person() {
     let scratch = Scratch::with(split(50));
-    scratch.add_user("ann", "admin");
+    ["ann", "bob"].iter().for_each(|name| scratch.add_user(name, "admin"));
     let server = Server::start(&scratch, &["--auth", "local", "--second-person"]);
     let ann = server.signed_in("ann");
     let [own, other, nobodys, mirror] = [
@@ -117,6 +117,10 @@ fn nobody_is_their_own_second_person() {
         refused(by.try_call("approve", approval(&proposal, &[])), 403, "your own");
     }
     refused(nobodys.try_call("approve", approval(&proposal, &[])), 403, "no owner");
+    // An earlier release took any name as an owner.
+    let misspelled = server.bearing(&scratch.add_token("old --role admin"));
+    scratch.recorded("UPDATE tokens SET owner = 'anne' WHERE name = 'old' RETURNING name");
+    refused(misspelled.try_call("approve", approval(&proposal, &[])), 403, "no owner whom the server knows");
     assert_eq!(mirror.request("POST /api/v1/refresh", &[], b"").status, 403);
     assert_eq!(scratch.text(), split(50));
     assert_eq!(outcome(&other, &other.call("approve", approval(&proposal, &[]))), "written");

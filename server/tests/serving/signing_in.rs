@@ -19,12 +19,18 @@ fn with_accounts(accounts: &[(&str, &str)], flags: &[&str]) -> (Scratch, Server)
 fn flags_that_would_leave_a_door_open_or_shut_are_refused() {
     let scratch = Scratch::with(split(50));
     let ldap = "--auth ldap --admin-user a --ldap-user-base dc=x --ldap-url";
+    let proxy = "--auth proxy --trusted-proxy 127.0.0.1 --proxy-groups-header G";
     for (flags, cause) in [
         ("--second-person".into(), "give --auth"),
         ("--auth proxy --admin-user a".into(), "--trusted-proxy"),
         ("--auth proxy --trusted-proxy 127.0.0.1".into(), "Nobody has a role"),
         ("--auth proxy --trusted-proxy 127.0.0.1 --admin-group a".into(), "--proxy-groups-header"),
         ("--admin-user a".into(), "under --auth ldap or proxy"),
+        (format!("{proxy} --admin-group CN=ops,DC=corp"), "cannot take the DN CN=ops,DC=corp"),
+        (format!("{proxy} --viewer-user CN=ann,DC=corp"), "cannot take the DN CN=ann,DC=corp"),
+        (format!("{proxy} {ldap} ldap://127.0.0.1:1 --admin-group CN=ops,DC=corp"), "cannot take the DN"),
+        (format!("{ldap} ldap://127.0.0.1:1 --admin-group ops"), "--ldap-group-base"),
+        (format!("{ldap} ldap://127.0.0.1:1 --admin-group ops,CN=leads,DC=corp"), "one whole DN"),
         (format!("{ldap} ldap://directory.invalid"), "--ldap-starttls"),
         (format!("{ldap} ldap://127.0.0.1:1 --ldap-user-filter ((("), "no valid filter"),
         (format!("{ldap} ldaps://127.0.0.1:1 --ldap-ca FILE"), "no PEM certificate"),
@@ -67,7 +73,9 @@ fn a_session_outlasts_a_restart_and_ends_with_any_change_of_its_account() {
     assert_eq!((ann.submit("/sign-out", &[]).status, ann.identity()), (303, "401".into()));
 
     let same = scratch.write("same", password_of("ann"));
-    for change in [&["role", "ANN", "editor"][..], &["password", "ann", "--password-file", &same], &["remove", "ann"]] {
+    for change in
+        [&["role", "ANN", "editor", "--force"][..], &["password", "ann", "--password-file", &same], &["remove", "ann"]]
+    {
         let ann = server.signed_in("ann");
         scratch.run(&[&["user"], change].concat()).exits(0);
         assert_eq!([ann.identity(), bob.identity()], ["401", "bob viewer"], "{change:?}");
@@ -142,10 +150,60 @@ fn a_token_carries_its_role_until_it_is_revoked_or_expires() {
 
     scratch.run(&["token", "revoke", "ci"]).exits(0);
     scratch.recorded("UPDATE tokens SET expires_at = expires_at - 86400 WHERE name = 'day' RETURNING name");
-    scratch.run(&["user", "role", "ann", "editor"]).exits(0);
+    scratch.run(&["user", "role", "ann", "editor", "--force"]).exits(0);
     assert_eq!(identities(), ["401", "401", "token:own@ann editor"]);
     scratch.run(&["user", "remove", "ann"]).exits(0);
     assert_eq!(identities(), ["401"; 3]);
+}
+
+#[test]
+fn a_token_needs_an_owner_who_exists_and_never_outranks_them() {
+    let (scratch, server) = with_accounts(&[("ann", "admin"), ("gone", "viewer")], &[]);
+    server.signed_in("gone");
+    scratch.run(&["user", "remove", "gone"]).exits(0);
+    let add_for = |owner| scratch.run(&["token", "add", owner, "--owner", owner]);
+    for owner in ["anne", "gone", "vi"] {
+        add_for(owner).exits(2).says(&format!("no account named {owner}"));
+    }
+    let proxied = Server::start(&scratch, &[PROXY, &["--viewer-user", "vi", "--trusted-proxy", "127.0.0.1"]].concat());
+    assert_eq!(proxied.visitor(&[("X-Forwarded-User", "vi")]).identity(), "vi viewer");
+    assert_eq!(proxied.bearing(add_for("vi").exits(0).stdout.trim()).identity(), "token:vi@vi viewer");
+
+    // An earlier release took any name as an owner, and left the token's role when that account was added.
+    let [before, after] = ["before", "after"].map(|name| scratch.add_token(&format!("{name} --role admin")));
+    scratch.recorded("UPDATE tokens SET owner = 'Late' WHERE name = 'before' RETURNING name");
+    assert_eq!(server.bearing(&before).identity(), "token:before@Late admin");
+    scratch.add_user("late", "viewer");
+    scratch.run(&["token", "list"]).says("viewer  before");
+    scratch.recorded("UPDATE tokens SET owner = 'late' WHERE name = 'after' RETURNING name");
+    let identities = [before, after].map(|token| server.bearing(&token).identity());
+    assert_eq!(identities, ["token:before@late viewer", "token:after@late viewer"]);
+}
+
+#[test]
+fn the_last_admin_is_neither_demoted_nor_removed_unless_forced() {
+    let (scratch, server) = with_accounts(&[("ann", "admin"), ("bob", "editor")], &[]);
+    let (ann, token) = (server.signed_in("ann"), scratch.add_token("own --role admin --owner ann"));
+    let user = |words: &str| scratch.run(&["user"].into_iter().chain(words.split(' ')).collect::<Vec<_>>());
+    for change in ["role ANN editor", "remove ann"] {
+        user(change).exits(2).says("is the last admin");
+    }
+    assert_eq!([ann.identity(), server.bearing(&token).identity()], ["ann admin", "token:own@ann admin"]);
+    for change in ["role ann admin", "role bob admin", "role ann viewer", "remove bob --force", "role ann editor"] {
+        user(change).exits(0);
+    }
+    assert_eq!(user("list").stdout, "editor  ann\n");
+}
+
+#[test]
+fn a_dn_stays_whole_in_a_variable_and_in_the_settings_file() {
+    const DN: &str = "CN=hadoop-admins,OU=Groups,DC=corp,DC=com";
+    let scratch = Scratch::with(split(50));
+    let serve = [&["serve", "FILE", "--trusted-proxy", "127.0.0.1"], PROXY].concat();
+    let by_variable = scratch.command(&serve).env("QUEUEWRIGHT_EDITOR_GROUP", DN).output().unwrap();
+    Ran::of(by_variable).exits(2).says(&format!("the DN {DN}, because"));
+    let config = scratch.write("settings.toml", format!("editor-group = ['leads,staff', '{DN}']"));
+    scratch.run(&[&serve[..], &["--config", &config]].concat()).exits(2).says(&format!("the DN {DN}, because"));
 }
 
 #[test]
@@ -159,6 +217,8 @@ fn a_proxy_is_believed_only_from_its_own_address() {
         (&[(user, "ann"), (groups, "staff, Ops"), ("Authorization", "Bearer the-proxy's-own")][..], "ann admin"),
         (&[(user, "vi")], "vi viewer"),
         (&[(user, "ops"), (groups, "vi")], "403"),
+        (&[(user, "eve"), (groups, r"CN=guests\,ops,OU=Lists,DC=corp")], "403"),
+        (&[(user, "ann"), (groups, "CN=guests,DC=corp"), (groups, "ops")], "ann admin"),
         (&[(user, "vi"), (user, "ann"), (groups, "ops")], "401"),
         (&[(user, "mirror:x"), (groups, "ops")], "401"),
         (&[(user, ""), (groups, "ops")], "401"),

@@ -16,6 +16,7 @@ fn listening_beyond_loopback_needs_a_flag() {
 fn the_demo_serves_a_sample_with_no_errors_and_is_healthy() {
     let scratch = Scratch::with("");
     let server = Server::run(&scratch, &["demo"]);
+    assert_eq!((&server.secret, server.get("/").status), (&None, 200));
     let sample = server.snapshot()["text"].as_str().unwrap().to_owned();
     server.apply(&sample.replace("10000", "9000"), &[], "written");
     let address = server.address.clone();
@@ -62,7 +63,8 @@ fn pages_and_assets_are_served_under_the_prefix() {
     assert!(plain.text().contains("<svg") && plain.head.contains("immutable"));
     let taking = |codings| server.request(&icon, &[("Accept-Encoding", codings)], b"");
     assert!(taking("br;q=0, gzip").body.starts_with(&[0x1f, 0x8b]));
-    assert!(taking("gzip, br").head.contains("content-encoding: br"));
+    // Only a release build has Brotli.
+    assert_eq!(taking("gzip, br").header("content-encoding"), if cfg!(debug_assertions) { "gzip" } else { "br" });
 }
 
 #[test]

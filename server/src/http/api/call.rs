@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::{FromRequestParts, Query};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
@@ -11,7 +11,6 @@ use queuewright_app::protocol::Actor;
 
 use super::problem::{Problem, bad_request};
 use crate::http::Web;
-use crate::http::limits::read;
 use crate::service::Service;
 
 #[derive(Clone)]
@@ -42,10 +41,9 @@ impl Call {
         done.map_err(failed)?.map_err(Into::into)
     }
 
-    /// A body that is no larger than a file may be.
+    /// The body has already been read, within the limits.
     pub async fn bytes(&self, body: Body) -> Result<Bytes, Problem> {
-        let limit = queuewright_core::workbench::MAX_FILE_BYTES;
-        read(&self.web, body, limit).await.map_err(|(status, why)| Problem::new(status, why))
+        to_bytes(body, usize::MAX).await.map_err(bad_request)
     }
 
     /// The path at which a client finds `route`.

@@ -8,12 +8,13 @@ use super::{ROOT, routes};
 use crate::http::Web;
 
 /// Any request may meet these, before its handler does.
-const SHARED_PROBLEMS: [(&str, &str); 5] = [
-    ("400", "A parameter is missing, unknown or malformed."),
+const SHARED_PROBLEMS: [(&str, &str); 6] = [
+    ("400", "A parameter is missing, unknown or malformed, or the body is cut short."),
     ("401", "The token is missing, revoked or wrong."),
     ("403", "The role is too low, or the host name or origin is not allowed."),
     ("409", "It cannot be done as things stand."),
     ("429", "Too many requests. Retry-After says when to go on."),
+    ("503", "The server is busy, or cannot check the token just now. Nothing was done."),
 ];
 
 pub async fn serve(State(web): State<std::sync::Arc<Web>>) -> Json<Value> {

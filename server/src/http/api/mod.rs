@@ -82,7 +82,7 @@ pub fn router(web: &Arc<Web>) -> Router<Arc<Web>> {
     })
 }
 
-/// The service checks the role too. Here it gives the refusal its own status, before a body is read.
+/// The service checks the role too. Here it gives the refusal its own status, before any other is found.
 async fn admit(role: Role, call: Call, request: Request, next: Next) -> Response {
     match call.actor.require(role) {
         Ok(()) => next.run(request).await,

@@ -21,7 +21,7 @@ impl Scratch {
     }
 }
 
-/// Sends the same headers with every request.
+/// Sends the same headers with every request, and never the link's secret unasked.
 pub struct Visitor<'a> {
     server: &'a Server,
     pub headers: Vec<(&'static str, String)>,
@@ -56,7 +56,7 @@ impl Server {
 impl Visitor<'_> {
     pub fn request(&self, line: &str, more: &[(&str, &str)], body: &[u8]) -> Reply {
         let own = self.headers.iter().map(|(name, value)| (*name, value.as_str()));
-        self.server.request(line, &own.chain(more.iter().copied()).collect::<Vec<_>>(), body)
+        Reply::read(self.server.send(line, &own.chain(more.iter().copied()).collect::<Vec<_>>(), body))
     }
 
     pub fn submit(&self, path: &str, fields: &[(&str, &str)]) -> Reply {

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::Child;
+use std::process::{Child, Command};
 use std::sync::{Arc, Mutex};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -14,6 +14,8 @@ pub struct Server {
     child: Child,
     pub address: String,
     prefix: String,
+    /// That of its link, if it printed one.
+    pub secret: Option<String>,
     log: Arc<Mutex<Vec<String>>>,
 }
 
@@ -24,6 +26,14 @@ pub struct Reply {
 }
 
 impl Reply {
+    pub fn read(mut stream: TcpStream) -> Self {
+        let mut reply = Vec::new();
+        stream.read_to_end(&mut reply).unwrap();
+        let end = reply.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap();
+        let head = String::from_utf8(reply[..end].into()).unwrap();
+        Self { status: head[9..12].parse().unwrap(), head, body: reply[end + 4..].into() }
+    }
+
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.body).into()
     }
@@ -45,7 +55,11 @@ impl Server {
     }
 
     pub fn run(scratch: &Scratch, args: &[&str]) -> Self {
-        let spawn = || scratch.command(args).env("QUEUEWRIGHT_LISTEN", "127.0.0.1:0").spawn().ok();
+        Self::spawn(scratch.command(args))
+    }
+
+    pub fn spawn(mut command: Command) -> Self {
+        let spawn = || command.env("QUEUEWRIGHT_LISTEN", "127.0.0.1:0").spawn().ok();
         let mut child = wait_for("the binary to start", spawn);
         let mut said = Vec::new();
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
@@ -55,8 +69,13 @@ impl Server {
         let growing = log.clone();
         std::thread::spawn(move || lines.for_each(|line| growing.lock().unwrap().push(line)));
         let url = serving.split_once("http://").unwrap().1;
+        let (url, secret) = url.split_once("?token=").map_or((url, None), |(url, secret)| (url, Some(secret.into())));
         let (address, prefix) = url.split_at(url.find('/').unwrap());
-        Self { child, address: address.into(), prefix: prefix.trim_end_matches('/').into(), log }
+        Self { child, address: address.into(), prefix: prefix.trim_end_matches('/').into(), secret, log }
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid::from_child(&self.child)
     }
 
     /// The lines on its stderr so far.
@@ -64,19 +83,23 @@ impl Server {
         self.log.lock().unwrap().clone()
     }
 
-    /// `headers` replace the usual ones of their name.
+    /// As whoever started the server: with the link's secret, unless `headers` have an `Authorization` of their own.
     pub fn request(&self, line: &str, headers: &[(&str, &str)], body: &[u8]) -> Reply {
+        let bearer = self.secret.as_ref().map(|secret| format!("Bearer {secret}"));
+        let own = bearer.as_deref().map(|bearer| ("Authorization", bearer));
+        let own = own.filter(|(name, _)| headers.iter().all(|(given, _)| given != name));
+        Reply::read(self.send(line, &headers.iter().copied().chain(own).collect::<Vec<_>>(), body))
+    }
+
+    /// Sends no secret of its own. `headers` replace the usual ones of their name.
+    pub fn send(&self, line: &str, headers: &[(&str, &str)], body: &[u8]) -> TcpStream {
         let length = body.len().to_string();
         let usual = [("Host", &*self.address), ("Content-Length", &length), ("Content-Type", "application/json")];
         let kept = usual.iter().filter(|(name, _)| headers.iter().all(|(given, _)| given != name));
         let head: String = kept.chain(headers).map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let mut stream = TcpStream::connect(&self.address).unwrap();
         stream.write_all(&[format!("{line} HTTP/1.0\r\n{head}\r\n").as_bytes(), body].concat()).unwrap();
-        let mut reply = Vec::new();
-        stream.read_to_end(&mut reply).unwrap();
-        let end = reply.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap();
-        let head = String::from_utf8(reply[..end].into()).unwrap();
-        Reply { status: head[9..12].parse().unwrap(), head, body: reply[end + 4..].into() }
+        stream
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -117,7 +140,7 @@ impl Server {
     }
 
     pub fn terminate(&self) {
-        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        kill_process(self.pid(), Signal::TERM).unwrap();
     }
 
     pub fn exit_code(mut self) -> Option<i32> {

@@ -1,0 +1,110 @@
+//! Bounds the requests that are worked on at once, since each may take many times the file's size in memory.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::StatusCode;
+use axum::middleware::Next;
+use axum::response::Response;
+use queuewright_app::PAGES;
+use tokio::runtime::{Builder, Handle};
+use tokio::sync::Semaphore;
+use tokio::task::JoinError;
+
+use super::Web;
+use super::connections::{Peer, max_connections};
+use super::limits::Rejection;
+
+/// Questions about a deep tree of queues need as much stack as they have on the command line.
+const STACK_BYTES: usize = 8 << 20;
+const THREAD_IDLE_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
+
+/// Works on a few requests at once, and always on the same threads. The allocator keeps what a thread has freed for
+/// that thread, so requests that took turns on many threads would still add up.
+struct Pool {
+    turns: Arc<Semaphore>,
+    runtime: Handle,
+}
+
+/// A request waits only for others of its own kind, so a crowd of plans holds up no page.
+pub struct Workload {
+    /// Requests that wait or are worked on. Some connections stay free for probes.
+    admitted: Semaphore,
+    light: Pool,
+    reading: Pool,
+    heavy: Pool,
+}
+
+impl Pool {
+    /// Its threads last as long as the process.
+    fn start(size: usize) -> io::Result<Self> {
+        let mut builder = Builder::new_multi_thread();
+        builder.worker_threads(1).max_blocking_threads(size).thread_keep_alive(THREAD_IDLE_LIMIT);
+        let runtime = Box::leak(Box::new(builder.thread_stack_size(STACK_BYTES).enable_all().build()?));
+        Ok(Self { turns: Semaphore::new(size).into(), runtime: runtime.handle().clone() })
+    }
+
+    /// Work that has begun goes on when its caller leaves, and keeps its turn until it ends.
+    async fn run(&self, work: impl Future<Output = Response> + Send + 'static) -> Result<Response, JoinError> {
+        let turn = self.turns.clone().acquire_owned().await;
+        let with_turn = async move {
+            let _turn = turn;
+            work.await
+        };
+        self.runtime.spawn(with_turn).await
+    }
+}
+
+impl Workload {
+    pub fn start() -> io::Result<Self> {
+        Ok(Self {
+            admitted: Semaphore::new((max_connections() * 3).div_ceil(4)),
+            light: Pool::start(32)?,
+            reading: Pool::start(1)?,
+            heavy: Pool::start(2)?,
+        })
+    }
+
+    /// `path` is without the prefix. A new route is heavy until it is named here.
+    fn pool_for(&self, path: &str) -> &Pool {
+        let function = path.strip_prefix("/fn/");
+        let resource = path.strip_prefix("/api/v1/").and_then(|route| route.split('/').next());
+        match (function, resource) {
+            (Some("status" | "run" | "groups" | "audit" | "history" | "proposals"), _) => &self.light,
+            (Some("dismiss-trouble" | "dismiss-notice"), _) => &self.light,
+            // A mirror's call is a step of another server's apply, which has a time limit.
+            (_, Some("status" | "runs" | "history" | "mirror" | "openapi.json")) => &self.light,
+            _ if path == "/metrics" => &self.light,
+            (Some("snapshot"), _) | (_, Some("file")) => &self.reading,
+            _ if PAGES.contains(&path) => &self.reading,
+            _ => &self.heavy,
+        }
+    }
+}
+
+/// Reads the body first, so that a slow sender keeps nobody waiting.
+pub async fn take_turn(
+    State(web): State<Arc<Web>>,
+    ConnectInfo(peer): ConnectInfo<Peer>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let uri = request.uri().clone();
+    let path = uri.path().strip_prefix(&web.prefix).unwrap_or(uri.path());
+    let answer = async {
+        let (parts, body) = request.into_parts();
+        let (body, memory) = web.limits.read(path, body).await?;
+        let _admitted = web.workload.admitted.try_acquire().map_err(|_| Rejection::busy("requests"))?;
+        let _busy = peer.busy();
+        let work = web.workload.pool_for(path).run(async move {
+            let _memory = memory;
+            next.run(Request::from_parts(parts, body.into())).await
+        });
+        let failed =
+            |_| Rejection::new(StatusCode::INTERNAL_SERVER_ERROR, "The server failed. Its log has the details.");
+        work.await.map_err(failed)
+    };
+    answer.await.unwrap_or_else(|rejection: Rejection| rejection.answer_to(path))
+}

@@ -10,7 +10,7 @@ export interface Run {
 /** Applies `text` over the file as it is now, and waits for the end. `force` is a reason to apply despite errors. */
 export async function applyThroughServer(url: string, text: string, force?: string): Promise<Run> {
   const { version } = await call<{ version: string }>(url, "snapshot", { version: null });
-  const refreshes = ["queues", "admin-acls", "service-acls"];
+  const refreshes = ["queues"];
   const confirmed = ["open-to-everyone", "close-last-way-in"];
   const request = { base: version, text, note: "", refreshes, force, confirmed };
   const { id } = await call<Run>(url, "apply", { request });

@@ -2,6 +2,9 @@
 
 use crate::access::Confirmation;
 
+/// The id of the confirmation.
+pub const GENERATED_FILE: &str = "generated-file";
+
 /// What the admin must agree to before we write `text`, which lies at `path`, behind its owner.
 pub fn generated_file(text: &str, path: &str) -> Option<Confirmation> {
     let text = text.trim_start_matches('\u{feff}');
@@ -15,7 +18,7 @@ pub fn generated_file(text: &str, path: &str) -> Option<Confirmation> {
         "{owner} seems to have generated this file. {owner} will overwrite this change when it next deploys its \
          configuration or restarts the ResourceManager."
     );
-    Some(Confirmation { id: "generated-file", sentence })
+    Some(Confirmation { id: GENERATED_FILE, sentence })
 }
 
 #[cfg(test)]

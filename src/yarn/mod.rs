@@ -57,7 +57,7 @@ pub use config::{Config, PREFIX};
 pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};
 pub use edit::Stoppage;
 pub use exchange::{Exchange, import, is_exchanged, stored_properties};
-pub use generated::generated_file;
+pub use generated::{GENERATED_FILE, generated_file};
 pub use key_values::export_key_values;
 pub use kind::QueueKind;
 pub use live::{LiveQueue, LiveTree, Observation, State, Usage, Verdict};

@@ -166,6 +166,13 @@ impl Site {
         Ok(self.addresses(key, port)?.iter().map(|address| format!("{scheme}://{address}")).collect())
     }
 
+    /// The base URL of the ResourceManager that `ha.id` says these files belong to.
+    pub fn own_web_url(&self) -> Option<String> {
+        let own = format!(".{}", self.trimmed("yarn.resourcemanager.ha.id")?);
+        let index = self.suffixes().ok()?.iter().position(|suffix| *suffix == own)?;
+        self.web_urls().ok()?.into_iter().nth(index)
+    }
+
     /// `HOST:PORT` of each ResourceManager's admin RPC, or why one is not known.
     pub fn admin_addresses(&self) -> Result<Vec<String>, String> {
         self.addresses("admin.address", 8033)

@@ -29,7 +29,7 @@ pub fn confirmations(copies: &Copies) -> Vec<Confirmation> {
     let skip = (!left_out.is_empty()).then(|| Confirmation {
         id: SKIP_UNREACHABLE_MIRRORS,
         sentence: format!(
-            "This is an emergency: apply without {left_out}. A failover is unsafe until it has caught up."
+            "This is an emergency: apply without {left_out}. A failover is unsafe until every copy has this change."
         ),
     });
     let overwrite = named(CopyState::Differs).map(|names| Confirmation {

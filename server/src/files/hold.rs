@@ -61,29 +61,35 @@ impl Hold {
         let _ = removexattr(file, ATTRIBUTE);
     }
 
-    /// Whether the process that placed it is gone, or has given up waiting for an answer.
+    /// Whether no process is working on the file. The caller must not have its lock.
     pub fn is_unattended(&self) -> bool {
-        self.unanswered || !is_locked(&self.file)
+        !is_locked(&self.file)
     }
 
-    /// Whether its data directory is gone, or is not at that path on this machine.
-    pub fn is_left_over(&self) -> bool {
-        !self.backup.exists() || !self.data_dir.join("queuewright.db").exists()
+    /// Whether its data directory is gone, or is not at that path on this machine. One that is closed to us is not.
+    pub fn has_lost_its_record(&self) -> bool {
+        [self.backup.clone(), self.data_dir.join("queuewright.db")]
+            .iter()
+            .any(|path| matches!(path.try_exists(), Ok(false)))
     }
 
-    /// Why changes wait, and what ends that.
-    pub fn explanation(&self) -> String {
-        if self.is_left_over() {
-            return self.explanation_as_left_over();
-        }
+    /// Why changes wait while a process is finding the outcome out.
+    pub fn explanation_while_attended(&self) -> String {
         format!(
             "The outcome of an apply by {} is not known yet, so other changes wait. `serve` or `apply` with \
-             --data-dir {} finds it out once the scheduler answers. The file from before that apply is {}. {}",
+             --data-dir {} finds it out once the scheduler answers. The file from before that apply is {}.",
             self.author,
             self.data_dir.display(),
-            self.backup.display(),
-            how_to_lift(&self.file)
+            self.backup.display()
         )
+    }
+
+    /// Why changes wait when no process is at it, and what ends that.
+    pub fn explanation(&self) -> String {
+        match self.has_lost_its_record() {
+            true => self.explanation_as_left_over(),
+            false => format!("{} {}", self.explanation_while_attended(), self.how_to_take_over()),
+        }
     }
 
     /// The same, where no data directory can settle the apply.
@@ -93,18 +99,22 @@ impl Hold {
              has no record of that apply on this machine. {}",
             self.author,
             self.data_dir.display(),
-            how_to_lift(&self.file)
+            self.how_to_take_over()
         )
     }
-}
 
-fn how_to_lift(file: &Path) -> String {
-    let quoted = |path: &Path| shell_words::quote(&path.display().to_string()).into_owned();
-    let command = match beside(file).ok().filter(|mark| mark.exists()) {
-        Some(mark) => format!("rm {}", quoted(&mark)),
-        None => format!("setfattr -x {ATTRIBUTE} {}", quoted(file)),
-    };
-    format!("To take over, check the file yourself. Then dismiss the banner on any page, or run `{command}`.")
+    fn how_to_take_over(&self) -> String {
+        let command = self.removal_command();
+        format!("To take over, check the file yourself. Then dismiss the banner on any page, or run `{command}`.")
+    }
+
+    pub fn removal_command(&self) -> String {
+        let quoted = |path: &Path| shell_words::quote(&path.display().to_string()).into_owned();
+        match beside(&self.file).ok().filter(|mark| mark.exists()) {
+            Some(mark) => format!("rm {}", quoted(&mark)),
+            None => format!("setfattr -x {ATTRIBUTE} {}", quoted(&self.file)),
+        }
+    }
 }
 
 fn beside(file: &Path) -> io::Result<PathBuf> {

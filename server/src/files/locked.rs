@@ -59,7 +59,7 @@ impl LockedFile {
                 }
             }
             if let Some(hold) = Hold::on(&path).filter(|hold| hold.unanswered) {
-                return Err(Busy(hold.explanation()).into());
+                return Err(Busy(hold.explanation_while_attended()).into());
             }
             if Instant::now() >= deadline {
                 return Err(Busy(format!("Another process is still changing {}.", path.display())).into());

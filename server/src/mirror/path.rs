@@ -41,8 +41,11 @@ pub fn read(path: &Path, limit: Duration) -> Result<Content, Fault> {
 
 pub fn check_writable(path: &Path, current: &Content) -> Result<(), Fault> {
     if let Some(hold) = Hold::on(path).filter(|hold| hold.versions.contains(&current.version)) {
-        let is_abandoned = hold.is_unattended() && hold.is_left_over();
-        return Err(if is_abandoned { Fault::Failed(hold.explanation()) } else { Fault::Busy });
+        let (author, command) = (&hold.author, hold.removal_command());
+        let why = format!(
+            "An apply by {author} did not finish, and left a hold mark there. Check that copy, then run `{command}`."
+        );
+        return Err(if hold.is_unattended() { Fault::Failed(why) } else { Fault::Busy });
     }
     why_unwritable(path).map_or(Ok(()), |why| Err(Fault::Failed(why)))
 }

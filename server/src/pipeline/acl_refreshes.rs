@@ -19,7 +19,7 @@ impl Pipeline<'_> {
         for refresh in job.acl_refreshes() {
             let preview = self.target.inspect_acls(refresh, self.journal).map_err(nothing_written)?;
             if job.confirmed.as_ref().is_some_and(|confirmed| !preview.is_agreed(confirmed)) {
-                lacking.push(format!("{} To agree, confirm {}.", preview.lines().join(" "), preview.confirmation().id));
+                lacking.push(format!("{} To agree, confirm {}.", preview.lines().join(" "), preview.pinned_id()));
             }
             self.journal.say(preview.lines().join("\n"));
             reviewed.push(ReviewedAcls { refresh, digest: preview.digest });
@@ -36,7 +36,7 @@ impl Pipeline<'_> {
         for one in reviewed {
             let name = one.refresh.title();
             if failure.is_some() {
-                self.journal.skip(name, "The refresh before it failed.");
+                self.journal.skip(name, "The refresh before it had a problem.");
                 append(&mut end.detail, &format!("\"{name}\" was not run."));
                 continue;
             }
@@ -44,7 +44,7 @@ impl Pipeline<'_> {
             let sentence = self.load_acls(one).unwrap_or_else(|why| {
                 self.journal.finish(StepState::Failed);
                 failure = Some(why.outcome);
-                format!("failed. {} {}", why.headline, why.detail)
+                format!("had a problem. {} {}", why.headline, why.detail)
             });
             append(&mut end.detail, &format!("\"{name}\" {sentence}"));
         }
@@ -68,7 +68,7 @@ impl Pipeline<'_> {
                 self.journal.finish(StepState::Unknown);
                 return Err(ending(
                     Outcome::Unreachable,
-                    "It got no answer, and may yet take effect:",
+                    "No answer came, so the lists may or may not be loaded:",
                     format!("{why}."),
                 ));
             }

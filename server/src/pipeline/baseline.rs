@@ -13,8 +13,8 @@ const MOST_KEYS: usize = 100;
 pub enum Baseline {
     #[default]
     OldFile,
-    /// This earlier version of the file.
-    Earlier(String),
+    /// This earlier version of the file, for as long as this [`super::Target::instance`] of the scheduler runs.
+    Earlier { version: String, instance: Option<String> },
     /// Something of which we have no copy, and that differs from the old file in these keys.
     Unknown(Vec<String>),
     /// The old file or an earlier version. They differ only in what the scheduler does not show.
@@ -34,7 +34,7 @@ impl Pipeline<'_> {
             (None, keys) if keys.is_empty() => Baseline::OldFile,
             (None, keys) => Baseline::Unknown(keys),
             (Some(loaded), keys) if keys.is_empty() => Baseline::Either(loaded.version),
-            (Some(loaded), _) => Baseline::Earlier(loaded.version),
+            (Some(loaded), _) => Baseline::Earlier { version: loaded.version, instance: self.target.instance() },
         }
     }
 
@@ -45,8 +45,14 @@ impl Pipeline<'_> {
 
     /// What the scheduler is to run once a change is taken back.
     pub(super) fn content_to_resume(&self, change: &Change) -> Content {
-        let Baseline::Earlier(version) = &change.intent.baseline else { return change.old.clone() };
-        self.store.content(version).ok().flatten().unwrap_or_else(|| change.old.clone())
+        let earlier = match &change.intent.baseline {
+            // One that has started or taken over since has loaded the file, and may have run it for days.
+            Baseline::Earlier { version, instance } if *instance == self.target.instance() => {
+                self.store.content(version).ok().flatten()
+            }
+            _ => None,
+        };
+        earlier.unwrap_or_else(|| change.old.clone())
     }
 
     /// Says what the scheduler runs after going back to `resumed`. Gives whether that is other than what it ran before.
@@ -54,21 +60,23 @@ impl Pipeline<'_> {
         let noun = self.noun();
         let now_in_force = match &change.intent.baseline {
             Baseline::OldFile => return false,
-            Baseline::Earlier(version) if *version == resumed.version => {
+            Baseline::Earlier { version, .. } if *version == resumed.version => {
                 let sentence = "The edits on disk that were never refreshed are still not in force.";
                 append(&mut end.detail, &format!("The {noun} runs what it ran before. {sentence}"));
                 return false;
             }
-            Baseline::Either(version) => {
+            Baseline::Either(version) | Baseline::Earlier { version, .. } => {
                 let earlier = self.store.content(version).ok().flatten();
                 let edits = earlier.map(|earlier| self.target.changes_in_words(&earlier, resumed)).unwrap_or_default();
                 if !edits.is_empty() {
                     let edits = some_of(&edits);
-                    append(&mut end.detail, &format!("Going back also refreshed these edits on disk: {edits}"));
+                    append(
+                        &mut end.detail,
+                        &format!("These edits on disk were waiting for a refresh, and are now in force: {edits}"),
+                    );
                 }
                 return false;
             }
-            Baseline::Earlier(_) => Vec::new(),
             Baseline::Unknown(keys) => {
                 let mut seen = self.target.confirm(None, resumed);
                 seen.retain(|seen| seen.verdict == Verdict::Confirmed && keys.contains(&seen.key));

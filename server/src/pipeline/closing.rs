@@ -32,8 +32,9 @@ impl Pipeline<'_> {
         if let Err(error) = released {
             append(&mut ending.detail, &format!("The end of this apply could not be recorded: {error:#}."));
         }
-        if follows_up {
-            self.refresh_acls(acls, &mut ending);
+        if follows_up && self.refresh_acls(acls, &mut ending).is_some() {
+            append(&mut ending.headline, "An ACL refresh had a problem.");
+            ending = self.raise(change, ending, false);
         }
         ending
     }

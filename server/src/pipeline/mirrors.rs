@@ -56,9 +56,12 @@ impl Pipeline<'_> {
         old: &Content,
         new: &Content,
         waivers: Waivers,
+        refreshes_queues: bool,
     ) -> Result<Vec<Mirrored>, Ending> {
         let Some(pair) = self.target.pair() else { return Ok(Vec::new()) };
-        if let Some(Notice { headline, detail }) = pair.unseen_copies().filter(|_| new.version != old.version) {
+        if let Some(Notice { headline, detail }) =
+            pair.unseen_copies().filter(|_| refreshes_queues || new.version != old.version)
+        {
             if !waivers.skips_unreachable {
                 let detail = format!("{detail} {GO_WITHOUT} --{SKIP_UNREACHABLE_MIRRORS}.");
                 return Err(ending(Outcome::Unreachable, format!("{headline} Nothing was written."), detail));

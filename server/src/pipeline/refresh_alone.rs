@@ -5,7 +5,7 @@ use queuewright_core::workbench::Verdict;
 
 use super::acl_refreshes::ReviewedAcls;
 use super::read_back::contradictions;
-use super::{Job, Pipeline, REFRESH, Reply, WRITE, ending};
+use super::{Job, Pipeline, REFRESH, Reply, WRITE, append, ending};
 use crate::files::Content;
 
 impl Pipeline<'_> {
@@ -24,6 +24,9 @@ impl Pipeline<'_> {
                 return failure;
             }
             end.detail = format!("The {} accepted the refresh of the queues.", self.noun());
+            if self.unseen_copies().is_some() {
+                append(&mut end.detail, "Make sure that the standby's copy equals this file before any failover.");
+            }
             if was_behind {
                 end.outcome = Outcome::Refreshed;
             }
@@ -31,8 +34,8 @@ impl Pipeline<'_> {
             end.detail = format!("No {} is configured, so nothing was refreshed.", self.noun());
         }
         match self.refresh_acls(acls, &mut end) {
-            Some(outcome) if !is_apply => Ending { outcome, headline: "A refresh failed.".into(), ..end },
-            _ => end,
+            Some(outcome) => Ending { outcome, headline: "A refresh had a problem.".into(), ..end },
+            None => end,
         }
     }
 

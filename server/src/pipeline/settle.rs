@@ -181,7 +181,8 @@ impl Pipeline<'_> {
         if since.elapsed().is_ok_and(|waited| waited < LATE_WRITE_LIMIT) {
             return None;
         }
-        self.target.write_back(&change.old.version, &change.old, self.journal).ok()
+        let written = self.target.write_back(&change.old.version, &change.old, self.journal);
+        written.map_err(|fault| self.journal.say(format!("the late write could not be shut out: {fault}"))).ok()
     }
 
     /// Whether `found` is a write of this apply that was cut short, to a file that held `own` before it.
@@ -248,9 +249,7 @@ fn unknown(change: &Change, noun: &str) -> Ending {
             let (headline, detail) = (&setback.headline, &setback.detail);
             format!("{headline} {detail}{back} It is not known yet whether the {noun} runs the old file again.")
         }
-        None => {
-            "The new file is written, and may or may not be in force. Nothing is restored until that is known.".into()
-        }
+        None => "The new file is written, and may or may not be in force.".into(),
     };
     let detail = format!("{state} Other applies wait until the {noun} answers.");
     ending(Outcome::Unknown, format!("The outcome is unknown: the {noun}'s answer was lost or late."), detail)

@@ -47,7 +47,7 @@ impl Pipeline<'_> {
             return Err(blocked("This file cannot be applied from here.", why));
         }
         let mirrors = match job.draft.as_ref().filter(|_| !job.is_copy()) {
-            Some(draft) => self.inspect_mirrors(&old, &new, draft.waivers)?,
+            Some(draft) => self.inspect_mirrors(&old, &new, draft.waivers, job.refreshes.contains(&Refresh::Queues))?,
             None => Vec::new(),
         };
         let writes = lacks(&new, &old, &mirrors);

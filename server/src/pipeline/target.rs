@@ -24,13 +24,17 @@ pub enum Reply {
     Lost(String),
 }
 
+#[derive(Debug, thiserror::Error)]
 pub enum WriteFault {
-    /// Someone else has written since.
+    #[error("Someone else has written since.")]
     Changed,
     /// The storage's gatekeeper, such as an admission webhook, turned the write down with this message.
+    #[error("{0}")]
     Refused(String),
     /// The write may have landed, or may yet.
+    #[error("{0}")]
     Lost(String),
+    #[error("{0:#}")]
     Failed(anyhow::Error),
 }
 
@@ -68,11 +72,15 @@ pub trait Target {
     fn waits_for_refresh(&self) -> bool {
         false
     }
+    /// Names the running scheduler. A restart or a failover changes it.
+    fn instance(&self) -> Option<String> {
+        None
+    }
     /// Why the scheduler no longer finds `content` where we wrote it: a symlink now leads elsewhere.
     fn why_displaced(&self, _content: &Content) -> Option<String> {
         None
     }
-    /// Why a restart or a failover loses what is applied here.
+    /// Why what was just applied may not last, as through a restart or a failover.
     fn why_not_lasting(&self) -> Option<String> {
         None
     }

@@ -99,13 +99,17 @@ impl Pipeline<'_> {
             left_over.get_or_insert("Its queues or their states are not as they were.".into());
         }
         let mut end = with_old_file_back(setback);
+        let [what, it] = match resumed.version == change.old.version {
+            true => ["the old file", "it"],
+            false => ["the version that ran before"; 2],
+        };
         if let Some(message) = &old_refusal {
             let reason = self.target.refusal_in_words(message, &resumed, &resumed);
-            append(&mut end.detail, &format!("It refuses a refresh of the old file too. {reason}"));
+            append(&mut end.detail, &format!("It refuses a refresh of {what} too. {reason}"));
         }
         if let Some(left_over) = &left_over {
             end.outcome = Outcome::Failed;
-            end.headline = format!("The old file is back, but the {} does not run it.", self.noun());
+            end.headline = format!("The old file is back, but the {} does not run {it}.", self.noun());
             append(&mut end.detail, &format!("{left_over} Restarting the {} loads the file afresh.", self.noun()));
         }
         let is_amiss = left_over.is_some() || self.account_for_baseline(change, &resumed, &mut end);

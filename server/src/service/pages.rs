@@ -37,6 +37,9 @@ impl Service {
         self.source.describe(&mut status);
         if let (Err(error), _) | (_, Err(error)) = (&version, &self.keep_unkept()) {
             status.read_only = Some(format!("{error:#}"));
+        } else {
+            // Otherwise they would only repeat that cause.
+            status.faults.extend(self.faults.notices());
         }
         let version = version.ok();
         let covers = |hold: &Hold| version.as_ref().is_some_and(|version| hold.versions.contains(version));
@@ -44,8 +47,6 @@ impl Service {
         // Another process may yet take its write back, and a browser that had followed it would lose its draft.
         let is_foreign = |hold: &Hold| run.as_ref().is_none_or(|run| run.id != hold.run);
         let is_uncommitted = hold.as_ref().is_some_and(|hold| is_foreign(hold) && !self.is_left_over(hold));
-        // The reason for being read-only is the cause of these too.
-        let faults = if status.read_only.is_none() { self.faults.notices() } else { Vec::new() };
         Ok(Status {
             scheduler: self.source.scheduler(),
             cluster: self.settings.name.clone(),
@@ -68,7 +69,6 @@ impl Service {
                 .iter()
                 .filter_map(|&refresh| self.source.acl_preview(refresh))
                 .collect(),
-            faults,
             copies: self.seen_copies(),
             notices: self.store.notices()?,
             run,
@@ -79,7 +79,7 @@ impl Service {
     /// Whether no process will ever settle the apply that left this mark.
     fn is_left_over(&self, hold: &Hold) -> bool {
         let lacks_intent = || matches!(self.store.intent::<Intent>(), Ok(None));
-        let has_no_record = if hold.data_dir == self.store.dir { lacks_intent() } else { hold.is_left_over() };
+        let has_no_record = if hold.data_dir == self.store.dir { lacks_intent() } else { hold.has_lost_its_record() };
         has_no_record && hold.is_unattended() && Hold::on(&hold.file).is_some()
     }
 
@@ -90,6 +90,9 @@ impl Service {
             }
             Some(hold) if hold.data_dir != self.store.dir && hold.is_unattended() => {
                 ("The outcome of another process's apply is unknown.", hold.explanation())
+            }
+            Some(hold) if hold.data_dir != self.store.dir && hold.unanswered => {
+                ("The outcome of another process's apply is unknown.", hold.explanation_while_attended())
             }
             _ => return Ok(self.store.trouble()?.map(|trouble| self.trouble_in_own_words(trouble))),
         };

@@ -1,10 +1,11 @@
 //! The refreshes of the admin and service ACLs: what each would load, and keeping our own way in.
 
-use std::net::{IpAddr, ToSocketAddrs};
+use std::net::{IpAddr, ToSocketAddrs, UdpSocket};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use axum::http::Uri;
 use queuewright_app::protocol::{AclPreview, Ending, Outcome, Refresh};
 use queuewright_core::Document;
 use queuewright_core::workbench::quoted;
@@ -15,6 +16,7 @@ use super::YarnFile;
 use super::rpc::NOT_AUTHORIZED;
 use super::target::{FileTarget, NO_ADMIN_RIGHT};
 use crate::files::{AclFile, Content};
+use crate::mirror::Mirror;
 use crate::pipeline::{Journal, ending};
 
 pub struct AclFiles {
@@ -57,12 +59,16 @@ impl YarnFile {
             "There is no yarn-site.xml beside the file. Give the ResourceManager's configuration directory with --site"
         );
         let document = read(file)?;
+        if self.pair.members > 1 {
+            let remark = "Only the active ResourceManager is refreshed. At a failover, the standby loads its own copy of that file.";
+            preview.remarks.push(remark.into());
+        }
         if let (Refresh::AdminAcls, Some(yarn_site)) = (preview.refresh, &document) {
             let (list, at_start) = (admin_list(yarn_site), self.surroundings.polled_site()?.admin_acl());
             if list.value.as_deref().unwrap_or("*") != at_start {
                 preview.remarks.push(format!(
-                    "When the ResourceManager starts, it loads {} instead. That list needs core-site.xml or Hadoop's \
-                     defaults, which this refresh does not read. Write the whole list in yarn-site.xml.",
+                    "This refresh reads neither core-site.xml nor Hadoop's defaults. So it replaces {}, the list that the \
+                     ResourceManager loads when it starts. To keep that list, write it in yarn-site.xml.",
                     quoted(&at_start)
                 ));
             }
@@ -96,6 +102,13 @@ impl FileTarget {
         if self.identity.is_none() {
             self.identify(journal)?;
         }
+        if self.yarn.pair.members > 1 && !self.is_beside_active() {
+            return Err(blocked(
+                "The active ResourceManager would load its own copy of the file, which Queuewright cannot see from here. \
+                 Use the Queuewright beside the active ResourceManager, or run `yarn rmadmin` there."
+                    .into(),
+            ));
+        }
         let yarn = &self.yarn;
         let preview = yarn.preview(refresh, AclFile::read);
         let (None, Some((us, route))) = (&preview.obstacle, &self.identity) else {
@@ -112,15 +125,32 @@ impl FileTarget {
             return Ok(preview);
         };
         let effect = match (list.kind, address) {
-            (ListKind::Users | ListKind::BlockedUsers, _) => format!("That locks {} out", us.user),
-            (_, Some(address)) => format!("That locks our address, {address}, out"),
-            (_, None) => "The address of --rmadmin is not known, so that may lock it out".into(),
+            (ListKind::Users | ListKind::BlockedUsers, _) => format!("That locks {} out of later refreshes", us.user),
+            (_, Some(address)) => format!("That locks our address, {address}, out of later refreshes"),
+            (_, None) => "That could block the address that --rmadmin connects from, which is not known".into(),
         };
         let value = quoted(list.value.as_deref().unwrap_or_default());
         Err(blocked(format!(
-            "It would load {} as {value}. {effect} of later refreshes. Change the list in {} first.",
+            "It would load {} as {value}. {effect}. Change the list in {} first.",
             list.key, preview.file
         )))
+    }
+
+    /// Of an HA pair, whether the active ResourceManager is known to read the site files that we read.
+    fn is_beside_active(&self) -> bool {
+        let (yarn, site) = (&self.yarn, self.yarn.surroundings.site().unwrap_or_default());
+        let is_this_file = |mirror: &Mirror| Path::new(&mirror.location()) == yarn.path;
+        if yarn.pair.unseen_copies().is_none() && yarn.pair.mirrors.iter().all(is_this_file) {
+            return true;
+        }
+        let Some(url) = self.active.as_ref().map(|active| &active.url) else { return false };
+        // With no `ha.id`, a ResourceManager too knows itself by which address is its host's.
+        let is_this_host =
+            |host: &str| addresses_of(host).into_iter().any(|address| UdpSocket::bind((address, 0)).is_ok());
+        match site.own_web_url() {
+            Some(own) => own == *url,
+            None => url.parse::<Uri>().is_ok_and(|url| url.host().is_some_and(is_this_host)),
+        }
     }
 
     /// After such a refresh, tries a new connection. It fails only if the lists that were loaded are not those that we read.
@@ -141,7 +171,12 @@ impl FileTarget {
             }
             _ => return Ok(()),
         };
-        let detail = format!("It reads another copy of the file, or sees us at another address. {way_back}");
-        Err(ending(Outcome::Contradicted, "The ResourceManager now turns Queuewright away.", detail))
+        let detail =
+            format!("The ResourceManager reads another copy of the file, or sees us at another address. {way_back}");
+        Err(ending(
+            Outcome::Contradicted,
+            "The lists were loaded, and the ResourceManager now turns Queuewright away.",
+            detail,
+        ))
     }
 }

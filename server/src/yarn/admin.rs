@@ -76,6 +76,11 @@ impl Admin {
         Ok((identity, route))
     }
 
+    /// Whether only a connection that was kept open still reaches the ResourceManager.
+    pub fn is_on_lifeline(&self) -> bool {
+        matches!(self, Self::Rpc(ports) if ports.lifelines.iter().any(Lifeline::is_needed))
+    }
+
     /// Someone's groups, asked for as `user`.
     pub fn groups_of(&self, name: &str, user: &str, limit: Duration) -> anyhow::Result<Vec<String>> {
         // The name may pass through ssh's shell, and the ResourceManager hands it to `id`.

@@ -21,7 +21,7 @@ pub struct Rest {
 #[derive(Clone)]
 pub struct Active {
     pub(super) url: String,
-    started_on: Value,
+    pub(super) started_on: Value,
     pub version: String,
     /// `file`, or the kind of its mutable store. `None` if it would not say.
     pub store: Option<String>,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use queuewright_app::protocol::{AclPreview, Check, Link, Refresh, Status};
+use queuewright_app::protocol::{AclPreview, Check, Link, Notice, Refresh, Status};
 use queuewright_core::workbench::{Config, Context, PastApplication, Scheduler, differences};
 
 use super::store::{StoreTarget, for_a_store};
@@ -103,6 +103,12 @@ impl Source for YarnFile {
             (Ok(site), _) => self.why_read_only(site, self.last_active().as_ref()),
         };
         status.read_only = status.read_only.take().or_else(|| self.why_rules_are_lacking(self.last_active().as_ref()));
+        status.faults.extend(self.admin.as_ref().filter(|admin| admin.is_on_lifeline()).map(|_| Notice {
+            headline: "The ResourceManager turns Queuewright's new connections away.".into(),
+            detail: "One connection that was kept open still works. Mend hadoop-policy.xml, and refresh the service ACLs \
+                     before this server stops."
+                .into(),
+        }));
         status.rm_user = self.kerberos.short_name().unwrap_or_else(|| self.user.clone());
     }
 

@@ -162,7 +162,8 @@ impl FileTarget {
 
     /// Where the file's path leads now, if a symlink was changed since it was locked.
     fn new_destination(&self) -> Option<PathBuf> {
-        self.yarn.path.canonicalize().ok().filter(|now| *now != self.file.path)
+        Some(self.yarn.path.canonicalize().unwrap_or_else(|_| self.yarn.path.clone()))
+            .filter(|now| *now != self.file.path)
     }
 }
 
@@ -204,6 +205,10 @@ impl Target for FileTarget {
         true
     }
 
+    fn instance(&self) -> Option<String> {
+        self.active.as_ref().map(|active| format!("{} {}", active.url, active.started_on))
+    }
+
     fn why_rules_are_lacking(&self) -> Option<String> {
         self.yarn.why_rules_are_lacking(self.active.as_ref())
     }
@@ -212,7 +217,10 @@ impl Target for FileTarget {
         let lacks_it = |path: &PathBuf| !Content::read(path).is_ok_and(|there| there.version == content.version);
         let now = self.new_destination().filter(lacks_it)?;
         let [named, written] = [&self.yarn.path, &self.file.path].map(|path| path.display());
-        Some(format!("{named} now leads to {}, which differs. This apply worked on {written}.", now.display()))
+        Some(format!(
+            "{named} now leads to {}, which differs or is missing. This apply worked on {written}.",
+            now.display()
+        ))
     }
 
     fn hold(&self, current: &Content) -> Option<Hold> {
@@ -288,17 +296,17 @@ impl Target for FileTarget {
 
     fn confirm(&self, old: Option<&Content>, new: &Content) -> Vec<Observation> {
         let read = |content: &Content| self.yarn.config_for(content, self.active.as_ref());
-        let fault = match (old.map(read).transpose(), read(new)) {
+        let (mut observations, detail) = match (old.map(read).transpose(), read(new)) {
             (Ok(old), Ok(new)) => return observe(old.as_ref(), &new, self.running.as_ref()),
-            (Err(_), Ok(new)) if self.running.is_some() => return observe(None, &new, self.running.as_ref()),
-            (Err(fault), _) | (_, Err(fault)) => fault,
+            (Err(fault), Ok(new)) => {
+                let detail = format!("The old file cannot be read, so it is not known which values changed: {fault:#}");
+                (observe(None, &new, self.running.as_ref()), detail)
+            }
+            (_, Err(fault)) => (Vec::new(), format!("Nothing could be compared: {fault:#}")),
         };
         let key = self.yarn.path.file_name().unwrap_or_default().display().to_string();
-        vec![Observation {
-            key,
-            verdict: Verdict::NotObservable,
-            detail: format!("Nothing could be compared: {fault:#}"),
-        }]
+        observations.push(Observation { key, verdict: Verdict::NotObservable, detail });
+        observations
     }
 
     fn unexpanded(&self) -> Vec<Observation> {

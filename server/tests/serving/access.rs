@@ -109,7 +109,7 @@ fn the_server_wants_an_opening_confirmed() {
     };
     assert_eq!(
         apply("close-last-way-in", "blocked")["ending"]["detail"],
-        "Everyone will be able to submit to root.prod."
+        "Everyone will be able to submit to root.prod. To agree, confirm open-to-everyone."
     );
     apply("open-to-everyone", "written");
 }

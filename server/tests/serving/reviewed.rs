@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::net::TcpListener;
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
@@ -58,9 +59,38 @@ fn waiting_edits_of_the_other_acls_go_live_only_when_they_are_asked_for() {
     let agreed = ["refresh-service-acls"];
     assert!(refresh(&server, "service-acls", &agreed, "contradicted").contains("keeps one connection open"));
     scratch.apply(split(70), &[]).ends("unreachable", 2);
+    assert!(server.status()["faults"][0]["headline"].as_str().unwrap().contains("new connections"));
     scratch.write("conf/hadoop-policy.xml", configuration([(ADMIN_PROTOCOL, "boss")]));
     refresh(&server, "service-acls", &agreed, "refreshed");
-    scratch.apply(split(70), &[]).ends("unchanged", 0);
+    assert_eq!(server.status()["faults"], json!([]));
+
+    // Once it is not needed, that connection does not outlast someone else's refresh.
+    scratch.write("conf/hadoop-policy.xml", configuration([(ADMIN_PROTOCOL, "stranger")]));
+    scratch.apply(split(70), &["--site", "copy", "--refresh", "service-acls"]).ends("contradicted", 1);
+    refresh(&server, "queues", &[], "unreachable");
+}
+
+#[test]
+fn an_acl_refresh_of_a_pair_is_run_only_beside_the_active_one() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[]);
+    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    for (own, outcome, code) in [("standby", "blocked", 1), ("active", "unchanged", 0)] {
+        let site = [
+            ("ha.enabled", "true"),
+            ("ha.rm-ids", "active,standby"),
+            ("ha.id", own),
+            ("webapp.address.active", &rm.web),
+            ("admin.address.active", &rm.admin),
+            ("webapp.address.standby", &closed),
+            ("admin.address.standby", &closed),
+        ];
+        scratch.write(
+            "conf/yarn-site.xml",
+            configuration(site.map(|(key, value)| (format!("yarn.resourcemanager.{key}"), value))),
+        );
+        scratch.apply(split(50), &["--refresh", "admin-acls"]).ends(outcome, code).says("its own copy");
+    }
 }
 
 #[test]
@@ -147,6 +177,20 @@ fn a_refusal_goes_back_to_what_ran_or_says_what_runs() {
 }
 
 #[test]
+fn a_resource_manager_that_has_restarted_is_not_sent_back_to_an_earlier_version() {
+    let scratch = Scratch::with(split(50));
+    let rm = StandIn::beside(&scratch, &[Accept, Stall]);
+    scratch.apply(split(61), &[]).ends("applied", 0);
+    fs::write(&scratch.file, split(10)).unwrap();
+    scratch.kill_at_stall(&rm, &split(20), &[]);
+    fs::write(&scratch.file, split(10)).unwrap();
+    rm.state().started_on += 1;
+    rm.wake(&[]);
+    scratch.apply(split(10), &["--refresh", "none"]).says("are now in force: root.a has a new capacity");
+    assert_eq!(rm.state().loaded, split(10));
+}
+
+#[test]
 fn a_release_whose_rules_we_lack_needs_the_flag() {
     let scratch = Scratch::with(split(50));
     let rm = StandIn::beside(&scratch, &[]);
@@ -167,6 +211,7 @@ fn a_standby_whose_copy_is_not_named_blocks_an_apply() {
     let rm = StandIn::beside(&scratch, &[]);
     let pair = ["--rm-admin", &rm.admin, "--rm-admin", &rm.admin];
     scratch.apply(split(60), &pair).ends("unreachable", 2).says("--mirror");
+    scratch.apply(split(50), &pair).ends("unreachable", 2);
     assert_eq!(scratch.text(), split(50));
     let in_an_emergency = [&pair[..], &["--skip-unreachable-mirrors"]].concat();
     scratch.apply(split(60), &in_an_emergency).ends("applied", 0).says("before any failover");

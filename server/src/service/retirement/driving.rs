@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
 use queuewright_app::protocol::{Actor, ApplyRequest, Outcome, Refresh};
+use queuewright_core::workbench::yarn::GENERATED_FILE;
 use queuewright_core::workbench::{
     Config, Edit, LiveTree, State, StoreValues, carry_over, changes, listed, starting, stop_keys,
 };
@@ -137,7 +138,7 @@ impl Service {
         let (refreshes, left_out): (Vec<_>, Vec<_>) = plan.refreshes.iter().copied().partition(is_agreed);
         let mut note = plan.stage_note();
         for refresh in left_out.iter().filter(|_| is_last) {
-            note += &format!(" (\"{}\" is left out: its lists changed after the review.)", refresh.title());
+            note += &format!(" (\"{}\" is left out: its lists, as they are now, were not confirmed.)", refresh.title());
         }
         let request = ApplyRequest {
             base: content.version.clone(),
@@ -150,6 +151,8 @@ impl Service {
         let mut job = self.job_for(request)?;
         // Stopping and starting is what was agreed to, whomever it shuts out or lets back in.
         job.confirmed.take_if(|_| !is_last);
+        // An earlier stage has written the file already.
+        job.confirmed.iter_mut().for_each(|confirmed| confirmed.push(GENERATED_FILE.into()));
         if let Some(draft) = &mut job.draft {
             // That was agreed to for what the mirrors held at the review.
             draft.waivers.overwrites_differing &= plan.stage == Stage::Stop;

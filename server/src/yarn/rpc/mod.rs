@@ -6,6 +6,7 @@ mod wire;
 
 use std::io::{self, ErrorKind};
 use std::net::IpAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -27,11 +28,21 @@ struct Groups {
     names: Vec<String>,
 }
 
-/// The connection that carried the last refresh of the service ACLs.
+/// The connection that carried the last refresh of the service ACLs, until a new one has been admitted.
 ///
 /// Those lists are checked once for each connection, so this one still works if the refresh has locked us out.
 #[derive(Default)]
-pub struct Lifeline(Mutex<Option<Channel>>);
+pub struct Lifeline {
+    channel: Mutex<Option<Channel>>,
+    is_needed: AtomicBool,
+}
+
+impl Lifeline {
+    /// Whether new connections are turned down.
+    pub fn is_needed(&self) -> bool {
+        self.is_needed.load(Ordering::Relaxed)
+    }
+}
 
 /// How a call reached the ResourceManager.
 pub struct Route {
@@ -85,16 +96,18 @@ impl Caller<'_> {
         }
         let mut route = Route { own_address: channel.own_address, is_lifeline: false };
         if is_turned_down(&answer, NOT_AUTHORIZED) {
-            let mut lifeline = locked(&self.lifeline.0);
+            let mut lifeline = locked(&self.lifeline.channel);
             if let Some(mut kept) = lifeline.take() {
                 self.journal.say("new connections are turned down, so the one that was kept open is used");
                 kept.renew(self.limit);
                 answer = send(&mut kept)?;
                 (*lifeline, route.is_lifeline) = (Some(kept), true);
             }
-        } else if keeps_lifeline && matches!(answer, Answer::Given(_)) {
-            *locked(&self.lifeline.0) = Some(channel);
+        } else if matches!(answer, Answer::Given(_)) {
+            // One that outlived its purpose would defeat an admin who later shuts us out on purpose.
+            *locked(&self.lifeline.channel) = keeps_lifeline.then_some(channel);
         }
+        self.lifeline.is_needed.store(route.is_lifeline, Ordering::Relaxed);
         match answer {
             Answer::Given(reply) => Ok((reply, route)),
             Answer::Thrown(message) => Err(Fault::Remote(message)),

@@ -198,7 +198,8 @@ impl Target for StoreTarget {
     }
 
     fn why_not_lasting(&self) -> Option<String> {
-        self.yarn.why_store_forgets()
+        let reasons = self.was_overlapped.then(|| OVERLAP.to_owned()).into_iter().chain(self.yarn.why_store_forgets());
+        reasons.reduce(|all, next| format!("{all} {next}"))
     }
 
     fn unexpanded(&self) -> Vec<Observation> {
@@ -234,8 +235,6 @@ impl Target for StoreTarget {
                 (unseen.verdict, unseen.detail) = (Verdict::Confirmed, format!("The store has {key} as it was sent."));
             }
         }
-        let overlap = || Observation { key: "store".into(), verdict: Verdict::NotObservable, detail: OVERLAP.into() };
-        observations.extend(self.was_overlapped.then(overlap));
         observations
     }
 

@@ -39,6 +39,7 @@ pub struct State {
     pub is_standby: bool,
     /// Every admin call fails with this message.
     pub objection: Option<&'static str>,
+    pub started_on: u64,
     pub version: Option<&'static str>,
     pub store: Option<&'static str>,
     /// Of every user.
@@ -116,7 +117,9 @@ impl StandIn {
         let version = state.version.unwrap_or("3.3.6");
         let body = match () {
             _ if asks("/info") && state.is_standby => json!({"clusterInfo": {"haState": "STANDBY"}}),
-            _ if asks("/info") => json!({"clusterInfo": {"haState": "ACTIVE", "resourceManagerVersion": version}}),
+            _ if asks("/info") => {
+                json!({"clusterInfo": {"haState": "ACTIVE", "resourceManagerVersion": version, "startedOn": state.started_on}})
+            }
             _ if asks("/cluster/scheduler") && state.hides_queues => json!({}),
             _ if asks("/cluster/scheduler") => json!({"scheduler": {"schedulerInfo": queue(&state, "root")}}),
             _ if asks("store.class") => json!({"property": {"value": state.store.unwrap_or("file")}}),

@@ -30,10 +30,12 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Answer> {
     let dir = data_dir_or_default(args.data_dir)?;
     ensure!(dir.is_dir(), "There is no data directory at {} (--data-dir names another).", dir.display());
-    // A file that is gone, or a ConfigMap, goes by the name that the history gives it.
-    let target = args.file.map(|file| file.canonicalize().unwrap_or(file).display().to_string());
-    let page = Store::open(&dir, target.unwrap_or_default())?
-        .history(&HistoryQuery { limit: args.limit, ..HistoryQuery::default() })?;
+    let store = match args.file {
+        Some(file) if file.is_file() => Store::open_for_file(&dir, &file)?,
+        // A file that is gone, or a ConfigMap, goes by the name that the history gives it.
+        name => Store::open(&dir, name.unwrap_or_default().display().to_string())?,
+    };
+    let page = store.history(&HistoryQuery { limit: args.limit, ..HistoryQuery::default() })?;
     let has_one_target = page.revisions.windows(2).all(|pair| pair[0].target == pair[1].target);
     match args.format {
         Format::Json => print_json(&page)?,

@@ -52,7 +52,7 @@ impl YuniKornFlags {
             }
             None => {
                 Content::read(target)?;
-                let store = Store::open(data_dir, target.canonicalize()?.display().to_string())?;
+                let store = Store::open_for_file(data_dir, target)?;
                 (Home::File(std::path::absolute(target)?, Default::default()), store)
             }
         };

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use queuewright_app::protocol::{HistoryFilter, HistoryPage, HistoryQuery, OUTSIDE, Outcome, Revision};
-use rusqlite::{OptionalExtension, Row, TransactionBehavior, named_params, params};
+use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, named_params, params};
 
-use super::{Store, insert_content};
+use super::{Store, contents};
 use crate::files::Content;
 
-const COLUMNS: &str = "id, target, started_at, author, proposer, message, ifnull(outcome, 'running'),
+const COLUMNS: &str = "id, ifnull((SELECT path FROM files WHERE files.target = revisions.target), target),
+    started_at, author, proposer, message, ifnull(outcome, 'running'),
     CASE WHEN outcome IN ('applied', 'written', 'outside') AND summary IS NOT NULL THEN summary
         ELSE trim(ifnull(report ->> '$.ending.headline', '') || ' ' || ifnull(report ->> '$.ending.detail', '')) END,
     forced_because, old_version, new_version, ifnull(reverts, '[]')";
@@ -29,6 +30,27 @@ fn revision(row: &Row) -> rusqlite::Result<Revision> {
         new_version: row.get(10)?,
         reverts: serde_json::from_str(&row.get::<_, String>(11)?).unwrap_or_default(),
     })
+}
+
+pub(super) fn accounted_for(connection: &Connection, target: &str) -> Result<Vec<String>> {
+    let sql = format!(
+        "SELECT {COLUMNS}, left_version FROM revisions WHERE target = ?1 AND new_version IS NOT NULL
+            AND ifnull(outcome, '') NOT IN ('conflict', 'blocked', 'unreachable') ORDER BY id DESC LIMIT 1"
+    );
+    let read = |row: &Row| Ok((revision(row)?, row.get::<_, Option<String>>("left_version")?));
+    let versions = match connection.query_row(&sql, [target], read).optional()? {
+        None => [mark(connection, target, "first_seen")?, None],
+        Some((_, Some(left))) => [Some(left), None],
+        Some((last, _)) if last.was_kept() => [last.new_version, None],
+        Some((last, _)) if last.outcome == "refused" => [last.old_version, None],
+        Some((last, _)) => [last.old_version, last.new_version],
+    };
+    Ok(versions.into_iter().flatten().collect())
+}
+
+fn mark(connection: &Connection, target: &str, column: &str) -> Result<Option<String>> {
+    let sql = format!("SELECT {column} FROM marks WHERE target = ?1");
+    Ok(connection.query_row(&sql, [target], |row| row.get(0)).optional()?)
 }
 
 /// An edit that someone else made.
@@ -73,20 +95,7 @@ impl Store {
 
     /// The versions that the target can have with no edit that the history lacks. The likelier comes first.
     pub fn accounted_for(&self) -> Result<Vec<String>> {
-        let sql = format!(
-            "SELECT {COLUMNS}, left_version FROM revisions WHERE target = ?1 AND new_version IS NOT NULL
-                AND ifnull(outcome, '') NOT IN ('conflict', 'blocked', 'unreachable') ORDER BY id DESC LIMIT 1"
-        );
-        let read = |row: &Row| Ok((revision(row)?, row.get::<_, Option<String>>("left_version")?));
-        let last = self.connection().query_row(&sql, [&self.target], read).optional()?;
-        let versions = match last {
-            None => [self.mark("first_seen")?, None],
-            Some((_, Some(left))) => [Some(left), None],
-            Some((last, _)) if last.was_kept() => [last.new_version, None],
-            Some((last, _)) if last.outcome == "refused" => [last.old_version, None],
-            Some((last, _)) => [last.old_version, last.new_version],
-        };
-        Ok(versions.into_iter().flatten().collect())
+        accounted_for(&self.connection(), &self.target)
     }
 
     /// Gives later edits something to be compared with.
@@ -100,18 +109,13 @@ impl Store {
     }
 
     pub fn loaded(&self) -> Result<Option<String>> {
-        self.mark("loaded")
-    }
-
-    fn mark(&self, column: &str) -> Result<Option<String>> {
-        let sql = format!("SELECT {column} FROM marks WHERE target = ?1");
-        Ok(self.connection().query_row(&sql, [&self.target], |row| row.get(0)).optional()?)
+        mark(&self.connection(), &self.target, "loaded")
     }
 
     fn set_marks(&self, content: &Content, if_present: &str) -> Result<()> {
         let mut connection = self.connection();
         let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        insert_content(&change, content)?;
+        contents::insert(&change, &self.target, content)?;
         let sql = format!("INSERT INTO marks VALUES (?1, ?2, ?2) ON CONFLICT DO {if_present}");
         change.execute(&sql, [&self.target, &content.version])?;
         Ok(change.commit()?)
@@ -120,7 +124,7 @@ impl Store {
     pub fn add_outside_edit(&self, edit: &OutsideEdit) -> Result<()> {
         let mut connection = self.connection();
         let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        insert_content(&change, edit.new)?;
+        contents::insert(&change, &self.target, edit.new)?;
         change.execute(
             "INSERT INTO revisions (target, run, author, message, old_version, new_version, outcome, summary, reverts)
                 VALUES (?1, lower(hex(randomblob(12))), 'unknown', 'Edited outside Queuewright', ?2, ?3, ?4, ?5, ?6)",
@@ -149,8 +153,8 @@ impl Store {
     pub fn keep_attempt(&self, run: &str, outcome: Outcome, old: &Content, new: &Content) -> Result<()> {
         let mut connection = self.connection();
         let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        insert_content(&change, old)?;
-        insert_content(&change, new)?;
+        contents::insert(&change, &self.target, old)?;
+        contents::insert(&change, &self.target, new)?;
         change.execute(
             "UPDATE revisions SET old_version = ?2, new_version = ?3, outcome = ?4 ->> '$'
                 WHERE run = ?1 AND new_version IS NULL",
@@ -161,10 +165,12 @@ impl Store {
 
     /// What a run replaced, and with what.
     pub fn sides(&self, run: &str) -> Result<Option<(Content, Content)>> {
-        let sql = "SELECT old.bytes, new.bytes FROM revisions JOIN contents AS old ON old.version = old_version
-            JOIN contents AS new ON new.version = new_version WHERE run = ?1";
-        let side = |row: &Row, index: usize| row.get::<_, Vec<u8>>(index).map(Content::new);
-        Ok(self.connection().query_row(sql, [run], |row| Ok((side(row, 0)?, side(row, 1)?))).optional()?)
+        let sql = "SELECT old_version, new_version FROM revisions
+            WHERE run = ?1 AND old_version IS NOT NULL AND new_version IS NOT NULL";
+        let connection = self.connection();
+        let versions = connection.query_row(sql, [run], |row| <(String, String)>::try_from(row)).optional()?;
+        let read = |version: String| contents::read(&connection, &version);
+        versions.map(|(old, new)| Ok((read(old)?, read(new)?))).transpose()
     }
 
     /// Which of its two sides a failed run left in the target, if either.

@@ -3,21 +3,24 @@
 mod accounts;
 mod archive;
 mod audit;
+mod contents;
+mod database;
 mod history;
 mod profiles;
 mod proposals;
 mod recovery;
 mod retirement;
+mod staging;
 mod tally;
+mod targets;
 
 use std::fs::{self, DirBuilder, File};
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
-use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use queuewright_app::protocol::{Run, Trouble};
 use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior, params};
 use serde::Serialize;
@@ -27,19 +30,14 @@ pub use accounts::{Account, AccountChange, Session, Token};
 pub use archive::{back_up_directory, restore_directory};
 pub use audit::Event;
 pub use history::OutsideEdit;
+pub use staging::Staging;
 pub use tally::Tally;
 
+pub use self::database::DATABASE;
+use self::database::{FileId, create_private, file_id, make_private};
 use crate::files::Content;
 
-/// Entry N takes the schema from version N to N + 1. Only ever append.
-const MIGRATIONS: &[&str] = &[
-    include_str!("schema/1-revisions.sql"),
-    include_str!("schema/2-history.sql"),
-    include_str!("schema/3-team.sql"),
-    include_str!("schema/4-recovery.sql"),
-    include_str!("schema/5-profiles.sql"),
-];
-
+const BACKUPS: &str = "backups";
 const SERVED_KEPT: u32 = 200;
 const BACKUPS_KEPT: u32 = 100;
 
@@ -47,17 +45,27 @@ const BACKUPS_KEPT: u32 = 100;
 pub struct Store {
     pub dir: PathBuf,
     target: String,
+    /// For a file, the path by which the admin named it.
+    name: Option<String>,
+    database_id: FileId,
     connection: Mutex<Connection>,
 }
 
 impl Store {
+    /// For a file that exists, use [`Self::open_for_file`].
     pub fn open(dir: &Path, target: String) -> Result<Self> {
         let open = || -> Result<Self> {
-            DirBuilder::new().recursive(true).mode(0o700).create(dir.join("backups"))?;
-            let mut connection = Connection::open(dir.join("queuewright.db"))?;
-            connection.busy_timeout(Duration::from_secs(30))?;
-            migrate(&mut connection)?;
-            Ok(Self { dir: dir.canonicalize()?, target, connection: Mutex::new(connection) })
+            DirBuilder::new().recursive(true).mode(0o700).create(dir.join(BACKUPS))?;
+            let connection = database::open(dir)?;
+            let store = Self {
+                dir: dir.canonicalize()?,
+                target: targets::known_as(&connection, &target)?.unwrap_or(target),
+                name: None,
+                database_id: file_id(&dir.join(DATABASE))?,
+                connection: Mutex::new(connection),
+            };
+            store.make_copies_private()?;
+            Ok(store)
         };
         open()
             .with_context(|| format!("The data directory {} cannot be used (--data-dir names another)", dir.display()))
@@ -86,7 +94,7 @@ impl Store {
     pub fn keep_served(&self, content: &Content) -> Result<()> {
         let mut connection = self.connection();
         let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        insert_content(&change, content)?;
+        contents::insert(&change, &self.target, content)?;
         change.execute("REPLACE INTO served (target, version) VALUES (?1, ?2)", [&self.target, &content.version])?;
         let forgotten = change.execute(
             "DELETE FROM served WHERE rowid IN
@@ -94,24 +102,20 @@ impl Store {
             params![self.target, SERVED_KEPT],
         )?;
         if forgotten > 0 {
-            change.execute_batch(
-                "DELETE FROM contents WHERE version NOT IN (SELECT version FROM served
-                    UNION SELECT first_seen FROM marks UNION SELECT loaded FROM marks
-                    UNION SELECT ifnull(old_version, '') FROM revisions
-                    UNION SELECT ifnull(new_version, '') FROM revisions)",
-            )?;
+            contents::prune(&change)?;
         }
         Ok(change.commit()?)
     }
 
     /// A version of this target that was served or applied.
     pub fn content(&self, version: &str) -> Result<Option<Content>> {
-        let sql = "SELECT bytes FROM contents WHERE version = ?2
+        let sql = "SELECT 1 FROM contents WHERE version = ?2
             AND (EXISTS (SELECT 1 FROM served WHERE target = ?1 AND version = ?2)
                 OR EXISTS (SELECT 1 FROM marks WHERE target = ?1 AND ?2 IN (first_seen, loaded))
                 OR EXISTS (SELECT 1 FROM revisions WHERE target = ?1 AND ?2 IN (old_version, new_version)))";
-        let bytes = self.connection().query_row(sql, [&self.target, version], |row| row.get::<_, Vec<u8>>(0));
-        Ok(bytes.optional()?.map(Content::new))
+        let connection = self.connection();
+        let is_known = connection.prepare(sql)?.exists([&self.target, version])?;
+        is_known.then(|| contents::read(&connection, version)).transpose()
     }
 
     pub fn begin(&self, run: &str, author: &str, message: &str, forced_because: Option<&str>) -> Result<()> {
@@ -125,33 +129,43 @@ impl Store {
     pub fn back_up(&self, run: &str, old: &Content, new: &Content) -> Result<PathBuf> {
         let mut connection = self.connection();
         let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        insert_content(&change, old)?;
-        insert_content(&change, new)?;
+        contents::insert(&change, &self.target, old)?;
+        contents::insert(&change, &self.target, new)?;
         let sql = "UPDATE revisions SET old_version = ?2, new_version = ?3 WHERE run = ?1";
         change.execute(sql, [run, &old.version, &new.version])?;
         change.commit()?;
 
         let path = self.backup_path(run, &self.target);
-        let mut copy = File::create_new(&path)?;
+        let mut copy = create_private(&path)?;
         copy.write_all(&old.bytes)?;
         copy.sync_all()?;
-        File::open(self.dir.join("backups"))?.sync_all()?;
-        // Only names that a revision accounts for: an admin may keep other files here.
-        let mut stale = connection.prepare(
-            "SELECT run, target FROM revisions WHERE old_version IS NOT NULL AND intent IS NULL
-                AND ifnull(outcome, '') NOT IN ('outside', 'conflict', 'blocked')
-                ORDER BY id DESC LIMIT ?1 OFFSET ?1",
-        )?;
-        let names = stale.query_map([BACKUPS_KEPT], |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?;
-        for (run, target) in names.flatten() {
-            let _ = fs::remove_file(self.backup_path(&run, &target));
+        File::open(self.dir.join(BACKUPS))?.sync_all()?;
+        drop(connection);
+        for stale in self.copies(BACKUPS_KEPT)? {
+            let _ = fs::remove_file(stale);
         }
         Ok(path)
     }
 
+    /// Where settled applies have left plain copies, after the `skipped` newest. An admin may keep other files there.
+    fn copies(&self, skipped: u32) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT run, target FROM revisions WHERE old_version IS NOT NULL AND intent IS NULL
+            AND ifnull(outcome, '') NOT IN ('outside', 'conflict', 'blocked') ORDER BY id DESC LIMIT ?1 OFFSET ?2";
+        let names = self.rows(sql, [BACKUPS_KEPT, skipped], |row| <(String, String)>::try_from(row))?;
+        Ok(names.iter().map(|(run, target)| self.backup_path(run, target)).collect())
+    }
+
+    fn make_copies_private(&self) -> Result<()> {
+        for copy in self.copies(0)? {
+            // Root may have made it. The directory keeps others out all the same.
+            let _ = make_private(&copy);
+        }
+        make_private(&self.dir.join(BACKUPS))
+    }
+
     fn backup_path(&self, run: &str, target: &str) -> PathBuf {
         let name = Path::new(target).file_name().unwrap_or_default().display();
-        self.dir.join("backups").join(format!("{run}-{name}"))
+        self.dir.join(BACKUPS).join(format!("{run}-{name}"))
     }
 
     /// Records what must be settled if the process dies now; `None` once nothing is.
@@ -187,21 +201,6 @@ impl Store {
     }
 }
 
-fn insert_content(connection: &Connection, content: &Content) -> rusqlite::Result<usize> {
-    connection.execute("INSERT OR IGNORE INTO contents VALUES (?1, ?2)", params![content.version, &*content.bytes])
-}
-
-fn migrate(connection: &mut Connection) -> Result<()> {
-    let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let version: u32 = change.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    ensure!(version as usize <= MIGRATIONS.len(), "a newer Queuewright made it (schema version {version})");
-    for (reached, migration) in (1_u32..).zip(MIGRATIONS).skip(version as usize) {
-        change.execute_batch(migration)?;
-        change.pragma_update(None, "user_version", reached)?;
-    }
-    Ok(change.commit()?)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -233,13 +232,5 @@ mod tests {
         };
         let paths: Vec<PathBuf> = (0..=BACKUPS_KEPT).map(back_up).collect();
         assert_eq!([&kept_by_hand, &paths[0], &paths[1]].map(|path| path.exists()), [true, false, true]);
-    }
-
-    #[test]
-    fn a_newer_schema_is_left_alone() {
-        let dir = tempfile::tempdir().unwrap();
-        Store::open(dir.path(), "one".into()).unwrap().execute("PRAGMA user_version = 99", []).unwrap();
-        let error = Store::open(dir.path(), "one".into()).err().unwrap();
-        assert!(format!("{error:#}").contains("newer Queuewright"));
     }
 }

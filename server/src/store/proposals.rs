@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 use queuewright_app::protocol::{Proposal, ProposalState};
-use rusqlite::{OptionalExtension, Row, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 
-use super::Store;
+use super::{Store, contents};
 use crate::files::Content;
 
 const CLOSED_LISTED: u32 = 50;
@@ -40,6 +40,14 @@ fn proposal(row: &Row) -> rusqlite::Result<Proposal> {
     })
 }
 
+pub(super) fn insert_texts(connection: &Connection, target: &str, id: i64, base: &Content, text: &str) -> Result<()> {
+    let text = Content::new(text.as_bytes());
+    contents::insert(connection, target, base)?;
+    contents::insert(connection, target, &text)?;
+    connection.execute("INSERT INTO proposal_texts VALUES (?1, ?2, ?3)", params![id, base.version, text.version])?;
+    Ok(())
+}
+
 impl Store {
     /// `version` names the bytes that `text` becomes when it replaces `base`.
     pub fn add_proposal(&self, proposer: &str, note: &str, base: &Content, text: &str, version: &str) -> Result<i64> {
@@ -50,7 +58,7 @@ impl Store {
             params![self.target, proposer, note, base.version, version],
         )?;
         let id = change.last_insert_rowid();
-        change.execute("INSERT INTO proposal_texts VALUES (?1, ?2, ?3)", params![id, &*base.bytes, text])?;
+        insert_texts(&change, &self.target, id, base, text)?;
         change.commit()?;
         Ok(id)
     }
@@ -63,8 +71,10 @@ impl Store {
 
     /// The base, and the proposed text.
     pub fn proposal_texts(&self, id: i64) -> Result<(Content, String)> {
-        let texts = |row: &Row| Ok((Content::new(row.get::<_, Vec<u8>>(0)?), row.get(1)?));
-        Ok(self.connection().query_row("SELECT base, text FROM proposal_texts WHERE id = ?1", [id], texts)?)
+        let (connection, sql) = (self.connection(), "SELECT base, text FROM proposal_texts WHERE id = ?1");
+        let (base, text): (String, String) = connection.query_row(sql, [id], |row| row.try_into())?;
+        let text = String::from_utf8(contents::read(&connection, &text)?.bytes.to_vec())?;
+        Ok((contents::read(&connection, &base)?, text))
     }
 
     pub fn proposals(&self) -> Result<Vec<Proposal>> {
@@ -93,7 +103,7 @@ impl Store {
         self.execute(
             "UPDATE proposals SET run = ?2, decided_by = ?3
                 WHERE id = ?1 AND ?4 = (SELECT text FROM proposal_texts WHERE id = ?1)",
-            params![proposal.id, run, admin, text],
+            params![proposal.id, run, admin, text.map(|text| Content::new(text.as_bytes()).version)],
         )
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use queuewright_app::protocol::Notice;
 
-use super::Store;
+use super::{BACKUPS, Store};
 use crate::files::{Content, is_torn};
 
 const NOTICES_SHOWN: u32 = 3;
@@ -15,14 +15,14 @@ const NOTICES_SHOWN: u32 = 3;
 impl Store {
     /// A lock that a run holds from before its row is made until its outcome is stored, and that dies with it.
     pub fn presence(&self) -> Result<File> {
-        let lock = File::open(self.dir.join("backups"))?;
+        let lock = File::open(self.dir.join(BACKUPS))?;
         lock.lock_shared()?;
         Ok(lock)
     }
 
     /// The proof that no process has a run going, unless one has.
     pub fn stillness(&self) -> Result<Option<File>> {
-        let lock = File::open(self.dir.join("backups"))?;
+        let lock = File::open(self.dir.join(BACKUPS))?;
         match lock.try_lock() {
             Ok(()) => Ok(Some(lock)),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -44,7 +44,7 @@ impl Store {
 
     /// Keeps bytes that are about to be overwritten and that no revision has, for good.
     pub fn keep_aside(&self, content: &Content) -> Result<PathBuf> {
-        let (dir, path) = (self.dir.join("backups"), self.backup_path(&content.version[..16], "overwritten"));
+        let (dir, path) = (self.dir.join(BACKUPS), self.backup_path(&content.version[..16], "overwritten"));
         let mut copy = tempfile::NamedTempFile::new_in(&dir)?;
         copy.write_all(&content.bytes)?;
         copy.as_file().sync_all()?;

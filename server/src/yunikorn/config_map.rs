@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use k8s_openapi::api::core::v1::ConfigMap;
 use queuewright_core::workbench::yunikorn::UNIQUE_IDS;
 
-use super::kubernetes::{Kubernetes, is_refusal};
+use super::kubernetes::{Kubernetes, is_refusal, write_fault};
 use super::manifest;
 use super::maps::{CONFIGS, DEFAULTS, Maps, POLICY_GROUP};
 use crate::files::Content;
@@ -18,6 +18,8 @@ use crate::pipeline::{Journal, WriteFault};
 
 /// How often a write is tried while others change the map's other keys.
 const MAX_WRITES: usize = 5;
+/// An annotation that is set for a moment, only to change the map.
+const FENCE: &str = "queuewright/fence";
 
 pub struct LiveMap {
     pub kubernetes: Kubernetes,
@@ -144,17 +146,51 @@ impl LiveMap {
                 unseen_setting.into_iter().for_each(|value| next.set(UNIQUE_IDS.into(), value));
             }
             let origin = next.origin();
-            match self.kubernetes.store(CONFIGS, next.configs, self.limit) {
-                Ok(stored) => {
-                    let version = stored.metadata.resource_version.unwrap_or_default();
-                    journal.say(format!("{}, resourceVersion {version}\n{origin}", self.location()));
-                    _ = self.read();
-                    return Ok(());
-                }
-                Err(error) if is_refusal(&error, 409) => journal.say("someone else wrote the ConfigMap meanwhile"),
-                Err(error) => return Err(WriteFault::Failed(error)),
+            if let Some(stored) = self.store(next.configs, journal)? {
+                let version = stored.metadata.resource_version.unwrap_or_default();
+                journal.say(format!("{}, resourceVersion {version}\n{origin}", self.location()));
+                _ = self.read();
+                return Ok(());
             }
         }
-        Err(WriteFault::Failed(anyhow!("{} keeps being changed by someone else", self.location())))
+        Err(self.keeps_changing())
+    }
+
+    /// Gives the map a new `resourceVersion` and changes no key, so that a write that is still on its way is refused.
+    pub fn fence(&self, version: &str, journal: &Journal) -> Result<(), WriteFault> {
+        for _ in 0..MAX_WRITES {
+            let now = self.read().map_err(WriteFault::Failed)?;
+            if now.content.version != version {
+                return Err(WriteFault::Changed);
+            }
+            // The API server keeps the `resourceVersion` through a write that changes nothing.
+            let mut map = now.maps.configs;
+            let old_version = map.metadata.resource_version.clone().unwrap_or_default();
+            map.metadata.annotations.get_or_insert_default().insert(FENCE.into(), old_version);
+            if let Some(mut fenced) = self.store(map, journal)? {
+                journal.say(format!("{} has a new resourceVersion, so no late write can land", self.location()));
+                fenced.metadata.annotations.get_or_insert_default().remove(FENCE);
+                // If the annotation stays, it does no harm.
+                _ = self.store(fenced, journal);
+                _ = self.read();
+                return Ok(());
+            }
+        }
+        Err(self.keeps_changing())
+    }
+
+    /// `None` if the map has changed since it was read.
+    fn store(&self, map: ConfigMap, journal: &Journal) -> Result<Option<ConfigMap>, WriteFault> {
+        match self.kubernetes.store(CONFIGS, map, self.limit).map_err(write_fault) {
+            Err(WriteFault::Changed) => {
+                journal.say("someone else wrote the ConfigMap meanwhile");
+                Ok(None)
+            }
+            stored => stored.map(Some),
+        }
+    }
+
+    fn keeps_changing(&self) -> WriteFault {
+        WriteFault::Failed(anyhow!("{} keeps being changed by someone else", self.location()))
     }
 }

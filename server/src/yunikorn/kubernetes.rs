@@ -1,5 +1,6 @@
 //! The few calls that we make to a Kubernetes API server, as blocking functions.
 
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -11,6 +12,8 @@ use kube::api::PostParams;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Api, Client, Config};
 use tokio::runtime::{Builder, Handle};
+
+use crate::pipeline::WriteFault;
 
 pub struct Kubernetes {
     /// The API server's address.
@@ -26,6 +29,31 @@ pub struct Kubernetes {
 pub struct Refused {
     pub code: u16,
     message: String,
+}
+
+impl Refused {
+    /// An admission webhook chooses its own status code, so only the API server's wording marks its denial.
+    fn is_denial(&self) -> bool {
+        self.message.starts_with("admission webhook ") && self.message.contains(" denied the request")
+    }
+}
+
+/// No connection was made, so the API server never saw the request.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct NotSent(String);
+
+/// What a failed write says of the ConfigMap.
+pub fn write_fault(error: anyhow::Error) -> WriteFault {
+    match error.downcast_ref::<Refused>() {
+        Some(refused) if refused.is_denial() => WriteFault::Refused(refused.to_string()),
+        Some(Refused { code: 409, .. }) => WriteFault::Changed,
+        // Validation, an admission policy, a quota or a Role.
+        Some(Refused { code: 400 | 403 | 413 | 422, .. }) => WriteFault::Refused(error.to_string()),
+        Some(Refused { code: 400..=407 | 409..=498, .. }) => WriteFault::Failed(error),
+        None if error.is::<NotSent>() => WriteFault::Failed(error),
+        _ => WriteFault::Lost(format!("{error:#}")),
+    }
 }
 
 pub fn is_refusal(error: &anyhow::Error, code: u16) -> bool {
@@ -101,7 +129,12 @@ impl Kubernetes {
             Ok(value) => Ok(value),
             Err(kube::Error::Api(status)) => Err(Refused { code: status.code, message: status.message }.into()),
             Err(error) => {
-                Err(anyhow!("{} cannot be reached: {}", self.server, anyhow::Error::from(error).root_cause()))
+                let error = anyhow::Error::from(error);
+                let message = format!("{} cannot be reached: {}", self.server, error.root_cause());
+                match error.root_cause().downcast_ref().map(io::Error::kind) {
+                    Some(ErrorKind::ConnectionRefused) => Err(NotSent(message).into()),
+                    _ => Err(anyhow!(message)),
+                }
             }
         }
     }

@@ -125,6 +125,13 @@ impl Target for QueuesTarget {
         }
     }
 
+    fn write_back(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
+        match self.source.home.map() {
+            Some(map) if content.version == version => map.fence(version, journal),
+            _ => self.write_if_unchanged(version, content, journal),
+        }
+    }
+
     fn hold(&self, current: &Content) -> Option<Hold> {
         self.lock.hold(current)
     }

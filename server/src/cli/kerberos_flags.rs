@@ -14,7 +14,7 @@ pub struct KerberosFlags {
     /// Get Kerberos tickets from this keytab, as often as needed
     #[arg(long, value_name = "FILE", env = "QUEUEWRIGHT_RM_KEYTAB")]
     rm_keytab: Option<PathBuf>,
-    /// Our Kerberos principal; _HOST is this machine [default: the first of the keytab, or that of the ticket cache]
+    /// Our Kerberos principal; _HOST is this machine's full name [default: the first of the keytab, or that of the ticket cache]
     #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_RM_PRINCIPAL", value_parser = NonEmptyStringValueParser::new())]
     rm_principal: Option<String>,
     /// The Kerberos ticket cache, without a keytab [default: KRB5CCNAME, else the system's]

@@ -29,7 +29,15 @@ impl RpcFlags {
     /// Where only the admin port asks for Kerberos, the web port takes our word for being the same user.
     pub fn user_with(&self, kerberos: &Arc<Kerberos>, limit: Duration) -> String {
         match kerberos.is_in_use().then(|| kerberos.ticket(limit)) {
-            Some(Ok(ticket)) => tell(format!("Kerberos: we are {}, from {}.", ticket.principal, kerberos.origin())),
+            Some(Ok(ticket)) => {
+                let (principal, user) = (&ticket.principal, kerberos.short_name_of(&ticket.principal));
+                tell(format!("Kerberos: we are {principal}, from {}.", kerberos.origin()));
+                if let Err(why) = kerberos.security.auth_to_local.short_name(principal) {
+                    tell(format!(
+                        "Warning: in hadoop.security.auth_to_local, {why:#}. We assume that we are the user {user}."
+                    ));
+                }
+            }
             Some(Err(fault)) => tell(format!("{fault}.")),
             None => {}
         }

@@ -1,5 +1,6 @@
 //! Signing in with Kerberos, from a keytab or a ticket cache.
 
+mod auth_to_local;
 mod gssapi;
 mod principals;
 mod spnego;
@@ -79,9 +80,15 @@ impl Kerberos {
         self.is_required() || is_given || self.was_needed.load(Ordering::Relaxed)
     }
 
-    /// What Hadoop's default rule makes of our principal.
+    /// The user that the ResourceManager makes of our principal.
     pub fn short_name(&self) -> Option<String> {
-        Some(locked(&self.principal).as_ref()?.split(['/', '@']).next()?.into())
+        Some(self.short_name_of(locked(&self.principal).as_ref()?))
+    }
+
+    /// If the site files' rules give no name, the ResourceManager may have other rules. The first part is the usual name.
+    pub fn short_name_of(&self, principal: &str) -> String {
+        let first_part = || principal.split(['/', '@']).next().unwrap_or(principal).into();
+        self.security.auth_to_local.short_name(principal).unwrap_or_else(|_| first_part())
     }
 
     pub fn origin(&self) -> String {

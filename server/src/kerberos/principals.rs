@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use anyhow::{Context, Result, ensure};
 use queuewright_core::workbench::Site;
 
+use super::auth_to_local::AuthToLocal;
 use super::gssapi::Name;
 
 const HOST: &str = "_HOST";
@@ -19,6 +20,7 @@ pub struct Security {
     rpc_principal: Option<String>,
     rpc_pattern: Option<String>,
     web_principals: Vec<String>,
+    pub auth_to_local: AuthToLocal,
 }
 
 #[derive(Debug, PartialEq)]
@@ -60,13 +62,20 @@ fn with_host(principal: &str, host: &str) -> String {
     }
 }
 
-/// In our own principal, `_HOST` is this machine.
+/// In our own principal, `_HOST` is this machine's canonical name.
 pub fn with_own_host(principal: &str) -> Result<String> {
     if parts(principal).is_none_or(|(_, host, _)| host != HOST) {
         return Ok(principal.into());
     }
-    let name = std::fs::read_to_string("/proc/sys/kernel/hostname");
-    Ok(with_host(principal, name.context("This machine's name is not known, so _HOST must be written out")?.trim()))
+    let name = dns_lookup::get_hostname().context("This machine's name is not known, so _HOST must be written out")?;
+    Ok(with_host(principal, &canonical(&name).unwrap_or(name)))
+}
+
+/// As Hadoop has it from Java: the name of the host's first address, IPv4 before IPv6, if that name leads back to it.
+fn canonical(host: &str) -> Option<String> {
+    let address = dns_lookup::lookup_host(host).ok()?.min_by_key(IpAddr::is_ipv6)?;
+    let name = dns_lookup::lookup_addr(&address).ok()?;
+    dns_lookup::lookup_host(&name).ok()?.any(|found| found == address).then_some(name)
 }
 
 /// Whether `text` fits a pattern in which `*` stands for anything.
@@ -91,6 +100,12 @@ impl Security {
                 .filter(|name| !name.is_empty())
                 .map(Into::into)
                 .collect(),
+            auth_to_local: AuthToLocal {
+                rules: setting("hadoop.security.auth_to_local"),
+                is_mit: setting("hadoop.security.auth_to_local.mechanism")
+                    .is_some_and(|name| name.eq_ignore_ascii_case("mit")),
+                default_realm: setting(RPC_PRINCIPAL).and_then(|name| Some(name.split_once('@')?.1.into())),
+            },
             rpc_principal: setting(RPC_PRINCIPAL),
             rpc_pattern: setting(&format!("{RPC_PRINCIPAL}.pattern")),
             web_principals: web_keys.into_iter().filter_map(setting).collect(),

@@ -132,3 +132,22 @@ spec:
   selector: {app: resourcemanager}
   ports:
     - {name: http, port: 8480, targetPort: queuewright}
+---
+# Closes the admin port, 8033, to other pods: without Kerberos it believes any caller's name.
+# Queuewright reaches that port inside the pod, where no policy applies.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: resourcemanager
+spec:
+  podSelector:
+    matchLabels: {app: resourcemanager}
+  policyTypes: [Ingress]
+  ingress:
+    - ports:
+        - port: 8030 # Application masters
+        - port: 8031 # NodeManagers
+        - port: 8032 # Clients
+        - port: 8088 # The web port
+        - port: 8090 # The web port, with HTTPS
+        - port: 8480 # Queuewright

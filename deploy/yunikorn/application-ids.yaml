@@ -57,6 +57,11 @@ spec:
     - expression: request.operation != 'UPDATE' || variables.ids == variables.oldIds
       message: A pod's application id cannot be changed.
       reason: Forbidden
+    - expression: >-
+        request.operation != 'UPDATE'
+          || variables.stamp == oldObject.metadata.?annotations[?'yunikorn.apache.org/user.info'].orValue('')
+      message: A pod's annotation yunikorn.apache.org/user.info cannot be changed.
+      reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -65,6 +70,56 @@ metadata:
 spec:
   policyName: yunikorn-application-ids
   # Begin with [Warn, Audit] to see whom it would refuse.
+  validationActions: [Deny]
+  matchResources:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: [kube-system, yunikorn]
+---
+# The policy above trusts a workload's stamp. YuniKorn 1.9 checks the stamp only when a workload is created,
+# and never on a ReplicationController.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: yunikorn-user-stamps
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [deployments, replicasets, statefulsets, daemonsets]
+      - apiGroups: [batch]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [jobs, cronjobs]
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [replicationcontrollers]
+  variables:
+    # The new stamp, then the old one.
+    - name: stamps
+      expression: >-
+        [dyn(object), dyn(oldObject)].map(workload, workload == null ? '' :
+          (request.kind.kind == 'CronJob' ? workload.spec.jobTemplate.spec : workload.spec)
+            .?template.?metadata.?annotations[?'yunikorn.apache.org/user.info'].orValue(''))
+  validations:
+    - expression: variables.stamps[0] == variables.stamps[1]
+      message: >-
+        The annotation yunikorn.apache.org/user.info of a pod template cannot be added, changed or removed.
+        Keep it as it is, or delete the workload and create it again.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: yunikorn-user-stamps
+spec:
+  policyName: yunikorn-user-stamps
   validationActions: [Deny]
   matchResources:
     namespaceSelector:

@@ -50,10 +50,9 @@ test("Kubernetes admits the sidecar example as a restricted pod, and its setting
     await kubernetes.apply(manifest);
     const labels = { "pod-security.kubernetes.io/enforce": "restricted" };
     await kubernetes.call("POST", "/api/v1/namespaces", { body: { metadata: { name: "strict", labels } } });
-    const { body: set } = await kubernetes.call<{ spec: { template: { spec: { volumes: object[] } } } }>(
-      "GET",
-      "/apis/apps/v1/namespaces/default/statefulsets/resourcemanager",
-    );
+    const { body: set } = await kubernetes.call<{
+      spec: { template: { metadata: { labels: object }; spec: { volumes: object[] } } };
+    }>("GET", "/apis/apps/v1/namespaces/default/statefulsets/resourcemanager");
     const { spec } = set.spec.template;
     spec.volumes.push(...["conf", "data"].map((name) => ({ name, persistentVolumeClaim: { claimName: name } })));
     const admit = (spec: object) =>
@@ -62,6 +61,15 @@ test("Kubernetes admits the sidecar example as a restricted pod, and its setting
       });
     expect(await admit(spec)).toMatchObject({ status: 201 });
     expect(await admit({ ...spec, securityContext: {} })).toMatchObject({ status: 403 });
+
+    // With no nodes, nothing enforces the policy. This checks what the API server has stored.
+    const { body: policy } = await kubernetes.call<{ spec: object }>(
+      "GET",
+      "/apis/networking.k8s.io/v1/namespaces/default/networkpolicies/resourcemanager",
+    );
+    const open = [8030, 8031, 8032, 8088, 8090, 8480].map((port) => ({ port, protocol: "TCP" }));
+    const podSelector = { matchLabels: set.spec.template.metadata.labels };
+    expect(policy.spec).toEqual({ podSelector, policyTypes: ["Ingress"], ingress: [{ ports: open }] });
 
     const path = "/api/v1/namespaces/default/configmaps/resourcemanager";
     const { data } = (await kubernetes.call<{ data: Record<string, string> }>("GET", path)).body;

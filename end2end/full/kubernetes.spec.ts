@@ -1,13 +1,16 @@
 /** The live ConfigMap and the manifests in deploy/yunikorn, on a real API server. A stand-in plays YuniKorn. */
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:https";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, open, test } from "../harness/fixtures";
 import { Kubernetes } from "../harness/kubernetes";
 import { freePorts } from "../harness/ports";
-import { Program, run } from "../harness/processes";
+import { outputOf, Program, run } from "../harness/processes";
 import { isHealthy } from "../harness/server";
 import { binary, checkout } from "../harness/settings";
+import { WriteProxy } from "../harness/write-proxy";
 import { recorded, type Stored, YuniKorn } from "../harness/yunikorn";
 import { apply, button, goTo, problems, review } from "../tests/editor";
 
@@ -17,7 +20,7 @@ const OLD = recorded("queues.yaml");
 const NEW = OLD.replace("maxapplications: 10", "maxapplications: 12");
 
 interface ConfigMap {
-  metadata?: { name?: string; labels?: Stored; resourceVersion?: string };
+  metadata?: { name?: string; labels?: Stored; annotations?: Stored; resourceVersion?: string };
   data?: Stored;
   binaryData?: Stored;
 }
@@ -81,7 +84,7 @@ test.beforeEach(async () => {
 });
 test.afterEach(() => scheduler.stop());
 
-test("an apply with the Deployment's rights changes our key alone, byte for byte", async () => {
+test("an apply with the Deployment's rights changes our key alone, byte for byte", { tag: "@ci" }, async () => {
   const spellings = [NEW, NEW.replaceAll("\n", "\r\n"), `\n  # indented\n${NEW}\n\n`, NEW.trimEnd(), `\ufeff${NEW}`];
   for (const text of spellings) {
     const { outcome, output } = await applyText(text);
@@ -167,6 +170,93 @@ test("a missing permission, or a key that is not ours, is named and nothing is w
   expect((await applyText(NEW, [], kubernetes.kubeconfig())).outcome).toBe("applied");
 });
 
+test.describe("a write whose answer is lost", () => {
+  const proxy = new WriteProxy(kubernetes);
+  let kubeconfig: string;
+  const applyNew = (...more: string[]) => applyText(NEW, ["--rm-timeout", "3", ...more], kubeconfig);
+  test.beforeAll(async () => void (kubeconfig = await proxy.start()));
+  test.afterAll(() => proxy.stop());
+
+  test("is found to be applied if it has landed", async () => {
+    proxy.atNextWrite(async (response, send) => {
+      await send();
+      response.destroy();
+    });
+    const { outcome, output } = await applyNew();
+    expect([outcome, scheduler.running], output).toEqual(["applied", NEW]);
+  });
+
+  for (const answer of ["none", 500, 504] as const) {
+    /** Gives the function that lets the write go on. */
+    const holdNextWrite = () =>
+      new Promise<() => Promise<number>>((resolve) => {
+        proxy.atNextWrite((response, send) => {
+          if (answer !== "none") response.writeHead(answer).end("upstream timed out");
+          resolve(send);
+        });
+      });
+
+    test(`is unknown while it may still land (answer: ${answer})`, async () => {
+      const held = holdNextWrite();
+      const first = await applyNew("--settle-timeout", "0.01");
+      expect(first.outcome, first.output).toBe("unknown");
+      expect(await (await held)()).toBe(200);
+      const { outcome, output } = await applyNew();
+      expect([outcome, scheduler.running], output).toEqual(["unchanged", NEW]);
+    });
+
+    test(`cannot land once it is reported as not written (answer: ${answer})`, async () => {
+      const held = holdNextWrite();
+      const { outcome, output } = await applyNew();
+      expect(outcome, output).toBe("unreachable");
+      expect(await (await held)()).toBe(409);
+      const { data, metadata } = await stored();
+      expect([data, metadata?.annotations]).toEqual([{ "queues.yaml": OLD, "log.level": "INFO" }, undefined]);
+    });
+  }
+});
+
+test("a webhook's denial is a refusal, whatever status code the webhook gives", async () => {
+  const [key, certificate] = [join(scratch, "key"), join(scratch, "certificate")];
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=hook -addext subjectAltName=IP:127.0.0.1".split(" ");
+  await outputOf("openssl", [...request, "-keyout", key, "-out", certificate]);
+  let code: number | undefined;
+  const webhook = createServer({ key: readFileSync(key), cert: readFileSync(certificate) }, (request, reply) => {
+    void json(request).then((review) => {
+      const { uid } = (review as { request: { uid: string } }).request;
+      const response = { uid, allowed: false, status: { code, message: "frozen until Monday" } };
+      reply.end(JSON.stringify({ apiVersion: "admission.k8s.io/v1", kind: "AdmissionReview", response }));
+    });
+  });
+  const port = await freePorts(1);
+  webhook.listen(port, "127.0.0.1");
+  const hooks = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
+  const hook = {
+    name: "freeze.example.test",
+    clientConfig: { url: `https://127.0.0.1:${port}`, caBundle: readFileSync(certificate, "base64") },
+    rules: [{ apiGroups: [""], apiVersions: ["v1"], operations: ["UPDATE"], resources: ["configmaps"] }],
+    objectSelector: { matchLabels: { team: "platform" } },
+    sideEffects: "None",
+    admissionReviewVersions: ["v1"],
+  };
+  const tryWrite = async () =>
+    (await kubernetes.call("PUT", `${MAPS}/yunikorn-configs?dryRun=All`, { body: await stored() })).status;
+  try {
+    await kubernetes.call("POST", hooks, { body: { metadata: { name: "freeze" }, webhooks: [hook] } });
+    await expect.poll(tryWrite).toBe(400);
+    for (code of [undefined, 403, 409, 500]) {
+      const { status, outcome, output } = await applyText(NEW);
+      expect([status, outcome], output).toEqual([1, "refused"]);
+      expect(output).toContain("frozen until Monday");
+    }
+    expect((await stored()).data?.["queues.yaml"]).toBe(OLD);
+  } finally {
+    await kubernetes.call("DELETE", `${hooks}/freeze`);
+    await expect.poll(tryWrite).toBe(200);
+    webhook.close().closeAllConnections();
+  }
+});
+
 test("the editor applies the fix for shared application ids to the live ConfigMap", async ({ page }) => {
   const address = `127.0.0.1:${await freePorts(1)}`;
   const server = new Program(binary, ["serve", "configmap:yunikorn", "--listen", address, ...flags()]);
@@ -238,4 +328,47 @@ test("the admission policy lets only its owner use an application id", async () 
       })
     ).status;
   expect([await relabel(labelled("alice.etl")), await relabel(labelled("blue", "colour"))]).toEqual([403, 200]);
+  expect(await relabel({ annotations: stampedAs("alice").annotations })).toBe(403);
+});
+
+test("the admission policy lets nobody change whom a workload is stamped with", async () => {
+  await kubernetes.addNamespace("stamps");
+  await kubernetes.apply(deployed("application-ids.yaml"));
+  const labels = { app: "etl" };
+  const pods = (user: string | null, restartPolicy: string, image = "one") => ({
+    metadata: { labels, annotations: { "yunikorn.apache.org/user.info": user && JSON.stringify({ user }) } },
+    spec: { restartPolicy, containers: [{ name: "main", image }] },
+  });
+  type Spec = (user: string | null, image?: string) => object;
+  const lasting: Spec = (user, image) => ({ selector: { matchLabels: labels }, template: pods(user, "Always", image) });
+  const job: Spec = (user, image) => ({ suspend: true, template: pods(user, "Never", image) });
+  const cronJob: Spec = (user, image) => ({ schedule: "@daily", jobTemplate: { spec: job(user, image) } });
+  const create = (path: string, spec: object) =>
+    kubernetes.call("POST", path, { as: "bob", body: { metadata: { name: "etl" }, spec } });
+  const patch = async (path: string, spec: object) => {
+    const options = { as: "bob", body: { spec }, contentType: "application/merge-patch+json" };
+    return (await kubernetes.call("PATCH", `${path}/etl?dryRun=All`, options)).status;
+  };
+
+  for (const [group, kind, spec] of [
+    ["apps", "deployments", lasting],
+    ["apps", "replicasets", lasting],
+    ["apps", "statefulsets", lasting],
+    ["apps", "daemonsets", lasting],
+    ["batch", "jobs", job],
+    ["batch", "cronjobs", cronJob],
+  ] as const) {
+    const path = `/apis/${group}/v1/namespaces/stamps/${kind}`;
+    expect(await create(path, spec("bob")), kind).toMatchObject({ status: 201 });
+    await expect.poll(() => patch(path, spec("alice")), kind).toBe(403);
+    // A Job's image cannot change.
+    const update = spec("bob", kind === "jobs" ? "one" : "two");
+    expect([await patch(path, spec(null)), await patch(path, update)], kind).toEqual([403, 200]);
+  }
+
+  // YuniKorn neither stamps nor checks this kind.
+  const path = "/api/v1/namespaces/stamps/replicationcontrollers";
+  expect((await create(path, { template: pods("alice", "Always") })).status).toBe(403);
+  expect((await create(path, { template: { ...pods(null, "Always"), metadata: { labels } } })).status).toBe(201);
+  expect(await patch(path, { template: pods("alice", "Always") })).toBe(403);
 });

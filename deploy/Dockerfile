@@ -13,12 +13,13 @@ RUN cargo build --release --locked
 FROM scratch AS binary
 COPY --from=build /source/target/release/queuewright /
 
-# Gathers the binary, the shared libraries that it loads, and its user.
+# Gathers the binary, the shared libraries that it loads, the public certificate authorities, and its user.
 FROM ${BASE_IMAGE} AS gather
 COPY --from=binary queuewright /image/usr/local/bin/
 # Kerberos is loaded only when a cluster asks for it, so ldd does not name it.
-RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends libgssapi-krb5-2 \
-    && cp --parents --dereference -t /image /usr/lib/*/libgssapi_krb5.so.2 /usr/share/doc/libgssapi-krb5-2/copyright
+RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends libgssapi-krb5-2 ca-certificates \
+    && cp --parents --dereference -t /image /usr/lib/*/libgssapi_krb5.so.2 /usr/share/doc/libgssapi-krb5-2/copyright \
+        /etc/ssl/certs/ca-certificates.crt /usr/share/doc/ca-certificates/copyright
 RUN ldd /image/usr/local/bin/queuewright /usr/lib/*/libgssapi_krb5.so.2 | grep -o '[[:space:]]/[^ ]*' | sort -u \
     | xargs cp --parents --dereference -t /image \
     && mkdir -p /image/etc /image/tmp \

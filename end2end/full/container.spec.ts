@@ -1,4 +1,4 @@
-import { chmodSync, chownSync, readdirSync, statSync } from "node:fs";
+import { chmodSync, chownSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { applyThroughServer } from "../harness/api";
 import { ADMIN, expect, open, test } from "../harness/fixtures";
 import { Image } from "../harness/image";
@@ -20,6 +20,12 @@ test.afterAll(() => image.remove());
 
 test("the image is under 120 MB", async () => {
   expect(await image.bytes()).toBeLessThan(120_000_000);
+});
+
+test("the image has the public certificate authorities, for LDAP", async () => {
+  const bundle = test.info().outputPath("ca-certificates.crt");
+  await image.copyOut("/etc/ssl/certs/ca-certificates.crt", bundle);
+  expect(readFileSync(bundle, "utf8").split("BEGIN CERTIFICATE").length).toBeGreaterThan(100);
 });
 
 test("beyond loopback the container asks for a sign-in, unless told that it needs none", async ({ startCluster }) => {

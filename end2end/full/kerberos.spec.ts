@@ -39,7 +39,8 @@ for (const [protection, hadoop] of [
   ["integrity", "3.4.2"],
   ["privacy", "3.5.0"],
 ]) {
-  test(`ACLs with spaces reach a kerberized Hadoop ${hadoop} with ${protection}`, async ({ startCluster }) => {
+  const tag = hadoop === "3.4.2" ? ["@ci"] : [];
+  test(`ACLs with spaces reach a kerberized Hadoop ${hadoop} with ${protection}`, { tag }, async ({ startCluster }) => {
     const cluster = await startCluster({ xml: OPEN_TO_ALL, rm: true, hadoop, ...kdc.secure(protection) });
     const apply = (text: string, flags: string[], env = kdc.env) => applyByCommand(cluster, text, flags, env);
     await acls.expectOpenToAll(cluster);
@@ -81,6 +82,36 @@ for (const [protection, hadoop] of [
     expect(asked.output).toContain("has member in group");
   });
 }
+
+test("we are the user that auth_to_local makes of our principal", async ({ startCluster }) => {
+  const rules = `RULE:[2:$1@$0](nn@.*)s/.*/hdfs/\nRULE:[2:$1@$0](rm@\\Q${REALM}\\E$)s/.*/${ADMIN}/\nDEFAULT`;
+  const core = { "hadoop.security.auth_to_local": rules };
+  const cluster = await startCluster({ xml: OPEN_TO_ALL, rm: true, ...kdc.secure("privacy", { core }) });
+  const flags = keytabOf("rm/localhost");
+  const tickets = await kdc.kinit("rm/localhost", "rm");
+  const asked = ["--silent", "--noproxy", "*", "--negotiate", "--user", ":", "--header", "Accept: application/json"];
+  const userInfo = `${cluster.rm.url.replace("127.0.0.1", "localhost")}/ws/v1/cluster/userinfo`;
+  expect(await outputOf("curl", [...asked, userInfo], { env: tickets })).toContain(`"requestedUser":"${ADMIN}"`);
+
+  expect((await doctor(cluster, flags, kdc.env)).checks.admin).toMatchObject({ state: "ok", detail: says(ADMIN) });
+  const applied = await applyByCommand(cluster, SPACED_ACLS, flags, kdc.env);
+  expect(applied).toMatchObject({ status: 0, outcome: "applied" });
+  expect(applied.steps[0].output).toContain(`signed in by Kerberos as ${ADMIN}, with protection privacy`);
+});
+
+// Namespaces need root.
+test("_HOST is the canonical host name, also under the systemd unit's ProcSubset=pid", async ({ startCluster }) => {
+  const principal = "queuewright/edge.example.test";
+  await kdc.add(principal);
+  const files = { hosts: "127.0.0.1 localhost\n127.0.1.1 Edge.Example.Test edge\n" };
+  const { dir, file, dataDir } = await startCluster({ xml: OPEN_TO_ALL, files });
+  const isolate =
+    'hostname edge && mount --bind "$0" /etc/hosts && mount -t proc -o subset=pid proc /proc && exec "$@"';
+  const namespaces = ["--uts", "--mount", "--pid", "--fork", "sh", "-c", isolate, join(dir, "hosts")];
+  const flags = ["--data-dir", dataDir, ...keytabOf(principal), "--rm-principal", "queuewright/_HOST"];
+  const { output } = await run("unshare", [...namespaces, binary, "doctor", file, ...flags], { env: kdc.env });
+  expect(output).toContain(`we are ${principal}@${REALM}`);
+});
 
 test("tickets are renewed, and one that has expired is named", async ({ startCluster }) => {
   await kdc.add("brief", "-maxlife", "12 seconds", "-maxrenewlife", "1 hour");

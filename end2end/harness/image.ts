@@ -36,6 +36,10 @@ export class Image {
     return Number(await this.podman("image", "inspect", "--format={{.Size}}", NAME));
   }
 
+  async copyOut(path: string, to: string): Promise<void> {
+    await this.podman("cp", `${await this.podman("create", "--pull=never", NAME)}:${path}`, to);
+  }
+
   /** Starts a container, locked down as in deploy/compose.yaml. */
   run(name: string, flags: string[], network: "host" | "none" = "host"): Program {
     const lockedDown = ["--read-only", "--read-only-tmpfs=false", "--cap-drop=ALL", "--security-opt=no-new-privileges"];

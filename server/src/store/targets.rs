@@ -124,6 +124,7 @@ fn is_copy(connection: &Connection, file: &Path, target: &str, path: &str) -> Re
     Ok(is_same || accounted_for(connection, target)?.contains(&version))
 }
 
+/// Whether `file` has bytes that a revision of `target` replaced.
 fn is_earlier(connection: &Connection, file: &Path, target: &str) -> Result<bool> {
     let Ok(Content { version, .. }) = Content::read(file) else { return Ok(false) };
     let sql = "SELECT run FROM revisions WHERE target = ?1 AND old_version = ?2";

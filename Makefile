@@ -12,7 +12,7 @@ IN_END2END := bin=$$(scripts/node-toolchain) && cd end2end && PATH="$$bin:$$PATH
 PLAYWRIGHT := $(IN_END2END) TEST_BINARY="$(BINARY)" npx playwright test
 PLAYWRIGHT_ON_RELEASE := $(IN_END2END) TEST_BINARY="$(RELEASE_BINARY)" npx playwright test
 
-.PHONY: build dev run docs setup lint test test-full kills differential replay bench fuzz build-tools lint-tools
+.PHONY: build dev run docs setup lint test smoke test-full kills differential replay bench fuzz build-tools lint-tools
 .NOTPARALLEL:
 
 build: build-tools
@@ -30,8 +30,9 @@ docs: build-tools
 
 # Installs all that `make test` needs.
 setup: lint-tools
-	@scripts/system-packages test
+	@scripts/system-packages test services
 	scripts/hadoop 3.4.2 fetch
+	scripts/kubernetes >/dev/null
 
 lint: lint-tools
 	$(WITH_RUST) cargo fmt --all --check
@@ -42,13 +43,17 @@ lint: lint-tools
 test: setup lint dev
 	$(WITH_RUST) cargo test --locked
 	$(PLAYWRIGHT) --project browser
+	$(PLAYWRIGHT) --project full --grep @ci
+
+# One test of the optimized binary, which `make test` does not build.
+smoke: setup build
+	$(PLAYWRIGHT_ON_RELEASE) --project smoke
 
 # The container's tests need root.
-test-full: test build
+test-full: test smoke
 	@scripts/system-packages test-full
 	scripts/hadoop 3.3.6 fetch
 	scripts/hadoop 3.5.0 fetch
-	scripts/kubernetes >/dev/null
 	$(PLAYWRIGHT_ON_RELEASE) --project full
 
 # Kills applies to a real ResourceManager at random moments. SEED and KILLS are optional: see docs/apply.md.

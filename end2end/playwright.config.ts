@@ -1,7 +1,8 @@
 import { defineConfig } from "@playwright/test";
+import type { WorkerOptions } from "./harness/fixtures";
 import { chromium } from "./harness/settings";
 
-export default defineConfig({
+export default defineConfig<object, WorkerOptions>({
   // A ResourceManager's start keeps two cores busy, so tests side by side would only slow each other.
   workers: 1,
   timeout: 120_000,
@@ -25,8 +26,9 @@ export default defineConfig({
     },
   },
   projects: [
-    { name: "browser", testDir: "tests" },
+    { name: "browser", testDir: "tests", use: { sharesJvm: true } },
     { name: "full", testDir: "full" },
+    { name: "smoke", testDir: "smoke" },
     { name: "kills", testDir: "kills" },
   ],
 });

@@ -23,6 +23,10 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      # scripts/kubernetes installs the API server with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: The tag names the version
         run: grep -qxF "version = \"${TAG#v}\"" Cargo.toml
       - run: .ci/run

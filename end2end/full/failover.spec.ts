@@ -14,7 +14,7 @@ import { apply, applyButton, paste, review } from "../tests/editor";
 
 test.setTimeout(600_000);
 
-test("a change and then a removal survive a failover, which needs the STOPPED key", async ({ startCluster }) => {
+test("a change and then a removal survive a failover, which needs the STOPPED key @ci", async ({ startCluster }) => {
   const old = { "root.queues": "a,b,old", "root.old.capacity": 0, "root.old.queues": "x", "root.old.x.capacity": 0 };
   const keys = { "root.old.state": "STOPPED", "root.old.x.state": "STOPPED" };
   const pair = await Pair.start(startCluster, split(50, 0, old));

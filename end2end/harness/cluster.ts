@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { configuration } from "./properties";
 import { ResourceManager, type ResourceManagerOptions } from "./resource-manager";
+import type { SharedJvm } from "./shared-jvm";
 
 export interface ClusterOptions extends ResourceManagerOptions {
   /** The capacity-scheduler.xml. */
@@ -15,14 +16,39 @@ export interface ClusterOptions extends ResourceManagerOptions {
   files?: Record<string, string>;
 }
 
+/** Whether the options ask for a ResourceManager with the usual settings. */
+export function hasUsualResourceManager({
+  rm,
+  hadoop,
+  port,
+  site,
+  core,
+  groups,
+  rmEnv,
+  files,
+}: ClusterOptions): boolean {
+  return Boolean(rm) && [hadoop, port, site, core, groups, rmEnv, files].every((option) => option === undefined);
+}
+
 /** A scratch Hadoop configuration directory, and the ResourceManager that reads it. */
 export class Cluster {
   /** Holds the directories below, and anything else that the test wants removed afterwards. */
-  readonly scratch = mkdtempSync(join(tmpdir(), "queuewright-test-"));
-  readonly dir = join(this.scratch, "conf");
-  readonly dataDir = join(this.scratch, "data");
-  file = join(this.dir, "capacity-scheduler.xml");
+  readonly scratch: string;
+  readonly dir: string;
+  readonly dataDir: string;
+  file: string;
   private manager: ResourceManager | undefined;
+  private readonly jvm: SharedJvm | undefined;
+
+  /** Its ResourceManager runs in `jvm`, if that is free. */
+  constructor(jvm?: SharedJvm) {
+    const borrowed = jvm?.borrow();
+    this.jvm = borrowed ? jvm : undefined;
+    this.scratch = borrowed ?? mkdtempSync(join(tmpdir(), "queuewright-test-"));
+    this.dir = join(this.scratch, "conf");
+    this.dataDir = join(this.scratch, "data");
+    this.file = join(this.dir, "capacity-scheduler.xml");
+  }
 
   readonly read = (): string => readFileSync(this.file, "utf8");
   readonly write = (text: string | Buffer): void => writeFileSync(this.file, text);
@@ -38,7 +64,7 @@ export class Cluster {
     this.write(options.yaml ?? options.xml ?? "");
     for (const [name, text] of Object.entries(options.files ?? {})) writeFileSync(join(this.dir, name), text);
     if (options.rm) {
-      this.manager = await ResourceManager.configure(this.dir, options);
+      this.manager = await ResourceManager.configure(this.dir, options, this.jvm);
       await this.manager.start(options.site?.["yarn.resourcemanager.ha.enabled"] ? "STANDBY" : "ACTIVE");
     } else if (options.site) {
       writeFileSync(join(this.dir, "yarn-site.xml"), configuration(options.site));
@@ -50,7 +76,8 @@ export class Cluster {
   }
 
   async remove(): Promise<void> {
-    await this.manager?.stop();
+    if (this.jvm) this.jvm.giveBack();
+    else await this.manager?.stop();
     rmSync(this.scratch, { recursive: true, force: true });
   }
 }

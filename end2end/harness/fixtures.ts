@@ -1,9 +1,10 @@
 /** What a spec imports. Everything that a test starts is stopped and removed when it ends. */
 import { test as base, expect, type TestInfo } from "@playwright/test";
 import { writeFileSync } from "node:fs";
-import { Cluster, type ClusterOptions } from "./cluster";
+import { Cluster, type ClusterOptions, hasUsualResourceManager } from "./cluster";
 import { freePorts } from "./ports";
 import { Server, type ServerOptions } from "./server";
+import { SharedJvm } from "./shared-jvm";
 
 export { expect };
 export { expectNoAxeViolations, open, reload } from "./page";
@@ -21,11 +22,26 @@ interface Fixtures {
   allowedConsoleErrors: RegExp[];
 }
 
-export const test = base.extend<Fixtures>({
-  startCluster: async ({}, use, testInfo) => {
+export interface WorkerOptions {
+  /** Whether ResourceManagers with the usual settings take turns in one Java process. */
+  sharesJvm: boolean;
+}
+
+export const test = base.extend<Fixtures, WorkerOptions & { jvm: SharedJvm | undefined }>({
+  sharesJvm: [false, { scope: "worker", option: true }],
+  jvm: [
+    async ({ sharesJvm }, use) => {
+      const jvm = sharesJvm ? new SharedJvm() : undefined;
+      await use(jvm);
+      await jvm?.remove();
+    },
+    { scope: "worker" },
+  ],
+
+  startCluster: async ({ jvm }, use, testInfo) => {
     const clusters: Cluster[] = [];
     await use(async (options) => {
-      const cluster = new Cluster();
+      const cluster = new Cluster(hasUsualResourceManager(options) ? jvm : undefined);
       clusters.push(cluster);
       await cluster.setUp(options);
       return cluster;

@@ -18,14 +18,17 @@ export class Program {
     args: string[],
     env: Environment = {},
     cwd?: string,
+    { takesLines = false } = {},
   ) {
     // A developer's own settings could point a test at a real cluster.
     const inherited = Object.entries(process.env).filter(([name]) => !/^(QUEUEWRIGHT_|HADOOP_|KUBE)/.test(name));
     this.child = spawn(command, args, {
       cwd,
       env: { ...Object.fromEntries(inherited), ...env },
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: [takesLines ? "pipe" : "ignore", "pipe", "pipe"],
     });
+    // A program that has ended takes no more lines.
+    this.child.stdin?.on("error", () => {});
     this.child.stdout?.setEncoding("utf8").on("data", (text: string) => {
       this.stdout += text;
       this.output += text;
@@ -46,6 +49,15 @@ export class Program {
       if (!this.running) throw new Error(`${this.command} ended before it was ready:\n${this.output.slice(-4000)}`);
       return isReady().catch(() => false);
     });
+  }
+
+  get isRunning(): boolean {
+    return this.running;
+  }
+
+  /** Needs `takesLines`. */
+  tell(line: string): void {
+    this.child.stdin?.write(`${line}\n`);
   }
 
   get pid(): number | undefined {

@@ -6,6 +6,7 @@ import { freePorts } from "./ports";
 import { type Environment, outputOf, Program } from "./processes";
 import { configuration, escapeXml } from "./properties";
 import { defaultHadoop, hadoopScript } from "./settings";
+import type { SharedJvm } from "./shared-jvm";
 import { waitFor } from "./wait";
 
 /** The one user in `yarn.admin.acl`, and who Queuewright is to the ResourceManager. */
@@ -51,13 +52,14 @@ export class ResourceManager {
     readonly version: string,
     private readonly port: number,
     private readonly options: ResourceManagerOptions,
+    private readonly jvm?: SharedJvm,
   ) {
     this.url = `http://127.0.0.1:${port}`;
     this.adminAddress = `127.0.0.1:${port + 1}`;
   }
 
   /** Writes the site files beside `dir`'s capacity-scheduler.xml. */
-  static async configure(dir: string, options: ResourceManagerOptions): Promise<ResourceManager> {
+  static async configure(dir: string, options: ResourceManagerOptions, jvm?: SharedJvm): Promise<ResourceManager> {
     const version = options.hadoop ?? defaultHadoop;
     const port = options.port ?? (await freePorts(5));
     const site = Object.entries({ "yarn.admin.acl": ADMIN, ...options.site }).map(([key, value]) => `${key}=${value}`);
@@ -67,12 +69,14 @@ export class ResourceManager {
     const mapping = members.map(([user, groups]) => `${user}=${groups.join(",")}`).join(";");
     const core = { "hadoop.user.group.static.mapping.overrides": mapping, ...options.core };
     writeFileSync(join(dir, "core-site.xml"), configuration(core));
-    return new ResourceManager(dir, version, port, options);
+    return new ResourceManager(dir, version, port, options, jvm);
   }
 
   /** Also starts it again after `stop`, on the same ports. */
   async start(readyState = "ACTIVE"): Promise<void> {
-    const program = new Program(hadoopScript, [this.version, "rm", this.dir], this.options.rmEnv);
+    const program =
+      (await this.jvm?.start(this.dir)) ??
+      new Program(hadoopScript, [this.version, "rm", this.dir], this.options.rmEnv);
     this.runs.push(program);
     await program.ready(async () => {
       const { clusterInfo } = await this.get<{ clusterInfo: { haState: string } }>("info");

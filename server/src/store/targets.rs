@@ -124,10 +124,10 @@ fn is_copy(connection: &Connection, file: &Path, target: &str, path: &str) -> Re
     Ok(is_same || accounted_for(connection, target)?.contains(&version))
 }
 
-/// Whether `file` has bytes that a revision of `target` replaced.
+/// Whether `file` has bytes from a revision of `target`.
 fn is_earlier(connection: &Connection, file: &Path, target: &str) -> Result<bool> {
     let Ok(Content { version, .. }) = Content::read(file) else { return Ok(false) };
-    let sql = "SELECT run FROM revisions WHERE target = ?1 AND old_version = ?2";
+    let sql = "SELECT run FROM revisions WHERE target = ?1 AND ?2 IN (old_version, new_version)";
     Ok(one(connection, sql, [target, &version])?.is_some())
 }
 

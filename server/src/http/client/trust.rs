@@ -22,7 +22,7 @@ pub fn tls_trusting(path: &Path) -> Result<Arc<ClientConfig>> {
     roots.add_parsable_certificates(listed.iter().cloned());
     ensure!(
         !roots.is_empty(),
-        "{} holds no certificate in PEM form. Export one from a Java trust store with `keytool -exportcert -rfc`.",
+        "{} holds no PEM certificate. Export one from a Java trust store with `keytool -exportcert -rfc`.",
         path.display()
     );
     let by_authority = WebPkiServerVerifier::builder_with_provider(roots.into(), crypto()).build()?;

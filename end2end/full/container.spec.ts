@@ -5,6 +5,7 @@ import { Image } from "../harness/image";
 import { Kdc } from "../harness/kdc";
 import { freePorts } from "../harness/ports";
 import { isHealthy } from "../harness/server";
+import { button, field, goTo, reviewAndApply } from "../tests/editor";
 import { expectOpenToAll, expectSpacedAclsInForce, OPEN_TO_ALL, SPACED_ACLS } from "./spaced-acls";
 
 const HADOOP_GID = 4242;
@@ -45,7 +46,7 @@ test("beyond loopback the container asks for a sign-in, unless told that it need
 });
 
 test("the container applies to root's file in a directory that it cannot write", async ({ startCluster, page }) => {
-  const cluster = await startCluster({ xml: OPEN_TO_ALL, rm: true });
+  const cluster = await startCluster({ xml: OPEN_TO_ALL, rm: true, core: { "hadoop.security.authorization": "true" } });
   await expectOpenToAll(cluster);
   chownSync(cluster.dir, 0, 0);
   chmodSync(cluster.dir, 0o755);
@@ -65,12 +66,20 @@ test("the container applies to root's file in a directory that it cannot write",
   await container.ready(() => isHealthy(url));
   expect(await image.podman("inspect", "--format={{.Config.User}}", "editor")).toBe("65532:65532");
   await image.podman("healthcheck", "run", "editor");
-  await open(page, url);
+  expect((await fetch(url)).status).toBe(401);
+  await open(page, /http:\S+\?token=\S+/.exec(container.output)?.[0] ?? url);
+  await goTo(page, "Source");
+  await field(page, "XML source").fill(SPACED_ACLS);
+
+  await reviewAndApply(page);
+
+  await goTo(page, "Settings");
+  for (const refresh of ["Refresh admin ACLs", "Refresh service ACLs"]) {
+    await button(page, `${refresh}…`).click();
+    await button(page, "Load these lists").click();
+    await expect(page.getByText(`"${refresh}" is done.`)).toBeVisible();
+  }
   await page.close();
-
-  const { ending } = await applyThroughServer(url, SPACED_ACLS);
-
-  expect(ending).toMatchObject({ outcome: "applied" });
   await expectSpacedAclsInForce(cluster);
   expect(statSync(cluster.file)).toMatchObject({ uid, gid, mode, ino });
   expect(readdirSync(cluster.dir)).toEqual(names);
@@ -92,6 +101,7 @@ test("the container signs in to a kerberized ResourceManager", async ({ startClu
       `--volume=${kdc.config}:/etc/krb5.conf:ro`,
       `--volume=${kdc.keytab(ADMIN)}:/etc/queuewright.keytab:ro`,
       `--env=QUEUEWRIGHT_LISTEN=${listen}`,
+      "--env=QUEUEWRIGHT_NO_AUTH=true",
       "--env=QUEUEWRIGHT_RM_KEYTAB=/etc/queuewright.keytab",
     ]);
     await container.ready(() => isHealthy(`http://${listen}`));

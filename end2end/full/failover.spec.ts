@@ -20,8 +20,10 @@ test("a change and then a removal survive a failover, which needs the STOPPED ke
   const pair = await Pair.start(startCluster, split(50, 0, old));
   const { first, second } = pair;
   const applier = new Applier(first);
-  const unwarned = await applier.apply(split(50, 0, old));
-  expect(unwarned.output).toContain("a copy of this file that Queuewright cannot see");
+  expect(await applier.apply(split(60, 0, old))).toMatchObject({
+    outcome: "unreachable",
+    output: expect.stringContaining("a copy of this file that Queuewright cannot see"),
+  });
   applier.mirror = second.file;
   const expectApplied = async (text: string, flags?: string[]) => {
     const { outcome, output } = await applier.apply(text, flags);

@@ -97,6 +97,10 @@ test("we are the user that auth_to_local makes of our principal", async ({ start
   const applied = await applyByCommand(cluster, SPACED_ACLS, flags, kdc.env);
   expect(applied).toMatchObject({ status: 0, outcome: "applied" });
   expect(applied.steps[0].output).toContain(`signed in by Kerberos as ${ADMIN}, with protection privacy`);
+
+  const env = { ...tickets, JAVA_TOOL_OPTIONS: `-Djava.security.krb5.conf=${kdc.config}` };
+  const byProgram = await doctor(cluster, ["--rmadmin", cluster.rm.rmadminCommand()], env);
+  expect(byProgram.checks.admin).toMatchObject({ state: "ok", detail: says(ADMIN) });
 });
 
 // Namespaces need root.

@@ -259,7 +259,7 @@ test("a webhook's denial is a refusal, whatever status code the webhook gives", 
 
 test("the editor applies the fix for shared application ids to the live ConfigMap", async ({ page }) => {
   const address = `127.0.0.1:${await freePorts(1)}`;
-  const server = new Program(binary, ["serve", "configmap:yunikorn", "--listen", address, ...flags()]);
+  const server = new Program(binary, ["serve", "configmap:yunikorn", "--listen", address, "--no-auth", ...flags()]);
   try {
     await server.ready(() => isHealthy(`http://${address}`));
     await open(page, `http://${address}`);

@@ -96,7 +96,9 @@ test("ldaps and StartTLS trust only the given authority, or else the system's", 
   ]) {
     const trusting = await start(serving(...connection, "--ldap-ca", directory.path("ca.pem")));
     expect(await identity(trusting, "ann"), trusting.log()).toBe("ann admin");
-    const env = { SSL_CERT_FILE: directory.path("ca.pem") };
+    // One file that cannot be read must not cost the other certificates.
+    writeFileSync(directory.path("broken.pem"), "-----BEGIN CERTIFICATE-----\n");
+    const env = { SSL_CERT_FILE: directory.path("ca.pem"), SSL_CERT_DIR: directory.path("") };
     const bySystem = await start({ ...serving(...connection), env });
     expect(await identity(bySystem, "ann"), bySystem.log()).toBe("ann admin");
     for (const authority of [["--ldap-ca", directory.path("other-ca.pem")], []]) {

@@ -1,6 +1,6 @@
 //! Users, passwords and groups from LDAP or Active Directory.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,16 +9,14 @@ use axum::http::Uri;
 use clap::builder::BoolishValueParser;
 use ldap3::{LdapConn, LdapConnSettings, Scope, SearchEntry, ldap_escape};
 use queuewright_app::protocol::Role;
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use serde::{Deserialize, Serialize};
 
 use super::Grants;
 use super::replicas::Replicas;
 use super::secrets::is_person_name;
-use crate::files::{read_secret, without_bom};
-use crate::http::{crypto, is_loopback};
+use crate::files::read_secret;
+use crate::http::{crypto, is_loopback, tls_trusting};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const NO_SUCH_OBJECT: u32 = 32;
@@ -100,12 +98,10 @@ fn values(entry: &SearchEntry, attribute: &str) -> Vec<String> {
     found.map(|(_, values)| values.clone()).unwrap_or_default()
 }
 
-fn trusting(ca: &Path) -> Result<Arc<ClientConfig>> {
-    let (mut roots, pem) = (RootCertStore::empty(), std::fs::read(ca)?);
-    for certificate in CertificateDer::pem_slice_iter(without_bom(&pem)) {
-        roots.add(certificate?)?;
-    }
-    ensure!(!roots.is_empty(), "it holds no PEM certificate");
+/// ldap3's own default trusts nothing if one of the system's files cannot be read.
+fn tls_trusting_system() -> Result<Arc<ClientConfig>> {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     let builder = ClientConfig::builder_with_provider(crypto()).with_safe_default_protocol_versions()?;
     Ok(Arc::new(builder.with_root_certificates(roots).with_no_client_auth()))
 }
@@ -145,10 +141,12 @@ impl Directory {
             flags.ldap_bind_dn.is_some() == flags.ldap_bind_password_file.is_some(),
             "--ldap-bind-dn and --ldap-bind-password-file go together."
         );
-        let mut settings = LdapConnSettings::new().set_conn_timeout(TIME_LIMIT).set_starttls(flags.ldap_starttls);
-        if let Some(ca) = &flags.ldap_ca {
-            settings = settings.set_config(trusting(ca).with_context(|| format!("{} cannot be used", ca.display()))?);
-        }
+        let tls = match &flags.ldap_ca {
+            Some(ca) => tls_trusting(ca)?,
+            None => tls_trusting_system()?,
+        };
+        let settings =
+            LdapConnSettings::new().set_conn_timeout(TIME_LIMIT).set_starttls(flags.ldap_starttls).set_config(tls);
         let user_base = flags.ldap_user_base.clone().context("--auth ldap needs --ldap-user-base.")?;
         if let (Some(name), None) = (grants.group_names().next(), &flags.ldap_group_base) {
             bail!(

@@ -123,8 +123,7 @@ impl TargetFlags {
         let members = site.resource_managers().max(self.rm_url.len()).max(self.rpc.rm_admin.len());
         let pair = Arc::new(self.mirrors.pair(members, self.rm_timeout)?);
 
-        let store =
-            Store::open(&data_dir_or_default(self.data_dir.clone())?, path.canonicalize()?.display().to_string())?;
+        let store = Store::open_for_file(&data_dir_or_default(self.data_dir.clone())?, &path)?;
         let name = name.or_else(|| site.get("yarn.resourcemanager.cluster-id").map(String::from));
         let name = name.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
         let limits = self.limits();
@@ -229,7 +228,7 @@ impl TargetFlags {
         if let Some(command) = &self.rmadmin {
             let words = shell_words::split(command).context("--rmadmin cannot be split into words")?;
             ensure!(!words.is_empty(), "--rmadmin names no program.");
-            return Ok((urls, Some(Admin::Program(words, self.rpc.rm_user.clone()))));
+            return Ok((urls, Some(Admin::Program(words, self.rpc.rm_user.clone(), kerberos.clone()))));
         }
         // With a web address, the caller decides once it knows of any store.
         let addresses = choose(&self.rpc.rm_admin, site.admin_addresses(), "--rm-admin HOST:PORT").unwrap_or_default();
@@ -248,7 +247,7 @@ fn announce(yarn: &YarnFile, only_writes: bool) {
         Some(Admin::Rpc(AdminPorts { addresses, .. })) if !only_writes => {
             format!("ResourceManager: {web}; admin RPC at {}, as {user}.", addresses.join(", "))
         }
-        Some(Admin::Program(words, _)) if !only_writes => {
+        Some(Admin::Program(words, ..)) if !only_writes => {
             format!("ResourceManager: {web}; refreshed by `{}`.", shell_words::join(words))
         }
         _ => format!("ResourceManager: {web}. Refreshing is switched off: an apply only writes the file."),

@@ -29,6 +29,14 @@ pub struct LockedFile {
 #[error("{0}")]
 pub struct Busy(String);
 
+/// How a write may go.
+#[derive(Clone, Copy)]
+pub struct WriteOptions<'a> {
+    pub when_full: WhenFull,
+    /// Called before a write in place begins, since only such a write can be cut short.
+    pub before_overwrite: &'a dyn Fn(),
+}
+
 /// What to do if the disk has no room for a second copy of the file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum WhenFull {
@@ -78,12 +86,15 @@ impl LockedFile {
     }
 
     /// Gives how it was written. The caller has kept the old bytes.
-    pub fn write(&mut self, bytes: &[u8], when_full: WhenFull) -> io::Result<&'static str> {
+    pub fn write(&mut self, bytes: &[u8], options: WriteOptions) -> io::Result<&'static str> {
         let is_full = |error: &io::Error| matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded);
         match self.replace(bytes) {
             Ok(true) => Ok("replaced atomically"),
-            Err(error) if !(is_full(&error) && when_full == WhenFull::WriteInPlace) => Err(error),
-            _ => self.overwrite(bytes).map(|()| "rewritten in place"),
+            Err(error) if !(is_full(&error) && options.when_full == WhenFull::WriteInPlace) => Err(error),
+            _ => {
+                (options.before_overwrite)();
+                self.overwrite(bytes).map(|()| "rewritten in place")
+            }
         }
     }
 

@@ -1,16 +1,29 @@
 //! Tells a write in place that was cut short from someone's edit.
 
+use std::sync::Arc;
+
+use queuewright_core::workbench::{Config, Context, Scheduler};
+
+use super::Content;
+
 /// A kill, a full disk and a loss of power all cut a write at the edge of a sector.
 const SECTOR: usize = 512;
 
 /// Whether `bytes` are what overwriting one of two files with the other leaves if it is cut short: a length between
 /// theirs, and in each sector what one of them puts there.
+///
+/// An edit by hand that puts back one of two changed values looks the same, so this alone proves nothing.
 pub fn is_torn(bytes: &[u8], one: &[u8], other: &[u8]) -> bool {
     let (short, long) = if one.len() <= other.len() { (one, other) } else { (other, one) };
     let short_over_long = [short, &long[short.len()..]].concat();
     let mut sectors = bytes.chunks(SECTOR).zip(long.chunks(SECTOR).zip(short_over_long.chunks(SECTOR)));
     (short.len()..=long.len()).contains(&bytes.len())
         && sectors.all(|(sector, (one, other))| one.starts_with(sector) || other.starts_with(sector))
+}
+
+/// Nobody leaves such a file on purpose.
+pub fn is_unreadable(content: &Content, scheduler: Scheduler) -> bool {
+    content.text().and_then(|text| Config::read(text, Arc::new(Context { scheduler, ..Context::default() }))).is_err()
 }
 
 #[cfg(test)]

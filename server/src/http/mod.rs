@@ -28,7 +28,7 @@ use axum::routing::{get, post};
 use queuewright_app::PAGES;
 
 pub use addresses::{is_loopback, network_of};
-pub use client::client_trusting;
+pub use client::{client_trusting, tls_trusting};
 pub use guard::Hosts;
 pub use limits::RequestLimits;
 pub use listener::Listener;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use peer::Peer;
 
-use crate::files::{Content, WhenFull};
+use crate::files::{Content, WriteOptions};
 
 /// The ResourceManagers of a cluster, usually two.
 pub struct Pair {
@@ -100,10 +100,10 @@ impl Mirror {
         version: &str,
         content: &Content,
         note: &str,
-        when_full: WhenFull,
+        options: WriteOptions,
     ) -> Result<&'static str, Fault> {
         match &self.place {
-            Place::Path(path) => path::write_if_unchanged(path, version, content, when_full),
+            Place::Path(path) => path::write_if_unchanged(path, version, content, options),
             Place::Peer(peer) => peer.write_if_unchanged(version, content, note, self.limit).map(|()| "sent"),
         }
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Context;
 
 use super::Fault;
-use crate::files::{Busy, Content, Hold, LockedFile, WhenFull, why_unwritable};
+use crate::files::{Busy, Content, Hold, LockedFile, WriteOptions, why_unwritable};
 use crate::locked;
 
 /// Short, since two processes that mirror each other would otherwise wait for each other.
@@ -54,7 +54,7 @@ pub fn write_if_unchanged(
     path: &Path,
     version: &str,
     content: &Content,
-    when_full: WhenFull,
+    options: WriteOptions,
 ) -> Result<&'static str, Fault> {
     let opened = LockedFile::open(path, LOCK_WAIT);
     let mut file = opened.map_err(|error| if error.is::<Busy>() { Fault::Busy } else { error.into() })?;
@@ -63,5 +63,5 @@ pub fn write_if_unchanged(
         return Err(Fault::Changed);
     }
     check_writable(path, &current)?;
-    Ok(file.write(&content.bytes, when_full).with_context(|| format!("{} cannot be written", path.display()))?)
+    Ok(file.write(&content.bytes, options).with_context(|| format!("{} cannot be written", path.display()))?)
 }

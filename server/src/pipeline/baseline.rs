@@ -58,7 +58,7 @@ impl Pipeline<'_> {
     /// Says what the scheduler runs after going back to `resumed`. Gives whether that is other than what it ran before.
     pub(super) fn account_for_baseline(&self, change: &Change, resumed: &Content, end: &mut Ending) -> bool {
         let noun = self.noun();
-        let now_in_force = match &change.intent.baseline {
+        let now_in_force: Vec<String> = match &change.intent.baseline {
             Baseline::OldFile => return false,
             Baseline::Earlier { version, .. } if *version == resumed.version => {
                 let sentence = "The edits on disk that were never refreshed are still not in force.";

@@ -1,5 +1,7 @@
 //! What is recorded of an apply before each write, so that any process can settle it.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -11,7 +13,7 @@ use super::acl_refreshes::ReviewedAcls;
 use super::baseline::Baseline;
 use super::mirrors::Mirrored;
 use super::{Journal, Pipeline};
-use crate::files::{Content, Hold};
+use crate::files::{Content, Hold, WhenFull, WriteOptions};
 use crate::store::Store;
 
 /// All that is needed to settle an apply, stored before the target is touched.
@@ -50,12 +52,42 @@ pub struct Intent {
     /// Since when no scheduler has been seen active.
     #[serde(default)]
     pub(super) leaderless_since: Option<SystemTime>,
+    /// The places in which a write in place has begun, and is not known to have ended.
+    #[serde(default)]
+    pub(super) overwriting: RefCell<BTreeSet<Place>>,
     /// Since when the write of the new content has been without an answer, and may yet land.
     #[serde(default)]
     pub(super) write_lost_since: Option<SystemTime>,
 }
 
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Place {
+    Target,
+    /// By its location.
+    Mirror(String),
+}
+
 impl Intent {
+    /// Runs a write of `place`. The stored intent names that place for as long as a write in place is under way.
+    pub(super) fn writing<T, E>(
+        &self,
+        store: &Store,
+        place: Place,
+        when_full: WhenFull,
+        write: impl FnOnce(WriteOptions) -> Result<T, E>,
+    ) -> Result<T, E> {
+        // A full data directory must not keep the old file from coming back.
+        let before_overwrite = || {
+            self.overwriting.borrow_mut().insert(place.clone());
+            let _ = store.set_intent(&self.run, Some(self));
+        };
+        let written = write(WriteOptions { when_full, before_overwrite: &before_overwrite })?;
+        if self.overwriting.borrow_mut().remove(&place) {
+            let _ = store.set_intent(&self.run, Some(self));
+        }
+        Ok(written)
+    }
+
     /// The steps that were recorded, to be continued.
     pub fn journal(&self, store: &Store) -> Result<Journal> {
         let run = store.report(&self.run)?.unwrap_or(Run { id: self.run.clone(), steps: Vec::new(), ending: None });

@@ -9,8 +9,8 @@ use queuewright_app::protocol::{Ending, Notice, OVERWRITE_MIRRORS, Outcome, SKIP
 use serde::{Deserialize, Serialize};
 
 use super::start::{blocked, failed};
-use super::{Change, Pipeline, append, ending};
-use crate::files::{Content, WhenFull};
+use super::{Change, Pipeline, Place, append, ending};
+use crate::files::{Content, WhenFull, WriteOptions};
 use crate::mirror::{Fault, Mirror};
 
 const WRITE_MIRRORS: &str = "Write the mirrors";
@@ -183,16 +183,18 @@ impl Pipeline<'_> {
     ) -> Result<(), Fault> {
         let Mirrored { mirror, old_version: Some(_), .. } = part else { return Ok(()) };
         let when_full = if is_going_back { WhenFull::WriteInPlace } else { WhenFull::Fail };
+        let place = Place::Mirror(mirror.location());
         let attempt = || {
             let held = mirror.read(content)?;
             if held.version == content.version {
                 return Ok("there already");
             }
             let is_ours = part.has(&held) || change.intent.written.contains(&held.version);
-            if !is_ours && !self.has_torn(change, &own_bytes(part, change)?, &held) {
+            if !is_ours && !self.has_torn(change, &place, &own_bytes(part, change)?, &held) {
                 return Err(Fault::Changed);
             }
-            mirror.write_if_unchanged(&held.version, content, note, when_full)
+            let write = |options: WriteOptions| mirror.write_if_unchanged(&held.version, content, note, options);
+            change.intent.writing(self.store, place.clone(), when_full, write)
         };
         let deadline = Instant::now() + BUSY_WAIT;
         let how = loop {

@@ -21,8 +21,8 @@ mod undo;
 use queuewright_app::protocol::{Ending, Outcome, Refresh, Run, StepState};
 use queuewright_core::workbench::Scheduler;
 
-use intent::Change;
 pub use intent::Intent;
+use intent::{Change, Place};
 pub use interruptions::{close_interrupted, interrupted, tell};
 pub use job::{Body, Draft, Job};
 pub use journal::Journal;
@@ -30,7 +30,7 @@ pub use mirrors::Waivers;
 pub use settle::{Patience, taken_over};
 pub use target::{Reply, Target, Unread, WriteFault};
 
-use crate::files::Content;
+use crate::files::{Content, WhenFull};
 use crate::store::Store;
 
 const START: &str = "Confirm the starting point";
@@ -113,6 +113,7 @@ impl Pipeline<'_> {
             reviewed_acls: plan.acls,
             baseline: self.baseline(&plan.old),
             leaderless_since: None,
+            overwriting: Default::default(),
             write_lost_since: None,
         };
         let mut change = Change::new(intent, plan.old, plan.new);
@@ -163,12 +164,13 @@ impl Pipeline<'_> {
             Err(error) => self.journal.say(format!("This step could not be recorded: {error:#}")),
             Ok(()) => {}
         }
-        match &content.version {
-            version if *version == change.current => self.journal.say("The file already has these bytes."),
-            version if *version == change.old.version => {
-                self.target.write_back(&change.current, &content, self.journal)?
-            }
-            _ => self.target.write_if_unchanged(&change.current, &content, self.journal)?,
+        if content.version == change.current {
+            self.journal.say("The file already has these bytes.");
+        } else {
+            let when_full = if content.version == change.old.version { WhenFull::WriteInPlace } else { WhenFull::Fail };
+            change.intent.writing(self.store, Place::Target, when_full, |options| {
+                self.target.write_if_unchanged(&change.current, &content, options, self.journal)
+            })?;
         }
         change.current = content.version;
         Ok(())

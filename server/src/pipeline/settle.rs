@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use queuewright_app::protocol::{Ending, Outcome, Refresh, StepState, Trouble};
 use queuewright_core::workbench::Verdict;
@@ -13,8 +13,8 @@ use queuewright_core::workbench::Verdict;
 use super::interruptions::{announce, tell};
 use super::read_back::contradictions;
 use super::start::{blocked, failed};
-use super::{Change, Intent, Job, Pipeline, Reply, ending};
-use crate::files::{Content, is_torn};
+use super::{Change, Intent, Job, Pipeline, Place, Reply, ending};
+use crate::files::{Content, is_torn, is_unreadable};
 
 const FIND_OUT: &str = "Find out what happened";
 const MAX_STRETCH: u32 = 16;
@@ -122,15 +122,23 @@ impl Pipeline<'_> {
         let mut interrupted = ending(Outcome::Failed, "The apply was interrupted.", "");
         if let Some(since) = change.intent.write_lost_since {
             if current.version == change.old.version {
-                self.shut_out_late_write(change, since)?;
+                if since.elapsed().is_ok_and(|waited| waited < LATE_WRITE_LIMIT) {
+                    return None;
+                }
+                self.fence(change)?;
                 change.intent.mirrors.clear();
                 let detail = "The write got no answer and did not arrive. It can no longer arrive. Apply again.";
                 return Some(ending(Outcome::Unreachable, "Nothing was written.", detail));
             }
             change.intent.write_lost_since = None;
+        } else if current.version == change.old.version && change.intent.setback.is_none() {
+            // The process died with its write on the way.
+            self.fence(change)?;
         }
-        if current.version != change.old.version && !change.intent.written.contains(&current.version) {
-            if !self.has_torn(change, &change.old, &current) {
+        if current.version == change.old.version || change.intent.written.contains(&current.version) {
+            change.intent.overwriting.get_mut().remove(&Place::Target);
+        } else {
+            if !self.has_torn(change, &Place::Target, &change.old, &current) {
                 let detail =
                     "The file is neither the old one nor the new one, and is left as it is. Check it, then refresh.";
                 return Some(self.raise(change, Ending { detail: detail.into(), ..interrupted }, false));
@@ -176,17 +184,17 @@ impl Pipeline<'_> {
         }
     }
 
-    /// Writes the old content over itself, after which the storage refuses the write that was lost.
-    fn shut_out_late_write(&mut self, change: &Change, since: SystemTime) -> Option<()> {
-        if since.elapsed().is_ok_and(|waited| waited < LATE_WRITE_LIMIT) {
-            return None;
-        }
-        let written = self.target.write_back(&change.old.version, &change.old, self.journal);
-        written.map_err(|fault| self.journal.say(format!("the late write could not be shut out: {fault}"))).ok()
+    fn fence(&mut self, change: &Change) -> Option<()> {
+        let fenced = self.target.fence(&change.old.version, self.journal);
+        fenced.map_err(|fault| self.journal.say(format!("a late write could not be shut out: {fault}"))).ok()
     }
 
     /// Whether `found` is a write of this apply that was cut short, to a file that held `own` before it.
-    pub(super) fn has_torn(&self, change: &Change, own: &Content, found: &Content) -> bool {
+    pub(super) fn has_torn(&self, change: &Change, place: &Place, own: &Content, found: &Content) -> bool {
+        // The intent may lack the record, if its disk was full.
+        if !change.intent.overwriting.borrow().contains(place) && !is_unreadable(found, self.target.scheduler()) {
+            return false;
+        }
         let others = change.intent.written.iter().filter_map(|version| self.store.content(version).ok()?);
         others.chain([change.new.clone()]).any(|written| is_torn(&found.bytes, &own.bytes, &written.bytes))
     }

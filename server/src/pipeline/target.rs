@@ -8,7 +8,7 @@ use queuewright_core::workbench::{Confirmation, Observation, Scheduler};
 use serde_json::Value;
 
 use super::{Job, Journal, ending};
-use crate::files::{Content, Hold};
+use crate::files::{Content, Hold, WriteOptions};
 use crate::mirror::Pair;
 
 /// What became of a request to load the configuration.
@@ -53,12 +53,16 @@ pub trait Target {
     fn as_stored(&self, new: Content, _job: &Job) -> Result<Content, Ending> {
         Ok(new)
     }
-    fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault>;
-    /// The same for the old content, for which a target may take risks that it would not for a change.
-    ///
-    /// Even if nothing changes, it must keep a write that was [lost](WriteFault::Lost) from landing afterwards.
-    fn write_back(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
-        self.write_if_unchanged(version, content, journal)
+    fn write_if_unchanged(
+        &mut self,
+        version: &str,
+        content: &Content,
+        options: WriteOptions,
+        journal: &Journal,
+    ) -> Result<(), WriteFault>;
+    /// Makes sure that no write that was sent earlier can still land on `version`.
+    fn fence(&mut self, _version: &str, _journal: &Journal) -> Result<(), WriteFault> {
+        Ok(())
     }
     /// The schedulers that stand by, and their copies.
     fn pair(&self) -> Option<Arc<Pair>> {

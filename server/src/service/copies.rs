@@ -10,7 +10,7 @@ use queuewright_app::protocol::{Actor, Copies, CopyReport, CopyState, Outcome, R
 use super::faults::Task;
 use super::runs::new_run_id;
 use super::{Service, refusal, spawn_thread};
-use crate::files::{Content, WhenFull};
+use crate::files::{Content, WhenFull, WriteOptions};
 use crate::locked;
 use crate::mirror::{Fault, Mirror};
 use crate::pipeline::{Intent, Journal, ending};
@@ -145,8 +145,8 @@ impl Service {
         if !self.store.is_ours(&location, &held, file)? {
             journal.say(format!("its bytes are kept at {}", self.store.keep_aside(&held)?.display()));
         }
-        let how =
-            mirror.write_if_unchanged(version, file, &format!("Brought up to date by {author}"), WhenFull::Fail)?;
+        let options = WriteOptions { when_full: WhenFull::Fail, before_overwrite: &|| {} };
+        let how = mirror.write_if_unchanged(version, file, &format!("Brought up to date by {author}"), options)?;
         journal.say(format!("{location}\n{}, {how}", file.summary()));
         journal.finish(StepState::Done);
         let run = journal.ended(ending(Outcome::Written, format!("The mirror {location} has caught up."), ""));

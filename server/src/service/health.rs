@@ -16,6 +16,8 @@ impl Service {
             Some("The server is stopping.")
         } else if self.source.version().is_err() {
             Some("The file cannot be read.")
+        } else if self.store.health().is_err() {
+            Some("The data directory cannot be written.")
         } else {
             self.store.trouble().err().map(|_| "The data directory cannot be read.")
         }

@@ -35,7 +35,7 @@ impl Service {
         let (sight, live_stamp, link) = self.sight_of(version.as_deref().ok());
         let mut status = Status::default();
         self.source.describe(&mut status);
-        if let (Err(error), _) | (_, Err(error)) = (&version, &self.keep_unkept()) {
+        if let (Err(error), _) | (_, Err(error)) = (&version, &self.store.health().and_then(|()| self.keep_unkept())) {
             status.read_only = Some(format!("{error:#}"));
         } else {
             // Otherwise they would only repeat that cause.

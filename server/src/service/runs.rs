@@ -65,6 +65,7 @@ impl Service {
             None => {}
         }
 
+        self.store.health()?;
         let (id, presence) = (new_run_id()?, self.store.presence().context(UNWRITABLE_STORE)?);
         let note = draft.map_or("Refresh only", |draft| &draft.note);
         let (journal, author) = (Journal::new(id.clone(), &job.expected_steps()), actor.name.clone());

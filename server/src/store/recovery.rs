@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use queuewright_app::protocol::Notice;
+use queuewright_core::workbench::Scheduler;
 
 use super::{BACKUPS, Store};
-use crate::files::{Content, is_torn};
+use crate::files::{Content, is_torn, is_unreadable};
 
 const NOTICES_SHOWN: u32 = 3;
 
@@ -101,6 +102,7 @@ impl Store {
         let mut owed = debt.iter().filter_map(|version| self.content(version).ok()?);
         Ok(debt.contains(&held.version)
             || self.content(&held.version)?.is_some()
-            || owed.any(|owed| is_torn(&held.bytes, &owed.bytes, &file.bytes)))
+            || (owed.any(|owed| is_torn(&held.bytes, &owed.bytes, &file.bytes))
+                && is_unreadable(held, Scheduler::Yarn)))
     }
 }

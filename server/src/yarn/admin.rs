@@ -14,8 +14,8 @@ use crate::pipeline::Journal;
 
 pub enum Admin {
     Rpc(AdminPorts),
-    /// A program and its first arguments, and the user to name in its environment.
-    Program(Vec<String>, Option<String>),
+    /// A program and its first arguments, the user to name in its environment, and the rules for its short name.
+    Program(Vec<String>, Option<String>, Arc<Kerberos>),
 }
 
 pub struct AdminPorts {
@@ -63,8 +63,8 @@ impl Admin {
     /// A program's route is not known.
     pub fn identify(&self, user: &str, limit: Duration, journal: &Journal) -> Result<(Identity, Option<Route>), Fault> {
         let (identity, route) = match self {
-            Self::Program(words, named) => {
-                (rmadmin::identify(words, named.as_deref(), None, user, limit, journal)?, None)
+            Self::Program(words, named, kerberos) => {
+                (rmadmin::identify_self(words, named.as_deref(), kerberos, user, limit, journal)?, None)
             }
             Self::Rpc(ports) => {
                 let (groups, route) =
@@ -91,7 +91,7 @@ impl Admin {
         );
         let journal = &Journal::silent();
         let groups = match self {
-            Self::Program(words, named) => {
+            Self::Program(words, named, _) => {
                 rmadmin::identify(words, named.as_deref(), Some(name), name, limit, journal).map(|found| found.groups)
             }
             Self::Rpc(ports) => {
@@ -108,7 +108,9 @@ impl Admin {
             Refresh::ServiceAcls => ("refreshServiceAcls", "-refreshServiceAcl"),
         };
         match self {
-            Self::Program(words, named) => rmadmin::run(words, named.as_deref(), flag, None, limit, journal).map(drop),
+            Self::Program(words, named, _) => {
+                rmadmin::run(words, named.as_deref(), flag, None, limit, journal).map(drop)
+            }
             Self::Rpc(ports) => {
                 ports.on_active(method, user, limit, journal, |caller| {
                     caller.order(method, refresh == Refresh::ServiceAcls)

@@ -11,12 +11,35 @@ use queuewright_core::workbench::remote_message;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::admin::{Fault, Identity};
+use crate::kerberos::Kerberos;
 use crate::pipeline::Journal;
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const NEVER_CONNECTED: &[&str] = &["ConnectException", "ConnectTimeoutException", "UnknownHost", "NoRouteToHost"];
 const CONNECTION_BROKE: &[&str] =
     &["SocketTimeoutException", "EOFException", "Failed on local exception", "Connection reset"];
+
+/// With Kerberos the program prints its principal, but the ResourceManager judges the short name and its groups.
+pub fn identify_self(
+    words: &[String],
+    named_user: Option<&str>,
+    kerberos: &Kerberos,
+    assumed_user: &str,
+    limit: Duration,
+    journal: &Journal,
+) -> Result<Identity, Fault> {
+    let printed = identify(words, named_user, None, assumed_user, limit, journal)?;
+    if !printed.user.contains(['/', '@']) {
+        return Ok(printed);
+    }
+    let user = kerberos.short_name_of(&printed.user);
+    // The name may pass through ssh's shell.
+    let is_plain = user.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) && !user.starts_with('-');
+    match is_plain {
+        true => identify(words, named_user, Some(&user), &user, limit, journal),
+        false => Ok(Identity { user, ..printed }),
+    }
+}
 
 /// With no name, `-getGroups` prints `USER : GROUP...` for whoever the program runs as.
 pub fn identify(
@@ -31,8 +54,7 @@ pub fn identify(
     let is_answer = |(user, _): &(&str, &str)| !user.contains(char::is_whitespace);
     let (user, groups) =
         output.lines().rev().filter_map(|line| line.split_once(" :")).find(is_answer).unwrap_or((assumed_user, ""));
-    let short_name = user.split(['/', '@']).next().unwrap_or(user);
-    Ok(Identity { user: short_name.into(), groups: groups.split_whitespace().map(String::from).collect() })
+    Ok(Identity { user: user.into(), groups: groups.split_whitespace().map(String::from).collect() })
 }
 
 pub fn run(

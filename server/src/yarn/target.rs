@@ -16,7 +16,7 @@ use super::admin::{Fault, Identity};
 use super::draft::Draft;
 use super::rpc::Route;
 use super::{Active, Rest, Silence, YarnFile};
-use crate::files::{Content, Hold, LockedFile, WhenFull};
+use crate::files::{Content, Hold, LockedFile, WriteOptions};
 use crate::mirror::Pair;
 use crate::pipeline::{Journal, Reply, Target, WriteFault, ending};
 
@@ -83,22 +83,6 @@ impl FileTarget {
     pub fn lock(yarn: Arc<YarnFile>, wait: Duration) -> Result<Self> {
         let (file, active) = (LockedFile::open(&yarn.path, wait)?, yarn.last_active());
         Ok(Self { file, yarn, active, identity: None, is_leaderless: false, running: None, only_judges: false })
-    }
-
-    fn write(
-        &mut self,
-        version: &str,
-        content: &Content,
-        when_full: WhenFull,
-        journal: &Journal,
-    ) -> Result<(), WriteFault> {
-        if self.file.read().map_err(WriteFault::Failed)?.version != version {
-            return Err(WriteFault::Changed);
-        }
-        let (path, written) = (self.yarn.path.display(), self.file.write(&content.bytes, when_full));
-        let how = written.with_context(|| format!("{path} cannot be written")).map_err(WriteFault::Failed)?;
-        journal.say(format!("{path}\n{}, {how}", content.summary()));
-        Ok(())
     }
 
     fn config(&self, content: &Content) -> Option<Config> {
@@ -180,12 +164,20 @@ impl Target for FileTarget {
         self.yarn.why_read_only(&self.yarn.surroundings.site().unwrap_or_default(), self.active.as_ref())
     }
 
-    fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
-        self.write(version, content, WhenFull::Fail, journal)
-    }
-
-    fn write_back(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
-        self.write(version, content, WhenFull::WriteInPlace, journal)
+    fn write_if_unchanged(
+        &mut self,
+        version: &str,
+        content: &Content,
+        options: WriteOptions,
+        journal: &Journal,
+    ) -> Result<(), WriteFault> {
+        if self.file.read().map_err(WriteFault::Failed)?.version != version {
+            return Err(WriteFault::Changed);
+        }
+        let (path, written) = (self.yarn.path.display(), self.file.write(&content.bytes, options));
+        let how = written.with_context(|| format!("{path} cannot be written")).map_err(WriteFault::Failed)?;
+        journal.say(format!("{path}\n{}, {how}", content.summary()));
+        Ok(())
     }
 
     fn pair(&self) -> Option<Arc<Pair>> {

@@ -15,7 +15,7 @@ use super::config_map::Seen;
 use super::read_back::{Expected, short};
 use super::rest::{Loaded, Rest, Running};
 use super::{Home, YuniKorn};
-use crate::files::{Content, Hold, LockedFile, WhenFull};
+use crate::files::{Content, Hold, LockedFile, WriteOptions};
 use crate::pipeline::{Job, Journal, Reply, Target, WriteFault, ending};
 use crate::service::Source;
 
@@ -109,15 +109,19 @@ impl Target for QueuesTarget {
         self.source.why_read_only()
     }
 
-    fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
+    fn write_if_unchanged(
+        &mut self,
+        version: &str,
+        content: &Content,
+        options: WriteOptions,
+        journal: &Journal,
+    ) -> Result<(), WriteFault> {
         self.writes += 1;
         match &self.source.home {
             Home::ConfigMap(map) => map.write_if_unchanged(version, content, &mut self.first, journal),
             Home::File(..) if self.read().map_err(WriteFault::Failed)?.version != version => Err(WriteFault::Changed),
             Home::File(path, _) => {
-                let how = self
-                    .lock
-                    .write(&content.bytes, if self.writes == 1 { WhenFull::Fail } else { WhenFull::WriteInPlace });
+                let how = self.lock.write(&content.bytes, options);
                 let how = how.with_context(|| format!("{} cannot be written", path.display()));
                 journal.say(format!("{}\n{}, {}", path.display(), content.summary(), how.map_err(WriteFault::Failed)?));
                 Ok(())
@@ -125,11 +129,8 @@ impl Target for QueuesTarget {
         }
     }
 
-    fn write_back(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
-        match self.source.home.map() {
-            Some(map) if content.version == version => map.fence(version, journal),
-            _ => self.write_if_unchanged(version, content, journal),
-        }
+    fn fence(&mut self, version: &str, journal: &Journal) -> Result<(), WriteFault> {
+        self.source.home.map().map_or(Ok(()), |map| map.fence(version, journal))
     }
 
     fn hold(&self, current: &Content) -> Option<Hold> {

@@ -13,8 +13,10 @@ fn with_no_resource_manager_it_only_writes_and_says_so() {
     let scratch = Scratch::with(split(50));
     scratch.apply(split(60), &["--message", "more for a"]).ends("written", 0).says("No ResourceManager is configured");
     assert_eq!((scratch.text(), scratch.names().len()), (split(60), 1));
-    let sql = "SELECT message || outcome || bytes FROM revisions JOIN contents ON version = old_version";
-    assert_eq!(scratch.recorded(sql), format!("more for awritten{}", split(50)));
+    assert_eq!(scratch.recorded("SELECT message || outcome FROM revisions"), "more for awritten");
+    let copy =
+        format!("state/queuewright/backups/{}-capacity-scheduler.xml", scratch.recorded("SELECT run FROM revisions"));
+    assert_eq!(fs::read_to_string(scratch.path(&copy)).unwrap(), split(50));
     scratch.apply(split(60), &[]).ends("unchanged", 0);
 }
 

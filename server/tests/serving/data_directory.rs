@@ -129,6 +129,24 @@ fn a_history_of_schema_5_is_found_through_a_link_that_points_at_a_copy() {
 }
 
 #[test]
+fn history_and_profiles_follow_the_conf_link_to_a_copy() {
+    let scratch = Scratch::with(split(50));
+    fs::rename(&scratch.conf, scratch.path("v1")).unwrap();
+    symlink("v1", &scratch.conf).unwrap();
+    scratch.apply(split(60), &[]).ends("written", 0);
+    scratch.run(&["profile", "save", "FILE", "day"]).exits(0);
+    fs::create_dir(scratch.path("v2")).unwrap();
+    scratch.write("v2/capacity-scheduler.xml", scratch.text());
+    fs::remove_file(&scratch.conf).unwrap();
+    symlink("v2", &scratch.conf).unwrap();
+
+    scratch.run(&["profile", "list", "FILE"]).exits(0).says("day");
+    scratch.apply(split(70), &[]).ends("written", 0);
+    let files = ["FILE", "v2/capacity-scheduler.xml", "v1/capacity-scheduler.xml"];
+    assert_eq!(files.map(|file| revisions(&scratch, file).len()), [2, 2, 0]);
+}
+
+#[test]
 fn the_history_of_yunikorns_file_follows_its_link() {
     let scratch = Scratch::with("");
     let queues = |acl: &str| format!("partitions:\n- name: default\n  queues:\n  - name: root\n    submitacl: {acl}\n");

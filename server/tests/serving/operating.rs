@@ -57,9 +57,9 @@ fn the_status_follows_a_site_file_that_has_long_been_still() {
     let server = Server::start(&scratch, &[]);
     // Only a file of this age is remembered.
     std::thread::sleep(std::time::Duration::from_secs(4));
-    assert_eq!(server.status()["admin_acl"], "ann");
+    assert_eq!(server.status()["acl_previews"][0]["lists"][0]["value"], "ann");
     name_admins("bob");
-    assert_eq!(server.status()["admin_acl"], "bob");
+    assert_eq!(server.status()["acl_previews"][0]["lists"][0]["value"], "bob");
     scratch.write("conf/core-site.xml", "<configuration>");
     assert!(server.status()["read_only"].as_str().unwrap().contains("core-site.xml"));
 }

@@ -16,7 +16,7 @@ fn next_start(scratch: &Scratch, flags: &[&str]) -> Ran {
 
 #[test]
 fn a_torn_write_is_taken_back_even_while_the_resource_manager_is_silent_and_an_edit_is_not() {
-    let (old, new) = (split(50) + "<!-- a longer file -->", split(60));
+    let (old, new) = (split(50).replace("kept", "a longer file"), split(60));
     let torn = format!("{new}{}", &old[new.len()..]);
     for (found, left) in [(torn, old.clone()), (split(99), split(99))] {
         let scratch = Scratch::with(&old);
@@ -31,6 +31,38 @@ fn a_torn_write_is_taken_back_even_while_the_resource_manager_is_silent_and_an_e
         assert_eq!(scratch.recorded("SELECT outcome FROM revisions WHERE message = 'killed'"), "failed");
         assert_eq!((scratch.text(), scratch.names().len(), &rm.state().loaded), (left, 2, &old));
     }
+}
+
+#[test]
+fn a_value_that_is_put_back_by_hand_is_not_taken_for_a_torn_write() {
+    let file = |first, last| {
+        let far_apart = split(50).replace("kept", &"x".repeat(600));
+        format!("<!--{first}-->{far_apart}<!--{last}-->")
+    };
+    for is_written_in_place in [false, true] {
+        let scratch = Scratch::with(file("old", "old"));
+        let mirror = scratch.write("mirror.xml", scratch.text());
+        if is_written_in_place {
+            fs::hard_link(&scratch.file, scratch.path("second link")).unwrap();
+        }
+        let rm = StandIn::beside(&scratch, &[Stall]);
+        scratch.kill_at_stall(&rm, &file("new", "new"), &["--mirror", &mirror]);
+        fs::write(&scratch.file, file("new", "old")).unwrap();
+        rm.wake(&[]);
+        next_start(&scratch, &[]).says("is left as it is");
+        assert_eq!(scratch.text(), file("new", "old"));
+    }
+}
+
+#[test]
+fn a_database_that_is_gone_is_shown_and_takes_no_apply() {
+    let scratch = Scratch::with(split(50));
+    let server = Server::start(&scratch, &[]);
+    let version = server.snapshot()["version"].clone();
+    fs::remove_file(scratch.path("state/queuewright/queuewright.db")).unwrap();
+    assert_eq!(server.get("/readyz").status, 503);
+    assert!(server.status()["read_only"].as_str().unwrap().contains("was deleted"));
+    assert!(server.begin_apply(&version, &split(60), &[]).as_str().unwrap().contains("was deleted"));
 }
 
 #[test]

@@ -146,9 +146,11 @@ fn the_status_follows_the_resource_manager() {
     let is_sent = |seen| !server.call("status", json!({"seen": seen}))["live"].is_null();
     assert_eq!([stamp - 1, stamp].map(is_sent), [true, false]);
 
-    let run = server.apply(&split(60), &["admin-acls"], "written");
+    let request = json!({"base": server.snapshot()["version"], "text": split(60), "note": "",
+        "refreshes": ["admin-acls"], "confirmed": ["refresh-admin-acls"]});
+    let run = server.await_outcome(&server.call("apply", json!({"request": request})), "written");
     let states = ["Refresh", "Refresh admin ACLs", "Refresh service ACLs"].map(|name| step(&run, name));
-    assert_eq!((states, differences()), (["skipped", "done", "skipped"].map(String::from), Some(2)));
+    assert_eq!((states, differences()), (["skipped", "done", "absent"].map(String::from), Some(2)));
     server.await_outcome(&server.call("refresh", json!({"refreshes": ["queues"]})), "refreshed");
     assert_eq!((rm.state().loaded.clone(), differences()), (split(60), Some(0)));
 }
@@ -197,9 +199,7 @@ fn broken_surroundings_open_read_only_until_they_are_mended() {
 fn with_no_cluster_nothing_is_assumed_of_one() {
     let scratch = Scratch::with(split(50));
     let server = Server::start(&scratch, &[]);
-    assert_eq!(server.status()["admin_acl"], Value::Null);
+    assert_eq!(server.status()["acl_previews"], json!([]));
     assert_eq!(server.snapshot()["context"]["has_no_scheduler"], true);
     server.apply(&queues(&[("root.queues", "a"), ("root.a.capacity", "100")]), &[], "written");
-    scratch.write("conf/yarn-site.xml", configuration([("other", "key")]));
-    assert_eq!(server.status()["admin_acl"], "*");
 }

@@ -14,7 +14,7 @@ use queuewright_core::workbench::{
 use serde_json::Value;
 
 use super::Held;
-use crate::files::{Content, Hold};
+use crate::files::{Content, Hold, WriteOptions};
 use crate::pipeline::{Body, Job, Journal, Reply, Target, Unread, WriteFault, ending};
 use crate::yarn::YarnFile;
 use crate::yarn::target::{FileTarget, unreachable};
@@ -141,7 +141,13 @@ impl Target for StoreTarget {
         })
     }
 
-    fn write_if_unchanged(&mut self, version: &str, content: &Content, journal: &Journal) -> Result<(), WriteFault> {
+    fn write_if_unchanged(
+        &mut self,
+        version: &str,
+        content: &Content,
+        _: WriteOptions,
+        journal: &Journal,
+    ) -> Result<(), WriteFault> {
         let values = content.text().ok().and_then(|text| StoreValues::of_text(&text));
         let values = values.context("The text for the store cannot be read").map_err(WriteFault::Failed)?;
         let starts = match self.staged.take_if(|staged| staged.wanted.content.version == version) {

@@ -9,6 +9,7 @@ mod mirror;
 mod pipeline;
 mod service;
 mod store;
+mod terminal;
 mod yarn;
 mod yunikorn;
 

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::diagnostics::Report;
 use super::options::{ClusterFlags, SiteFlags};
-use super::{Answer, print, print_json, tell};
+use super::{Answer, print_exact, print_json, tell_error};
 
 /// Say whether the scheduler would take each file, and what is wrong with it
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let running = args.against.as_ref().map(read_old).transpose()?;
     let answers = args.files.iter().map(|file| {
         check_file(&args, file, running.as_ref()).unwrap_or_else(|error| {
-            tell(format!("queuewright: {error:#}"));
+            tell_error(&error);
             Answer::Unanswered
         })
     });
@@ -55,11 +55,11 @@ fn check_file(args: &Args, file: &Path, running: Option<&Config>) -> Result<Answ
     let report = Report::of(file, &site, running, args.cluster.cluster()?)?;
     let findings = &report.findings;
     match args.format {
-        Format::Text => print(&(report.for_terminal() + &report.summary()))?,
+        Format::Text => report.print()?,
         Format::Json => {
             print_json(&json!({"file": report.file, "accepted": is_accepted(findings), "findings": findings}))?
         }
-        Format::Github => print(&report.for_github())?,
+        Format::Github => print_exact(&report.for_github())?,
     }
     let fails = report.total(Severity::Error) > 0 || (args.strict && report.total(Severity::Warning) > 0);
     Ok(if fails { Answer::No } else { Answer::Yes })

@@ -11,7 +11,10 @@ use queuewright_core::workbench::{
 };
 
 use super::options::SiteFlags;
+use super::{print, print_exact};
 use crate::files::Content;
+pub use crate::terminal::printable;
+use crate::terminal::printable_lines;
 
 /// A longer line is not shown: a file on one line would be printed once for each finding.
 const LONGEST_SHOWN_LINE: usize = 400;
@@ -49,7 +52,7 @@ impl Report {
     }
 
     /// One line: the verdict, and how many findings there are.
-    pub fn summary(&self) -> String {
+    fn summary(&self) -> String {
         let release = self.config.as_ref().map(|config| config.context.release());
         let release = release.unwrap_or(self.scheduler.either("Hadoop", "YuniKorn").into());
         let would = if is_accepted(&self.findings) { "would" } else { "would not" };
@@ -70,12 +73,17 @@ impl Report {
         )
     }
 
-    /// Each finding as a compiler would print it.
-    pub fn for_terminal(&self) -> String {
+    /// Prints each finding as a compiler would, and then the summary.
+    pub fn print(&self) -> io::Result<()> {
         let has_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
-        let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
+        // Colours are control characters too. All else in a group is escaped already.
+        let (renderer, write): (_, fn(&str) -> _) =
+            if has_colour { (Renderer::styled(), print_exact) } else { (Renderer::plain(), print) };
         let lines = Lines::of(&self.text);
-        self.findings.iter().map(|finding| renderer.render(&[self.group(finding, &lines)]) + "\n\n").collect()
+        for finding in &self.findings {
+            write(&(renderer.render(&[self.group(finding, &lines)]) + "\n\n"))?;
+        }
+        print(&self.summary())
     }
 
     fn group(&self, finding: &Finding, lines: &Lines) -> Group<'static> {
@@ -110,7 +118,7 @@ impl Report {
     /// Workflow commands, which GitHub shows on the lines of a pull request.
     pub fn for_github(&self) -> String {
         let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-        let data = |text: &str| printable_lines(&data(text));
+        let data = |text: &str| printable(&data(text));
         let file = data(&self.file).replace(':', "%3A").replace(',', "%2C");
         let command = |finding: &Finding| {
             let level = match finding.severity {
@@ -123,19 +131,4 @@ impl Report {
         };
         self.findings.iter().map(command).collect()
     }
-}
-
-/// Escapes control characters, so that a name from a file cannot start a line or drive the terminal.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
-    }
-    shown
-}
-
-/// The same for text that has lines and tabs of its own, such as a diff.
-pub fn printable_lines(text: &str) -> String {
-    let line = |line: &str| line.trim_end_matches('\r').split('\t').map(printable).collect::<Vec<_>>().join("\t");
-    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }

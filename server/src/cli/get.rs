@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
+use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::diagnostics::printable;
 use super::options::{Format, SiteFlags};
-use super::{Answer, print, print_json, tell};
+use super::{Answer, print, print_exact, print_json, tell};
 use crate::files::Content;
 use crate::service::answers::ensure_partition;
 
@@ -31,7 +32,8 @@ pub fn run(Args { file, key, format, site }: Args) -> Result<Answer> {
     };
     match (format, &key) {
         (Format::Json, _) => print_json(&values.iter().copied().collect::<BTreeMap<_, _>>())?,
-        (Format::Text, Some(_)) => print(values.first().map_or("", |(_, value)| value))?,
+        (Format::Text, Some(_)) if stdout().is_terminal() => print(values.first().map_or("", |(_, value)| value))?,
+        (Format::Text, Some(_)) => print_exact(values.first().map_or("", |(_, value)| value))?,
         (Format::Text, None) => {
             print(&values.iter().map(|(key, value)| printable(&format!("{key}={value}")) + "\n").collect::<String>())?
         }

@@ -34,10 +34,13 @@ mod user;
 mod values;
 mod yunikorn_flags;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::terminal::{printable, printable_json, printable_lines, tell};
 
 /// Edit YARN's capacity-scheduler.xml or YuniKorn's queues.yaml, and apply it safely.
 #[derive(Parser)]
@@ -92,7 +95,7 @@ impl Answer {
 
 pub fn main() -> ExitCode {
     let arguments = settings_file::with_settings(Cli::command(), std::env::args_os().collect());
-    let answer = arguments.and_then(|arguments| match Cli::parse_from(arguments).command {
+    let answer = arguments.and_then(|arguments| match parse(arguments).command {
         Command::Serve(args) => serve::run(args),
         Command::Demo(args) => demo::run(args),
         Command::Get(args) => get::run(args),
@@ -115,13 +118,29 @@ pub fn main() -> ExitCode {
         Command::Token(args) => token::run(args),
     });
     ExitCode::from(answer.unwrap_or_else(|error| {
-        tell(format!("queuewright: {error:#}"));
+        tell_error(&error);
         Answer::Unanswered
     }) as u8)
 }
 
-/// Writes a result to stdout, adding nothing. A reader that has seen enough, such as `head`, is no fault.
+/// clap would repeat a wrong argument as it is.
+fn parse(arguments: Vec<OsString>) -> Cli {
+    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+        if !error.use_stderr() {
+            error.exit();
+        }
+        tell(error.render().to_string().trim_end());
+        std::process::exit(error.exit_code())
+    })
+}
+
+/// Writes a result to stdout, with whatever is unsafe in a terminal escaped.
 fn print(text: &str) -> io::Result<()> {
+    print_exact(&printable_lines(text))
+}
+
+/// Writes to stdout, adding nothing. A reader that has seen enough, such as `head`, is no fault.
+fn print_exact(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -131,10 +150,17 @@ fn print(text: &str) -> io::Result<()> {
 
 /// Writes a result to stdout as one line of JSON.
 fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
-    print(&(serde_json::to_string(value)? + "\n"))
+    print_exact(&(printable_json(&serde_json::to_string(value)?) + "\n"))
 }
 
-/// Writes a message to stderr. Unlike `eprintln!`, it cannot end an apply because the terminal has gone.
-fn tell(message: impl AsRef<str>) {
-    let _ = writeln!(io::stderr(), "{}", diagnostics::printable_lines(message.as_ref()));
+/// Writes an error and its causes to stderr as one line, since any of them may quote a file.
+fn tell_error(error: &anyhow::Error) {
+    let in_words = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<toml::de::Error>() {
+        // Its first line gives the place, and the next ones draw it.
+        Some(toml) if toml.span().is_some() => {
+            format!("{}: {}", toml.to_string().lines().next().unwrap_or_default(), toml.message())
+        }
+        _ => cause.to_string(),
+    };
+    tell(printable(&format!("queuewright: {}", error.chain().map(in_words).collect::<Vec<_>>().join(": ").trim_end())));
 }

@@ -25,18 +25,19 @@ pub fn run(Args { old, new, format, cluster, site }: Args) -> Result<Answer> {
     let running = site.or_beside(&old, &new).load(&old, cluster.cluster()?)?;
     let report = Report::of(&new, &site.or_beside(&new, &old), Some(&running), cluster.cluster()?)?;
     let comparison = Comparison::of(Some(&running), report.config.as_ref());
-    let Comparison { changes, access } = &comparison;
+    let answer = if report.total(Severity::Error) > 0 { Answer::No } else { Answer::Yes };
     match format {
-        Format::Json => print_json(&comparison.plan_json(&report.findings))?,
-        Format::Text if report.config.is_none() => print(&(report.for_terminal() + &report.summary()))?,
+        Format::Json => print_json(&comparison.into_plan(report.findings))?,
+        Format::Text if report.config.is_none() => report.print()?,
         Format::Text => {
+            let Comparison { changes, access } = &comparison;
             let to_confirm = access.confirmations.iter().map(|confirmation| format!("! {}", confirmation.sentence));
             print(&section("Access", access.sentences().into_iter().chain(to_confirm), "Nobody gains or loses any."))?;
             print(&section("Changes", changes.iter().map(sentence), "None: the two files mean the same."))?;
-            print(&(report.for_terminal() + &report.summary()))?;
+            report.print()?;
         }
     }
-    Ok(if report.total(Severity::Error) > 0 { Answer::No } else { Answer::Yes })
+    Ok(answer)
 }
 
 fn sentence(Change { subject, summary, detail, .. }: &Change) -> String {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
 use queuewright_core::workbench::{
-    AccessDiff, ApplicationLimits, Asker, Change, Config, Finding, QueueId, QueueKind, Remark, Share, State, Tone,
-    access_diff, changes, check, is_accepted, listed, yarn, yunikorn,
+    AccessChange, AccessDiff, ApplicationLimits, Asker, Change, Config, Confirmation, Finding, QueueId, QueueKind,
+    Remark, Share, State, Tone, access_diff, changes, check, is_accepted, listed, yarn, yunikorn,
 };
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -114,16 +114,21 @@ impl Comparison {
             .unwrap_or_default()
     }
 
-    pub fn plan_json(&self, findings: &[Finding]) -> Value {
-        json!({
-            "accepted": is_accepted(findings),
-            "changes": self.changes,
-            "access": self.access.changes,
-            "access_notes": self.access.notes,
-            "confirmations": self.access.confirmations,
-            "findings": findings,
-        })
+    pub fn into_plan(self, findings: Vec<Finding>) -> Plan {
+        let AccessDiff { changes: access, notes: access_notes, confirmations } = self.access;
+        Plan { accepted: is_accepted(&findings), changes: self.changes, access, access_notes, confirmations, findings }
     }
+}
+
+/// A comparison and its verdict, as JSON has them.
+#[derive(Serialize)]
+pub struct Plan {
+    accepted: bool,
+    access: Vec<AccessChange>,
+    access_notes: Vec<String>,
+    changes: Vec<Change>,
+    pub confirmations: Vec<Confirmation>,
+    findings: Vec<Finding>,
 }
 
 /// Gives `asker` the groups that the scheduler `found`, if it could be asked, and says so. `hint` is how to name them.

@@ -1,7 +1,5 @@
 //! Who did what, and from where: stored, and logged as JSON lines.
 
-use std::io::{self, Write};
-
 use anyhow::Result;
 use queuewright_app::protocol::{Actor, AuditEvent, Proposal, Role, Run};
 use serde::Serialize;
@@ -10,6 +8,7 @@ use serde_json::json;
 use super::Service;
 use crate::pipeline::Job;
 use crate::store::Event;
+use crate::terminal::{printable_json, tell};
 
 const MAX_DETAIL_CHARS: usize = 1000;
 
@@ -38,7 +37,7 @@ impl Service {
         let not_stored = self.store.add_event(event).err().map(|error| format!("{error:#}"));
         let line = Line { time: format!("{:.0}", jiff::Timestamp::now()), log: "audit", event, not_stored };
         if let (true, Ok(json)) = (self.policy().logs_audit, serde_json::to_string(&line)) {
-            let _ = io::stderr().write_all((escape_controls(&json) + "\n").as_bytes());
+            tell(printable_json(&json));
         }
     }
 
@@ -74,16 +73,4 @@ impl Service {
         let events = self.store.events(before, Some(CHANGES))?;
         Ok(events.into_iter().map(|event| AuditEvent { address: None, ..event }).collect())
     }
-}
-
-/// JSON allows these as they are, but terminals obey them and some log readers end a line at them.
-fn escape_controls(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            true => escaped += &format!("\\u{:04x}", c as u32),
-            false => escaped.push(c),
-        }
-    }
-    escaped
 }

@@ -7,10 +7,9 @@ use queuewright_app::protocol::{Actor, Refusal, Role};
 use queuewright_core::workbench::{
     Answer, Asker, Config, Context, Placement, Question, Remark, Scheduler, Submission, ask, check, place, unreadable,
 };
-use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::answers::{Comparison, adopt_groups, ensure_partition, tree_json, why_no_start};
+use super::answers::{Comparison, Plan, adopt_groups, ensure_partition, tree_json, why_no_start};
 use super::{Service, refusal};
 use crate::files::Content;
 
@@ -54,16 +53,14 @@ impl Service {
     }
 
     /// `base` is stored content. No file that only `text` names is opened.
-    pub fn plan(&self, actor: &Actor, partition: Option<String>, base: &Content, text: &str) -> Result<Value, Refusal> {
+    pub fn plan(&self, actor: &Actor, partition: Option<String>, base: &Content, text: &str) -> Result<Plan, Refusal> {
         actor.require(Role::Viewer)?;
         let base_text = base.text_to_mend();
         let context = self.live_context(&base_text, partition);
         let (old, new) = (Config::read(base_text, context.clone()).ok(), Config::read(text, context));
         let findings = new.as_ref().map_or_else(|fault| vec![unreadable(fault)], |new| check(new, old.as_ref()));
-        let mut plan = Comparison::of(old.as_ref(), new.as_ref().ok()).plan_json(&findings);
-        if let (Some(needed), Some(all)) = (self.unrefreshed_in(text), plan["confirmations"].as_array_mut()) {
-            all.push(serde_json::json!(needed));
-        }
+        let mut plan = Comparison::of(old.as_ref(), new.as_ref().ok()).into_plan(findings);
+        plan.confirmations.extend(self.unrefreshed_in(text));
         Ok(plan)
     }
 

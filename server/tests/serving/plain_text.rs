@@ -5,8 +5,10 @@ use std::process::Stdio;
 
 use crate::support::*;
 
-/// U+009B starts a terminal command, and XML allows it.
-const NAME: &str = "=1+<b>\"'\nforged\rforged\u{9b}2J";
+/// U+009B starts a terminal command, U+202E reverses what follows, and XML allows both.
+const NAME: &str = "=1+<b>\"'\nforged\rforged\u{9b}2J\u{202e}\u{2066}\u{2028}x";
+
+const UNSAFE: [char; 5] = ['\r', '\u{9b}', '\u{202e}', '\u{2066}', '\u{2028}'];
 
 fn file(share: u32) -> String {
     let name = NAME.replace('<', "&lt;").replace('\r', "&#13;");
@@ -67,6 +69,12 @@ fn in_a_terminal() {
         &["apply", &wrong, "--to", "FILE", "--yes"],
         &["apply", &new, "--to", "FILE", "--message", NAME],
         &["history"],
+        &["get", "FILE", "--format", "json"],
+        &["tree", "FILE", "--format", "json"],
+        &["check", &wrong, "--format", "json"],
+        &["can", "FILE", "submit", NAME, "--user", &user, "--format", "json"],
+        &["history", "--format", "json"],
+        &["check", NAME],
     ] {
         let mut child = scratch.command(args).stdin(Stdio::piped()).spawn().unwrap();
         // Only one of them asks, and another may have ended.
@@ -74,8 +82,33 @@ fn in_a_terminal() {
         let ran = Ran::of(child.wait_with_output().unwrap());
         let shown = ran.stdout + &ran.stderr;
         assert!(shown.contains("forged"), "{args:?}: {shown}");
-        assert!(!shown.contains(['\r', '\u{9b}']), "{args:?}: {shown}");
+        assert!(!shown.contains(UNSAFE), "{args:?}: {shown}");
         assert!(!shown.lines().any(|line| line.starts_with("forged")), "{args:?}: {shown}");
     }
     assert_eq!(scratch.text(), file(60));
+}
+
+#[test]
+fn a_wrong_argument_is_repeated_safely() {
+    let ran = Scratch::with(file(50)).run(&["tree", "FILE", "--format", NAME]).exits(2).says("\\u{202e}");
+    assert!(!ran.stderr.contains(UNSAFE), "{}", ran.stderr);
+}
+
+#[test]
+fn a_value_for_a_pipe_stays_exact() {
+    let (scratch, key) = (Scratch::with(file(50)), format!("{PREFIX}root.queues"));
+    assert_eq!(scratch.run(&["get", "FILE", &key]).exits(0).stdout, format!("a,{NAME}"));
+    assert_eq!(scratch.run(&["get", "FILE", &key, "--format", "json"]).exits(0).json()[&key], format!("a,{NAME}"));
+}
+
+#[test]
+fn no_line_becomes_a_command_of_github_actions() {
+    let scratch = Scratch::with(queues(&[("root.queues", "::error::x"), ("root.::error::x.capacity", "100")]));
+    scratch.write("expect.toml", "\"a\\n::error::x\" = 1\n");
+    let error = scratch.run(&["check", "FILE", "--format", "github", "--expect", "expect.toml"]).exits(2);
+    assert_eq!(error.stderr.lines().count(), 1, "{}", error.stderr);
+    for ran in [error.says("line 1"), scratch.run(&["tree", "FILE"]).exits(0)] {
+        let shown = ran.stdout + &ran.stderr;
+        assert!(shown.contains("::error::x") && !shown.lines().any(|line| line.trim().starts_with("::")), "{shown}");
+    }
 }

@@ -8,6 +8,40 @@ use crate::hash::HashMap;
 /// A queue's place in one tree: parents come before their children, and root is 0.
 pub type QueueId = usize;
 
+/// Root included.
+pub(crate) const MAX_LEVELS: usize = 100;
+const MAX_QUEUES: usize = 200_000;
+/// A path repeats its ancestors' names, so a small file could ask for much memory.
+pub(crate) const MAX_PATH_BYTES: usize = 8192;
+const MAX_MIB_OF_PATHS: usize = 16;
+
+/// How large a file's trees have grown while it is read.
+#[derive(Default)]
+pub(crate) struct Size {
+    queues: usize,
+    path_bytes: usize,
+}
+
+impl Size {
+    /// Counts one more queue. The error names the limit that it passes.
+    pub(crate) fn add(&mut self, path: &str) -> Result<(), String> {
+        self.queues += 1;
+        self.path_bytes += path.len();
+        // A dot in a name counts too, since both schedulers take it for a level when they look up a path.
+        Err(if path.len() >= MAX_LEVELS && path.matches('.').count() >= MAX_LEVELS {
+            format!("Queues are nested deeper than the limit of {MAX_LEVELS} levels.")
+        } else if self.queues > MAX_QUEUES {
+            format!("There are more queues than the limit of {MAX_QUEUES}.")
+        } else if path.len() > MAX_PATH_BYTES {
+            format!("This queue's path is longer than the limit of {MAX_PATH_BYTES} bytes.")
+        } else if self.path_bytes > MAX_MIB_OF_PATHS << 20 {
+            format!("The full paths of all queues together are longer than the limit of {MAX_MIB_OF_PATHS} MiB.")
+        } else {
+            return Ok(());
+        })
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Queue {
     pub path: Arc<str>,

@@ -11,14 +11,21 @@ pub fn count(amount: usize, noun: &str) -> String {
     }
 }
 
+/// The most items that a list in a sentence has.
+pub const MOST_LISTED: usize = 7;
+
 /// "a, b and c". A long list ends with how many more there are.
 pub fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    const SHOWN: usize = 6;
     let mut rest = items.into_iter().fuse();
-    let mut items: Vec<String> = rest.by_ref().take(SHOWN + 1).map(|item| item.as_ref().to_owned()).collect();
-    if let unseen @ 1.. = rest.count() {
-        items[SHOWN] = format!("{} more", unseen + 1);
-    }
+    let first: Vec<T> = rest.by_ref().take(MOST_LISTED).collect();
+    listed_of(first.len() + rest.count(), first)
+}
+
+/// The same for a known `total`, without reading the items that are left out.
+pub fn listed_of<T: AsRef<str>>(total: usize, items: impl IntoIterator<Item = T>) -> String {
+    let shown = if total > MOST_LISTED { MOST_LISTED - 1 } else { total };
+    let mut items: Vec<String> = items.into_iter().take(shown).map(|item| item.as_ref().to_owned()).collect();
+    items.extend((shown < total).then(|| format!("{} more", total - shown)));
     match items.split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => items.concat(),

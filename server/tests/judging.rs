@@ -174,3 +174,44 @@ fn plan_fails_on_a_refresh_that_is_refused() {
     }
     assert_eq!((folder.run("check new.xml").status, folder.run("plan broken.xml new.xml").status), (0, 2));
 }
+
+#[test]
+fn an_expectation_about_a_name_that_no_list_could_hold_is_refused() {
+    let folder = Folder::with(&[("f.xml", TWO_LEAVES)]);
+    let check = |table: &str, field: &str, name: &str| {
+        folder
+            .write("e.toml", &format!("[[{table}]]\n{field} = ['ok', {name:?}]\naction = 'submit'\nqueue = 'root.a'"));
+        folder.run("check f.xml --expect e.toml")
+    };
+    for (table, field) in [("must-not", "groups"), ("must-not", "users"), ("must", "groups"), ("only", "users")] {
+        for name in ["contractors ", " contractors", "contractors,temps", "a\nb", "*", ""] {
+            let Outcome { status, stderr, .. } = check(table, field, name);
+            let cause = format!("[[{table}]] number 1 names {name:?}, which no ACL can hold");
+            assert!(status == 2 && stderr.contains(&cause), "{stderr}");
+        }
+    }
+    assert_eq!(check("must", "users", "Domain Users").status, 2);
+    assert_eq!(check("must", "groups", "Domain Users").status, 0);
+    assert_eq!(check("must", "users", "~hive").status, 0);
+
+    folder.write("f.yaml", "partitions: [{name: default, queues: [{name: root, queues: [{name: a, submitacl: x}]}]}]");
+    for (group, status) in [("system:masters", 1), ("masters", 0)] {
+        check("must-not", "groups", group);
+        let outcome = folder.run("check f.yaml --expect e.toml");
+        assert_eq!((outcome.status, outcome.stdout.contains("no YuniKorn ACL can hold")), (status, status == 1));
+    }
+}
+
+#[test]
+fn an_expectations_file_must_state_something() {
+    let folder = Folder::with(&[("f.xml", TWO_LEAVES)]);
+    for (text, cause) in [
+        ("", "has no statement"),
+        ("# later\nmust-not = []", "has no statement"),
+        ("[[lands]]\nuser = 'ann '\nqueue = 'root.a'", "has the name \"ann \""),
+    ] {
+        folder.write("e.toml", text);
+        let Outcome { status, stderr, .. } = folder.run("check f.xml --expect e.toml");
+        assert!(status == 2 && stderr.contains(cause), "{stderr}");
+    }
+}

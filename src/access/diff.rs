@@ -3,15 +3,18 @@
 //! A queue that only one tree has is compared with what would judge its path in the other, so adding a queue shows
 //! what its own lists add, and not everything that it inherits.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::classes::Classes;
+use super::differences::{self, Difference, NEW, OLD, Pair};
 use super::list::{AclKind, Grantee};
-use super::tree::{AccessTree, Cursor, Node};
-use crate::hash::{HashMap, HashSet};
-use crate::words::{capitalized, listed};
+use super::places::{PathBudget, Places, is_counted};
+use super::tree::{AccessTree, Node};
+use crate::hash::HashSet;
+use crate::words::{capitalized, listed, listed_of};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct AccessDiff {
@@ -30,8 +33,11 @@ pub struct AccessChange {
     pub kind: AclKind,
     /// A loss by [`Grantee::Everyone`] is a loss by all whom the new lists do not name.
     pub principals: Vec<Grantee>,
-    /// Every queue concerned, parents too.
+    /// Every queue concerned, parents too. In a very large diff, only the first few.
     pub queues: Vec<Arc<str>>,
+    /// How many `queues` leaves out.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub more_queues: usize,
     /// "Everyone not listed", or "Group analysts".
     pub who: String,
     /// "submit, on 8 of 9 leaves".
@@ -49,19 +55,18 @@ pub struct Confirmation {
     pub sentence: String,
 }
 
-/// One queue, and the node that judges it in each tree.
-struct Pair<'t> {
-    node: &'t Node,
-    judges: [usize; 2],
-    /// Whether each tree has the queue itself.
-    is_in: [bool; 2],
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
-const OLD: usize = 0;
-const NEW: usize = 1;
-
 impl AccessDiff {
-    pub(crate) fn between<'t>(old: &'t AccessTree, new: &'t AccessTree) -> Self {
+    /// `moves` has the old and the new path of each queue that moves.
+    pub(crate) fn between<'t>(
+        old: &'t AccessTree,
+        new: &'t AccessTree,
+        moves: &[(String, String)],
+        budget: &mut PathBudget,
+    ) -> Self {
         let trees = [old, new];
         // A dynamic parent exists only for the sake of its leaves.
         let is_queue = |node: &&Node| node.is_leaf || !node.is_dynamic;
@@ -74,27 +79,39 @@ impl AccessDiff {
             Pair { node, judges, is_in: [OLD, NEW].map(|side| trees[side].nodes[judges[side]].path == *path) }
         };
         let pairs: Vec<Pair> = queues(new).chain(removed).map(pair).collect();
-
-        let mut changes: Vec<AccessChange> = [AclKind::Administer, AclKind::Submit]
-            .into_iter()
-            .flat_map(|kind| changes_of(trees, &pairs, kind))
-            .collect();
+        let classes = Classes::of(&trees);
+        let mut changes = changes_of(trees, &classes, &pairs, budget);
         changes.sort_by_key(|change| (change.gains, change.principals[0] != Grantee::Everyone));
         let confirmations = openings(&changes, new).into_iter().chain(closings(trees, &pairs)).collect();
-        Self { changes, notes: new_leaves(new, &pairs), confirmations }
+        let mut diff = Self { changes, notes: new_leaves(new, &classes, &pairs), confirmations };
+        diff.add_moves(trees, &classes, moves, budget);
+        if diff.changes.iter().any(|change| change.more_queues > 0) {
+            diff.notes.push(format!(
+                "The queue paths in these changes pass the limit of {} MiB, so some changes list only their first \
+                 queues. The counts are complete.",
+                PathBudget::MIB
+            ));
+        }
+        diff
     }
 
-    /// Adds what queues gain or lose by moving, given each one's old and new path: they leave their ancestors' lists.
-    pub(crate) fn add_moves(&mut self, old: &AccessTree, new: &AccessTree, moves: &[(String, String)]) {
+    /// Adds what queues gain or lose by moving: they leave their ancestors' lists.
+    fn add_moves(
+        &mut self,
+        [old, new]: [&AccessTree; 2],
+        classes: &Classes,
+        moves: &[(String, String)],
+        budget: &mut PathBudget,
+    ) {
         let pair = |(from, to): &(String, String)| {
             let judges = [old.find(from)?, new.find(to)?];
             Some(Pair { node: &new.nodes[judges[NEW]], judges, is_in: [true; 2] })
         };
         let pairs: Vec<Pair> = moves.iter().filter_map(pair).collect();
-        let mut changes =
-            [AclKind::Administer, AclKind::Submit].map(|kind| changes_of([old, new], &pairs, kind)).concat();
+        let mut changes = changes_of([old, new], classes, &pairs, budget);
         for change in &mut changes {
-            change.what = format!("{}, on {}", change.kind.verb(), listed(&change.queues));
+            let queues = listed_of(change.queues.len() + change.more_queues, &change.queues);
+            change.what = format!("{}, on {queues}", change.kind.verb());
             change.is_by_move = true;
             change.detail = "compared with where it was before the move".into();
         }
@@ -123,91 +140,57 @@ impl AccessDiff {
     }
 }
 
-fn changes_of(trees: [&AccessTree; 2], pairs: &[Pair], kind: AclKind) -> Vec<AccessChange> {
-    let mut cursors = [Cursor::default(), Cursor::default()];
-    // How many lists on each tree's current path name a grantee, and who is on one path alone, with whether it is the new.
-    let mut counts: HashMap<Grantee, [usize; 2]> = HashMap::default();
-    let mut differing: BTreeSet<(Grantee, bool)> = BTreeSet::new();
-    let mut found: BTreeMap<(Grantee, bool), Vec<usize>> = BTreeMap::new();
-    for (index, pair) in pairs.iter().enumerate() {
-        for side in [OLD, NEW] {
-            cursors[side].go_to(trees[side], pair.judges[side], |node, joins| {
-                for grantee in node.grantees(kind) {
-                    let count = counts.entry(grantee.clone()).or_default();
-                    differing.remove(&(grantee.clone(), count[NEW] > 0));
-                    count[side] = if joins { count[side] + 1 } else { count[side] - 1 };
-                    if (count[OLD] > 0) != (count[NEW] > 0) {
-                        differing.insert((grantee, count[NEW] > 0));
+fn changes_of(
+    trees: [&AccessTree; 2],
+    classes: &Classes,
+    pairs: &[Pair],
+    budget: &mut PathBudget,
+) -> Vec<AccessChange> {
+    let mut changes = Vec::new();
+    for kind in [AclKind::Administer, AclKind::Submit] {
+        let total = pairs.iter().filter(|pair| is_counted(pair, kind)).count();
+        let openers = trees.map(|tree| tree.topmost(|node| node.opens(kind)));
+        // "Everyone" stands for all the names when it is on either path.
+        for is_open in [[true, false], [false, true], [false, false]] {
+            let is_alike = |pair: &&Pair| [OLD, NEW].map(|side| openers[side][pair.judges[side]].is_some()) == is_open;
+            let pairs: Vec<&Pair> = pairs.iter().filter(is_alike).collect();
+            let is_of_everyone = is_open != [false; 2];
+            let differences = match is_of_everyone {
+                _ if pairs.is_empty() => continue,
+                true => vec![Difference::of_everyone(is_open[NEW], pairs.len())],
+                false => differences::of_names(trees, classes, &pairs, kind),
+            };
+            let places = Places::of(&pairs, kind);
+            for difference in differences {
+                let (place, mut detail) = places.in_words(&difference, total);
+                // A confirmation is made from everyone's queues, so those are never cut.
+                let (queues, more_queues) = places.paths(&difference, (!is_of_everyone).then_some(budget));
+                let Difference { gains, principals, .. } = difference;
+                let mut who = capitalized(&listed_of(principals.len(), principals.iter().map(Grantee::to_string)));
+                if is_open[OLD] {
+                    who = "Everyone not listed".into();
+                    let tops = trees[NEW].order.iter().filter(|&&node| openers[NEW][node] == Some(node));
+                    let open = listed(tops.map(|&node| &trees[NEW].nodes[node].path));
+                    if !open.is_empty() {
+                        detail = format!("still open to everyone: {open}");
                     }
                 }
-            });
-        }
-        // "Everyone" sorts first, and stands for all the names when it is on either path.
-        let shown = match counts.get(&Grantee::Everyone).map_or([false; 2], |count| count.map(|lists| lists > 0)) {
-            [true, true] => 0,
-            [false, false] => usize::MAX,
-            _ => 1,
-        };
-        for entry in differing.iter().take(shown) {
-            match found.get_mut(entry) {
-                Some(queues) => queues.push(index),
-                None => drop(found.insert(entry.clone(), vec![index])),
+                let (what, is_by_move) = (format!("{}, on {place}", kind.verb()), false);
+                changes.push(AccessChange {
+                    gains,
+                    kind,
+                    principals,
+                    queues,
+                    more_queues,
+                    who,
+                    what,
+                    detail,
+                    is_by_move,
+                });
             }
         }
     }
-    let mut alike: BTreeMap<(Vec<usize>, bool), Vec<Grantee>> = BTreeMap::new();
-    for ((grantee, gains), queues) in found {
-        alike.entry((queues, gains)).or_default().push(grantee);
-    }
-    let counted = |pair: &Pair| !pair.node.is_dynamic && (pair.node.is_leaf || kind == AclKind::Administer);
-    let total = pairs.iter().filter(|pair| counted(pair)).count();
-    let change = |((indexes, gains), principals): ((Vec<usize>, bool), Vec<Grantee>)| {
-        let queues: Vec<&Pair> = indexes.iter().map(|&index| &pairs[index]).collect();
-        let (place, mut detail) = in_words(&queues, counted, total, kind);
-        let mut who = capitalized(&listed(principals.iter().map(Grantee::to_string)));
-        if principals[0] == Grantee::Everyone && !gains {
-            who = "Everyone not listed".into();
-            let openers = trees[NEW].topmost(|node| node.opens(kind));
-            let tops = trees[NEW].order.iter().filter(|&&node| openers[node] == Some(node));
-            let open = listed(tops.map(|&node| &trees[NEW].nodes[node].path));
-            if !open.is_empty() {
-                detail = format!("still open to everyone: {open}");
-            }
-        }
-        let queues = queues.iter().map(|pair| pair.node.path.clone()).collect();
-        AccessChange {
-            gains,
-            kind,
-            principals,
-            queues,
-            who,
-            what: format!("{}, on {place}", kind.verb()),
-            detail,
-            is_by_move: false,
-        }
-    };
-    alike.into_iter().map(change).collect()
-}
-
-/// Where a change holds, and a line that names the queues if that only counts them.
-fn in_words(queues: &[&Pair], counted: impl Fn(&Pair) -> bool, total: usize, kind: AclKind) -> (String, String) {
-    let name = |pair: &&&Pair| match pair.is_in {
-        [false, _] if !pair.node.is_dynamic => format!("{} (new)", pair.node.path),
-        [_, false] if !pair.node.is_dynamic => format!("{} (removed)", pair.node.path),
-        _ => pair.node.path.to_string(),
-    };
-    let listed_ones = queues.iter().filter(|pair| counted(pair)).count();
-    let mut named: Vec<&&Pair> =
-        queues.iter().filter(|pair| counted(pair) || (pair.node.is_dynamic && pair.node.is_leaf)).collect();
-    if named.is_empty() {
-        named = queues.iter().collect();
-    }
-    let (noun, names) = (if kind == AclKind::Submit { "leaves" } else { "queues" }, listed(named.iter().map(name)));
-    match listed_ones {
-        ..=3 => (names, String::new()),
-        all if all == total => (format!("all {total} {noun}"), String::new()),
-        some => (format!("{some} of {total} {noun}"), names),
-    }
+    changes
 }
 
 fn openings(changes: &[AccessChange], new: &AccessTree) -> Option<Confirmation> {
@@ -235,11 +218,11 @@ fn closings(trees: [&AccessTree; 2], pairs: &[Pair]) -> Option<Confirmation> {
     (!closed.is_empty()).then_some(Confirmation { id: "close-last-way-in", sentence })
 }
 
-fn new_leaves(new: &AccessTree, pairs: &[Pair]) -> Vec<String> {
-    let submitters = new.all_submitters();
+fn new_leaves(new: &AccessTree, classes: &Classes, pairs: &[Pair]) -> Vec<String> {
+    let added = pairs.iter().filter(|pair| !pair.is_in[OLD] && pair.node.is_leaf && !pair.node.is_dynamic);
+    let submitters = new.submitters_of_each(added.clone().map(|pair| pair.judges[NEW]), classes);
     let mut alike: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for pair in pairs.iter().filter(|pair| !pair.is_in[OLD] && pair.node.is_leaf && !pair.node.is_dynamic) {
-        let submitters = &submitters[pair.judges[NEW]];
+    for (pair, submitters) in added.zip(submitters) {
         alike
             .entry(format!("{} {}", submitters.who, submitters.aside).trim_end().into())
             .or_default()

@@ -5,8 +5,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::list::{Acl, AclKind, Grantee};
+use super::list::{Acl, AclKind, Grantee, Principal};
+use super::members::Search;
 use super::tree::{AccessTree, Node};
+use crate::words::quoted;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -70,18 +72,31 @@ pub(crate) struct Counterexample {
 impl Expectations {
     /// Finds what the types allow and makes no sense.
     pub fn validate(&self) -> Result<(), String> {
+        if *self == Self::default() {
+            return Err("the file has no statement. Add a [[must]], [[must-not]], [[only]] or [[lands]] table".into());
+        }
         for (table, statements) in [("must", &self.must), ("must-not", &self.must_not), ("only", &self.only)] {
             for (index, statement) in statements.iter().enumerate() {
                 let fault = if statement.queue.is_some() == statement.under.is_some() {
-                    "needs either queue or under"
+                    "needs either queue or under".into()
                 } else if table != "only" && statement.principals().is_nobody() {
-                    "needs users, groups or everyone = true"
+                    "needs users, groups or everyone = true".into()
                 } else if table == "only" && statement.everyone {
-                    "is always true with everyone"
+                    "is always true with everyone".into()
+                } else if let Some(fault) = statement.names().find_map(|(kind, name)| name_fault(kind, name)) {
+                    fault
                 } else {
                     continue;
                 };
                 return Err(format!("[[{table}]] number {} {fault}", index + 1));
+            }
+        }
+        for (index, Landing { user, groups, .. }) in self.lands.iter().enumerate() {
+            if let Some(name) = groups.iter().chain([user]).find(|name| name.is_empty() || name.trim() != *name) {
+                let (number, name) = (index + 1, quoted(name));
+                return Err(format!(
+                    "[[lands]] number {number} has the name {name}. A name cannot be empty, or have a space at an end"
+                ));
             }
         }
         Ok(())
@@ -93,7 +108,32 @@ impl Expectations {
     }
 }
 
+/// Why no scheduler's list could hold a name. A `must-not` about such a name would pass in silence.
+fn name_fault(principal: Principal, name: &str) -> Option<String> {
+    let advice = if name.is_empty() {
+        "Write a name, or remove it"
+    } else if name == "*" {
+        "For everyone, write everyone = true"
+    } else if name.contains(',') {
+        "Write each name in its own quotes, as in [\"contractors\", \"temps\"]"
+    } else if name.contains(char::is_control) {
+        "Remove the line end, tab or other control character"
+    } else if name.trim_matches(' ') != name {
+        "Remove the space at its start or end"
+    } else if principal == Principal::User && name.contains(' ') {
+        "A user's name cannot have a space"
+    } else {
+        return None;
+    };
+    Some(format!("names {}, which no ACL can hold. {advice}", quoted(name)))
+}
+
 impl Statement {
+    fn names(&self) -> impl Iterator<Item = (Principal, &str)> {
+        let users = self.users.iter().map(|name| (Principal::User, name.as_str()));
+        users.chain(self.groups.iter().map(|name| (Principal::Group, name.as_str())))
+    }
+
     fn principals(&self) -> Acl {
         Acl { everyone: self.everyone, users: self.users.clone(), groups: self.groups.clone() }
     }
@@ -104,8 +144,12 @@ impl Statement {
 }
 
 impl Expectation<'_> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = (Principal, &str)> {
+        self.statement.names()
+    }
+
     /// A queue that is gone breaks the statement, so that a rename cannot switch it off.
-    pub(crate) fn counterexample(&self, tree: &AccessTree) -> Option<Counterexample> {
+    pub(crate) fn counterexample<'t>(&self, tree: &'t AccessTree) -> Option<Counterexample> {
         let (statement, right) = (self.statement, self.statement.action);
         let Some(top) = tree.find(statement.path()) else {
             return Some(Counterexample { sentence: format!("there is no queue {}", statement.path()), key: None });
@@ -121,8 +165,9 @@ impl Expectation<'_> {
         let principals = statement.principals();
         // The first queue in scope that a fitting entry reaches.
         let admitted = |fits: &dyn Fn(&Grantee) -> bool| {
-            let entry = |node: &Node| {
-                right.granted_by().iter().find_map(|&kind| Some((kind, node.list(kind).acl.grantees().find(fits)?)))
+            let mut search = Search::new(fits);
+            let mut entry = |node: &'t Node| {
+                right.granted_by().iter().find_map(|&kind| Some((kind, search.first_in(&node.list(kind).acl)?)))
             };
             let granting = tree.topmost(|node| entry(node).is_some());
             let (queue, at) =
@@ -133,19 +178,26 @@ impl Expectation<'_> {
             Some(Counterexample { sentence, key: Some(at.list(kind).key.clone()) })
         };
         let named: HashSet<Grantee> = principals.grantees().collect();
+        // These have the right throughout the scope, so they need no walk of their own.
+        let at_top: HashSet<&Grantee> = tree.lineage(top).flat_map(|node| tree.nodes[node].grantees(right)).collect();
         match self.demand {
             Demand::Only => admitted(&|grantee| !named.contains(grantee)),
             Demand::MustNot => admitted(&|grantee| *grantee == Grantee::Everyone || named.contains(grantee)),
-            Demand::Must => principals.grantees().find_map(|principal| {
-                let granting =
-                    tree.topmost(|node| node.opens(right) || node.grantees(right).any(|grantee| grantee == principal));
-                let queue = &tree.nodes[scope.iter().copied().find(|&queue| granting[queue].is_none())?];
-                let sentence = format!("no list lets {principal} {} {}", right.verb_for_queue(), queue.path);
-                Some(Counterexample {
-                    sentence,
-                    key: Some(queue.list(right).key.clone()).filter(|key| !key.is_empty()),
+            Demand::Must => {
+                principals.grantees().filter(|principal| !at_top.contains(principal)).find_map(|principal| {
+                    let mut search =
+                        Search::new(|grantee: &Grantee| [&Grantee::Everyone, &principal].contains(&grantee));
+                    let granting = tree.topmost(|node| {
+                        right.granted_by().iter().any(|&kind| search.first_in(&node.list(kind).acl).is_some())
+                    });
+                    let queue = &tree.nodes[scope.iter().copied().find(|&queue| granting[queue].is_none())?];
+                    let sentence = format!("no list lets {principal} {} {}", right.verb_for_queue(), queue.path);
+                    Some(Counterexample {
+                        sentence,
+                        key: Some(queue.list(right).key.clone()).filter(|key| !key.is_empty()),
+                    })
                 })
-            }),
+            }
         }
     }
 }

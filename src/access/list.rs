@@ -96,13 +96,17 @@ impl Acl {
         }
     }
 
-    pub(crate) fn grantees(&self) -> impl Iterator<Item = Grantee> {
-        let user = |name: &String| match name.strip_prefix('~') {
+    pub(crate) fn into_grantees(self) -> impl Iterator<Item = Grantee> {
+        let user = |name: String| match name.strip_prefix('~') {
             Some(proxy) => Grantee::ProxiedBy(proxy.into()),
-            None => Grantee::User(name.clone()),
+            None => Grantee::User(name),
         };
         let everyone = self.everyone.then_some(Grantee::Everyone);
-        everyone.into_iter().chain(self.groups.iter().cloned().map(Grantee::Group)).chain(self.users.iter().map(user))
+        everyone.into_iter().chain(self.groups.into_iter().map(Grantee::Group)).chain(self.users.into_iter().map(user))
+    }
+
+    pub(crate) fn grantees(&self) -> impl Iterator<Item = Grantee> + use<> {
+        self.clone().into_grantees()
     }
 
     /// The first entry that lets the asker in.
@@ -137,6 +141,15 @@ impl Grantee {
         match self {
             Self::Everyone => "Everyone",
             Self::Group(name) | Self::User(name) | Self::ProxiedBy(name) => name,
+        }
+    }
+
+    /// With a very long name cut, for text that is repeated for every queue.
+    pub(super) fn in_brief(&self) -> String {
+        const LONGEST: usize = 256;
+        match self.name().char_indices().nth(LONGEST) {
+            Some((cut, _)) => format!("{} {}…", self.noun(), &self.name()[..cut]),
+            None => self.to_string(),
         }
     }
 

@@ -4,13 +4,21 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::list::{AclKind, Grantee};
+use super::members::{Part, PartId};
 use super::tree::AccessTree;
+use crate::hash::HashSet;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Matrix {
     tree: AccessTree,
-    /// The strongest right that each node's own lists give. "Everyone" is always there.
-    grants: BTreeMap<Grantee, BTreeMap<usize, AclKind>>,
+    /// The parts of lists that name each principal, sorted. "Everyone" is always there.
+    grants: BTreeMap<Grantee, Vec<PartId>>,
+}
+
+impl PartialEq for Matrix {
+    fn eq(&self, other: &Self) -> bool {
+        self.tree == other.tree
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -74,13 +82,9 @@ impl Cell {
 
 impl Matrix {
     pub(crate) fn new(tree: AccessTree) -> Self {
-        let mut grants = BTreeMap::from([(Grantee::Everyone, BTreeMap::new())]);
-        for (index, node) in tree.nodes.iter().enumerate() {
-            for kind in AclKind::BOTH {
-                for grantee in node.list(kind).acl.grantees() {
-                    grants.entry(grantee).or_default().insert(index, kind);
-                }
-            }
+        let mut grants = BTreeMap::from([(Grantee::Everyone, Vec::new())]);
+        for part in tree.distinct_parts() {
+            part.grantees().iter().for_each(|grantee| grants.entry(grantee.clone()).or_default().push(part.id()));
         }
         Self { tree, grants }
     }
@@ -123,11 +127,12 @@ impl Matrix {
             (node.is_leaf || !filter.leaves_only) && node.path.to_lowercase().contains(&in_path)
         };
         let queues: Vec<usize> = self.tree.order.iter().copied().filter(passes).collect();
-        let mut reaches = vec![false; self.tree.nodes.len()];
-        queues.iter().flat_map(|&queue| self.tree.lineage(queue)).for_each(|node| reaches[node] = true);
-        let is_relevant = |principal: &Grantee, grants: &BTreeMap<usize, AclKind>| {
+        let above = queues.iter().flat_map(|&queue| self.tree.lineage(queue));
+        let reaching: HashSet<PartId> =
+            above.flat_map(|node| self.tree.nodes[node].parts(AclKind::Submit)).map(Part::id).collect();
+        let is_relevant = |principal: &Grantee, grants: &[PartId]| {
             principal.to_string().to_lowercase().contains(&in_name)
-                && (*principal == Grantee::Everyone || grants.keys().any(|&node| reaches[node]))
+                && (*principal == Grantee::Everyone || grants.iter().any(|part| reaching.contains(part)))
         };
         (
             self.grants.iter().filter(|(principal, grants)| is_relevant(principal, grants)).map(|row| row.0).collect(),
@@ -148,13 +153,14 @@ impl Matrix {
     }
 
     fn cell(&self, principal: &Grantee, queue: usize) -> Option<Cell> {
-        let (own, everyone) = (&self.grants[principal], &self.grants[&Grantee::Everyone]);
+        let parts = &self.grants[principal];
         let grants = self.tree.lineage(queue).flat_map(|node| {
             let route = if node == queue { Route::OwnGrant } else { Route::Inherited };
-            [
-                own.get(&node).map(|&right| (right, route)),
-                everyone.get(&node).map(|&right| (right, Route::OpenToEveryone)),
-            ]
+            AclKind::BOTH.map(|right| {
+                let members = &self.tree.nodes[node].list(right).acl;
+                let is_named = members.parts().iter().any(|part| parts.binary_search(&part.id()).is_ok());
+                is_named.then_some((right, route)).or(members.everyone.then_some((right, Route::OpenToEveryone)))
+            })
         });
         grants.flatten().max().map(|(right, route)| Cell { right, route })
     }

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::classes::{Classes, EXAMPLES};
 use super::list::{AclKind, Grantee};
 use super::tree::{AccessTree, Cursor, Node, Stored};
 use super::walk::AccessStep;
-use crate::hash::{HashMap, HashSet};
+use crate::hash::HashSet;
 use crate::words::{capitalized, listed};
 
 /// What one of a queue's lists comes to.
@@ -41,7 +42,7 @@ impl InEffect {
                 let (by_default, role) = (if is_default { " by default" } else { "" }, kind != right);
                 let effect = format!(
                     "adds {}{by_default}{}",
-                    list.acl.in_words(),
+                    list.acl.to_acl().in_words(),
                     if role { ", as administrators" } else { "" }
                 );
                 additions.push(AccessStep::of(node, depth, kind, effect));
@@ -54,11 +55,8 @@ impl InEffect {
             (None, Some(depth)) => ("everyone".into(), format!("because everyone may administer {}", path[depth].path)),
             (None, None) => {
                 let mut seen = HashSet::default();
-                let all = path
-                    .iter()
-                    .rev()
-                    .flat_map(|node| node.grantees(right))
-                    .filter(|grantee| seen.insert(grantee.clone()));
+                let all =
+                    path.iter().rev().flat_map(|node| node.grantees(right)).filter(|grantee| seen.insert(*grantee));
                 let names = listed(all.map(|grantee| grantee.to_string()));
                 (if names.is_empty() { "nobody".into() } else { names }, String::new())
             }
@@ -72,42 +70,49 @@ impl AccessTree {
         let lineage: Vec<usize> = self.lineage(node).collect();
         let (mut seen, mut distinct) = (HashSet::default(), Vec::new());
         for &index in lineage.iter().rev() {
-            let grantees: Vec<Grantee> = self.nodes[index].grantees(AclKind::Submit).collect();
-            distinct.extend(grantees.into_iter().rev().filter(|grantee| seen.insert(grantee.clone())));
+            distinct.extend(self.nodes[index].grantees(AclKind::Submit).rev().filter(|grantee| seen.insert(*grantee)));
         }
         let opener = lineage.into_iter().rfind(|&index| self.nodes[index].opens(AclKind::Submit));
-        self.in_a_column(node, opener, &distinct)
+        self.in_a_column(node, opener, &distinct, distinct.len())
     }
 
-    /// The same for every node, in linear time.
-    pub(crate) fn all_submitters(&self) -> Vec<Submitters> {
+    /// The same for many nodes, in linear time if they come in the tree's order.
+    pub(crate) fn submitters_of_each(&self, nodes: impl Iterator<Item = usize>, classes: &Classes) -> Vec<Submitters> {
         let openers = self.topmost(|node| node.opens(AclKind::Submit));
-        let mut all = vec![Submitters::default(); self.nodes.len()];
-        let (mut cursor, mut counts, mut distinct) =
-            (Cursor::default(), HashMap::<Grantee, usize>::default(), Vec::new());
-        for &index in &self.order {
-            cursor.go_to(self, index, |node, joins| {
-                let grantees: Vec<Grantee> = node.grantees(AclKind::Submit).collect();
-                for grantee in grantees.into_iter().rev() {
-                    let count = counts.entry(grantee.clone()).or_default();
-                    *count = if joins { *count + 1 } else { *count - 1 };
-                    match (joins, *count) {
-                        (true, 1) => distinct.push(grantee),
-                        (false, 0) => drop(distinct.pop()),
-                        _ => {}
+        let (mut cursor, mut is_named) = (Cursor::default(), vec![false; classes.members.len()]);
+        let (mut named, mut examples, mut total) = (Vec::new(), Vec::new(), 0);
+        // How long `named` and `examples` were, and the total, before each node on the path.
+        let mut marks: Vec<(usize, usize, usize)> = Vec::new();
+        let submitters = |index: usize| {
+            let (left, joined) = cursor.go_to(self, index);
+            if let Some(mark) = marks.drain(marks.len() - left.len()..).next() {
+                named.drain(mark.0..).for_each(|class: usize| is_named[class] = false);
+                examples.truncate(mark.1);
+                total = mark.2;
+            }
+            for &node in joined {
+                marks.push((named.len(), examples.len(), total));
+                for portion in self.nodes[node].parts(AclKind::Submit).rev().map(|part| classes.portion(part)) {
+                    let new = portion.examples.iter().rev().filter(|(class, _)| !is_named[*class]);
+                    examples.extend(new.map(|example| example.1));
+                    for &class in &portion.classes {
+                        if !std::mem::replace(&mut is_named[class], true) {
+                            named.push(class);
+                            total += classes.members[class].len();
+                        }
                     }
                 }
-            });
-            all[index] = self.in_a_column(index, openers[index], &distinct);
-        }
-        all
+            }
+            self.in_a_column(index, openers[index], &examples, total)
+        };
+        nodes.map(submitters).collect()
     }
 
-    /// `opener` is the topmost node on the path that admits everyone. `distinct` ends with the nearest grantees.
-    fn in_a_column(&self, node: usize, opener: Option<usize>, distinct: &[Grantee]) -> Submitters {
-        const SHOWN: usize = 2;
-        let nearest = || distinct.iter().rev().take(SHOWN).map(Grantee::to_string).collect::<Vec<_>>().join(", ");
-        let (who, aside) = match (opener, distinct.len()) {
+    /// `opener` is the topmost node on the path that admits everyone. `some` ends with the nearest of `total` grantees.
+    fn in_a_column(&self, node: usize, opener: Option<usize>, some: &[&Grantee], total: usize) -> Submitters {
+        const SHOWN: usize = EXAMPLES;
+        let nearest = || some.iter().rev().take(SHOWN).map(|grantee| grantee.in_brief()).collect::<Vec<_>>().join(", ");
+        let (who, aside) = match (opener, total) {
             _ if self.nodes[node].is_stopped => ("nobody".into(), "while stopped".into()),
             (Some(opener), _) if opener == node => ("everyone".into(), String::new()),
             (Some(opener), _) => ("everyone".into(), format!("via {}", self.nodes[opener].name())),

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::list::{Acl, AclKind, Grantee};
+use super::list::{AclKind, Grantee};
+use super::members::{Members, Part};
 use crate::hash::HashMap;
 
 /// How the file spells a list.
@@ -15,12 +16,14 @@ pub enum Stored {
     NotSet,
     /// There, but with no value, which is the same as not set.
     EmptyElement,
-    Value(String),
+    Value(Arc<str>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct List {
-    pub acl: Acl,
+    pub acl: Members,
+    /// If it shares names with other lists: the expanded value, with only a sample of those names.
+    pub abridged: Option<Box<str>>,
     /// Where the list is written, or would be. Empty if the scheduler reads none for this queue.
     pub key: String,
     pub stored: Stored,
@@ -69,8 +72,12 @@ impl Node {
     }
 
     /// Those to whom the queue's own lists give a right.
-    pub(crate) fn grantees(&self, right: AclKind) -> impl Iterator<Item = Grantee> {
-        right.granted_by().iter().flat_map(|&kind| self.list(kind).acl.grantees())
+    pub(crate) fn grantees(&self, right: AclKind) -> impl DoubleEndedIterator<Item = &Grantee> {
+        self.parts(right).flat_map(Part::grantees)
+    }
+
+    pub(super) fn parts(&self, right: AclKind) -> impl DoubleEndedIterator<Item = &Part> {
+        right.granted_by().iter().flat_map(|&kind| self.list(kind).acl.parts())
     }
 
     pub(crate) fn opens(&self, right: AclKind) -> bool {
@@ -99,13 +106,21 @@ impl AccessTree {
         self.by_path.get(path).copied()
     }
 
+    /// The parts of all lists, each once and by id.
+    pub(super) fn distinct_parts(&self) -> Vec<&Part> {
+        let mut parts: Vec<&Part> = self.nodes.iter().flat_map(|node| node.parts(AclKind::Submit)).collect();
+        parts.sort_unstable_by_key(|part| part.id());
+        parts.dedup_by_key(|part| part.id());
+        parts
+    }
+
     /// The node, then its ancestors up to root.
     pub(crate) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |&index| self.nodes[index].parent)
     }
 
     /// For each node, the topmost one on its path that passes `test`.
-    pub(crate) fn topmost(&self, test: impl Fn(&Node) -> bool) -> Vec<Option<usize>> {
+    pub(crate) fn topmost<'t>(&'t self, mut test: impl FnMut(&'t Node) -> bool) -> Vec<Option<usize>> {
         let mut found = vec![None; self.nodes.len()];
         for &index in &self.order {
             let node = &self.nodes[index];
@@ -148,13 +163,13 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
-    /// `on` is called with true for a node that joins the path.
-    pub(super) fn go_to(&mut self, tree: &AccessTree, node: usize, mut on: impl FnMut(&Node, bool)) {
+    /// The nodes that leave the path and those that join it, each from the top down.
+    pub(super) fn go_to(&mut self, tree: &AccessTree, node: usize) -> (Vec<usize>, &[usize]) {
         let mut path: Vec<usize> = tree.lineage(node).collect();
         path.reverse();
         let shared = self.path.iter().zip(&path).take_while(|(old, new)| old == new).count();
-        self.path[shared..].iter().rev().for_each(|&index| on(&tree.nodes[index], false));
-        path[shared..].iter().for_each(|&index| on(&tree.nodes[index], true));
-        self.path = path;
+        let mut left = std::mem::replace(&mut self.path, path);
+        left.drain(..shared);
+        (left, &self.path[shared..])
     }
 }

@@ -134,9 +134,10 @@ fn closing(tree: &AccessTree, voided: &[ListAt], unrestricted: &BTreeMap<usize, 
     let mut reopened: Vec<usize> =
         losing_submit.iter().filter_map(|parent| unrestricted.get(parent)).flatten().copied().collect();
     // Where only administer lists were written, submission was open through the administer list that now closes.
+    let is_only_administer = voided.iter().all(|list| list.1 == AclKind::Administer);
     reopened.extend(closed.iter().map(|list| list.0).filter(|&index| {
         let is_restricted = |index: usize| tree.nodes[index].list(AclKind::Submit).restricts();
-        voided.iter().all(|list| list.1 == AclKind::Administer) && !tree.lineage(index).any(is_restricted)
+        is_only_administer && !tree.lineage(index).any(is_restricted)
     }));
     reopened.retain(|&index| !stays_open(index));
     let (lost, reopened) =

@@ -71,9 +71,9 @@ impl Tone {
 
 impl AccessStep {
     pub(super) fn of(node: &Node, depth: usize, kind: AclKind, effect: String) -> Self {
-        let list = node.list(kind).clone();
+        let list = node.list(kind);
         let (queue, name, is_template) = (node.path.to_string(), node.name().into(), node.is_dynamic);
-        let (key, stored, line) = (list.key, list.stored, list.line);
+        let (key, stored, line) = (list.key.clone(), list.stored.clone(), list.line);
         Self { queue, name, depth, kind, key, stored, line, is_template, effect, decides: false }
     }
 }
@@ -128,7 +128,8 @@ fn sentence_case(effect: &str, user: &str) -> String {
 fn effect(node: &Node, kind: AclKind, asker: &Asker, grantee: Option<&Grantee>) -> String {
     let (list, user) = (node.list(kind), &asker.user);
     let is_written = matches!(list.stored, Stored::Value(_));
-    let groups = match &list.acl.groups[..] {
+    let acl = list.acl.to_acl();
+    let groups = match &acl.groups[..] {
         [] => None,
         [group] => Some(format!("not in group {group}")),
         groups => Some(format!("in none of the groups {}", listed(groups))),
@@ -142,7 +143,7 @@ fn effect(node: &Node, kind: AclKind, asker: &Asker, grantee: Option<&Grantee>) 
         None if list.stored == Stored::Value(" ".into()) => "adds nobody: the value is one space".into(),
         None if list.acl.is_nobody() => "adds nobody".into(),
         None => {
-            let users = (!list.acl.users.is_empty()).then(|| "not a listed user".to_owned());
+            let users = (!acl.users.is_empty()).then(|| "not a listed user".to_owned());
             users.into_iter().chain(groups).collect::<Vec<_>>().join(", ")
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use granit_parser::{Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StructureStyle, Tag};
 
 use super::dialect;
 use super::document::{Document, Kind, Member, Node, NodeId};
@@ -14,6 +14,11 @@ use crate::words::{capitalized, quoted};
 
 const MAX_BYTES: usize = 16 << 20;
 const MAX_DEPTH: usize = 220;
+/// A node takes about a hundred times the memory of the shortest text for it.
+const MAX_NODES: usize = 1_000_000;
+const MAX_MEMBERS: usize = 100_000;
+/// The parser keeps a stretch of comments until it knows what they belong to.
+const MAX_COMMENTS: usize = 200_000;
 /// What aliases may add, in nodes. A long scalar counts as one for every 64 bytes.
 const MAX_EXPANSION: usize = 400_000;
 
@@ -98,7 +103,7 @@ impl Reader<'_> {
             bom_inside_document_as_content: true,
             block_scalar_eof_without_line_feed: true,
             block_scalar_indent_at_least_one: true,
-            max_buffered_comment_events: usize::MAX,
+            max_buffered_comment_events: MAX_COMMENTS,
         };
         for event in Parser::new_from_str_with_options(self.text, options) {
             let (event, span) = event.map_err(|error| self.syntax_error(&error))?;
@@ -139,6 +144,9 @@ impl Reader<'_> {
 
     fn syntax_error(&self, error: &ScanError) -> ReadError {
         let (line, lines) = (error.marker().line().max(1), self.document.lines());
+        if matches!(error.kind(), ErrorKind::TooManyComments) {
+            return self.error(format!("There are more comments in a row than the limit of {MAX_COMMENTS}."));
+        }
         let is_star = |word: &str| word == "*";
         let mut words = self.text[lines.span(line)].split(|c: char| c.is_whitespace() || "[],".contains(c));
         let hint = if words.any(is_star) { " A * must be in quotes: \"*\"." } else { "" };
@@ -226,6 +234,7 @@ impl Reader<'_> {
         self.document.nodes[node].span.end = self.cursor;
         self.extents.entry(node).and_modify(|anchored| *anchored = Some(extent));
         self.check_depth(extent.depth)?;
+        self.check_size()?;
         let Some(open) = self.open.last_mut() else {
             self.document.roots.push(node);
             return Ok(());
@@ -235,6 +244,18 @@ impl Reader<'_> {
         match (&parent.kind, open.key.take()) {
             (Kind::Map, None) => open.key = Some(node),
             (_, key) => parent.members.push(Member { lead: open.lead, key, value: node }),
+        }
+        Ok(())
+    }
+
+    /// Whether there is room for one more value.
+    fn check_size(&self) -> Result<(), ReadError> {
+        let nodes = &self.document.nodes;
+        if nodes.len() > MAX_NODES {
+            return Err(self.error(format!("The YAML has more keys and values than the limit of {MAX_NODES}.")));
+        }
+        if self.open.last().is_some_and(|open| nodes[open.node].members.len() == MAX_MEMBERS) {
+            return Err(self.error(format!("This list or mapping has more items than the limit of {MAX_MEMBERS}.")));
         }
         Ok(())
     }

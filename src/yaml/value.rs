@@ -45,9 +45,9 @@ impl PartialEq for Value {
             (Self::Null, Self::Null) => true,
             (Self::Scalar(own, _), Self::Scalar(other, _)) => own == other,
             (Self::List(own), Self::List(other)) => own == other,
-            (Self::Map(own), Self::Map(other)) => {
+            (Self::Map(own), Self::Map(other)) if own.len() == other.len() => {
                 let by_key: HashMap<&str, &Self> = other.iter().map(|(key, value)| (&**key, value)).collect();
-                own.len() == other.len() && own.iter().all(|(key, value)| by_key.get(&**key) == Some(&value))
+                own.iter().all(|(key, value)| by_key.get(&**key) == Some(&value))
             }
             _ => false,
         }

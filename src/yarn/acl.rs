@@ -14,13 +14,19 @@ impl AclKind {
     }
 }
 
-const SEPARATORS: [char; 2] = [',', '\n'];
+pub(super) const SEPARATORS: [char; 2] = [',', '\n'];
 
-fn parts(value: &str) -> (&str, &str) {
+/// The users, and the groups.
+pub(super) fn halves(value: &str) -> (&str, &str) {
     value.split_once(' ').unwrap_or((value, ""))
 }
 
-fn names(part: &str) -> Vec<String> {
+pub(super) fn is_everyone(value: &str) -> bool {
+    let (users, groups) = halves(value);
+    java::trim(users) == "*" || java::trim(groups) == "*"
+}
+
+pub(super) fn names(part: &str) -> Vec<String> {
     let (mut seen, is_alone) = (HashSet::default(), !part.contains(SEPARATORS));
     part.split(SEPARATORS)
         .map(java::trim)
@@ -35,8 +41,8 @@ impl Acl {
 
     /// As `AccessControlList` reads it.
     pub fn parse(value: &str) -> Self {
-        let (users, groups) = parts(value);
-        if java::trim(users) == "*" || java::trim(groups) == "*" {
+        let (users, groups) = halves(value);
+        if is_everyone(value) {
             return Self { everyone: true, ..Self::default() };
         }
         Self { everyone: false, users: names(users), groups: names(groups) }
@@ -94,7 +100,7 @@ impl Acl {
 }
 
 fn with_part(value: &str, principal: Principal, change: impl FnOnce(&str) -> String) -> String {
-    let (users, groups) = parts(value);
+    let (users, groups) = halves(value);
     match principal {
         Principal::User => change(users) + &value[users.len()..],
         Principal::Group => match change(groups) {

@@ -1,5 +1,6 @@
 //! What differs between two files by meaning, whatever their order and formatting.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use super::tree::QueueId;
 use crate::access::Principal;
 use crate::change::Change;
 use crate::edit::{Edit, Funding};
+use crate::hash::HashSet;
 use crate::words::{count, listed, quoted};
 
 /// The keys whose raw values differ, in the new file's order and then the old one's.
@@ -60,9 +62,16 @@ fn comings_and_goings(old: &Side, new: &Side) -> Vec<(Option<QueueId>, Option<Qu
     let mut removed: Vec<Option<QueueId>> = old.tops().map(Some).collect();
     // Guessing at moves is quadratic, and pointless when a whole tree was replaced.
     let look_for_moves = removed.len() <= 200;
+    let candidates = removed.iter().flatten().take_while(|_| look_for_moves);
+    let old_values: HashMap<QueueId, _> = candidates.map(|&gone| (gone, old.stateless_values(gone))).collect();
     let origin = |added: QueueId| {
-        let mut candidates = removed.iter_mut().take_while(|_| look_for_moves);
-        let same = candidates.find(|gone| gone.is_some_and(|gone| is_same_queue(old, gone, new, added)));
+        let values = LazyCell::new(|| new.stateless_values(added));
+        // A queue has moved if its name is kept, and is renamed if its parent and its values, state aside, are.
+        let is_same = |gone: QueueId| {
+            old.config.tree[gone].name() == new.config.tree[added].name()
+                || (old.parent(gone) == new.parent(added) && old_values[&gone] == *values)
+        };
+        let same = removed.iter_mut().take_while(|_| look_for_moves).find(|gone| gone.is_some_and(is_same));
         (same.and_then(Option::take), Some(added))
     };
     let mut pairs: Vec<_> = new.tops().map(origin).collect();
@@ -130,6 +139,10 @@ impl<'a> Side<'a> {
         keys.filter_map(|key| Some((&key[start..], self.config.document.get(key)?))).collect()
     }
 
+    fn stateless_values(&self, top: QueueId) -> Vec<(&'a str, &'a str)> {
+        self.values(top).into_iter().filter(|(field, _)| field.rsplit('.').next() != Some("state")).collect()
+    }
+
     fn relisting(&self, queue: QueueId, listed: bool) -> Edit {
         Edit::Relist { parent: self.parent(queue).into(), name: self.config.tree[queue].name().into(), listed }
     }
@@ -138,16 +151,6 @@ impl<'a> Side<'a> {
         let below = self.config.tree.subtree(top).skip(1);
         (below.len() > 0).then(|| format!("with {} beneath it", listed(below.map(|id| self.config.tree[id].name()))))
     }
-}
-
-/// A queue has moved if its name is kept, and is renamed if its parent and its values, state aside, are.
-fn is_same_queue(old: &Side, gone: QueueId, new: &Side, added: QueueId) -> bool {
-    let stateless = |side: &Side<'_>, top| -> Vec<(String, String)> {
-        let values = side.values(top).into_iter().filter(|(field, _)| field.rsplit('.').next() != Some("state"));
-        values.map(|(field, value)| (field.into(), value.into())).collect()
-    };
-    old.config.tree[gone].name() == new.config.tree[added].name()
-        || (old.parent(gone) == new.parent(added) && stateless(old, gone) == stateless(new, added))
 }
 
 fn addition(new: &Side, queue: QueueId) -> Change {
@@ -262,7 +265,8 @@ pub(crate) fn acl_change(
     if is_list(&old) && is_list(&new) && old != new {
         let only_in = |acl: &Acl, other: &Acl| {
             let extra = |principal| {
-                acl.names(principal).iter().filter(|name| !other.names(principal).contains(name)).cloned().collect()
+                let others: HashSet<&String> = other.names(principal).iter().collect();
+                acl.names(principal).iter().filter(|name| !others.contains(name)).cloned().collect()
             };
             Acl { everyone: false, users: extra(Principal::User), groups: extra(Principal::Group) }
         };

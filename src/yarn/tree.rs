@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use super::config::{Config, PREFIX};
 use super::java;
+use super::scheduler::check_expansion;
 use crate::read_error::ReadError;
+use crate::tree::{MAX_LEVELS, MAX_PATH_BYTES, Size};
 pub use crate::tree::{QueueId, Tree};
-
-const MAX_LEVELS: usize = 100;
-const MAX_QUEUES: usize = 200_000;
 
 /// The names in a `queues` value: split at commas only, with empty items dropped before the rest are trimmed.
 pub(super) fn listed_names(list: &str) -> impl Iterator<Item = &str> {
@@ -17,30 +16,25 @@ pub(super) fn listed_names(list: &str) -> impl Iterator<Item = &str> {
 
 impl Tree {
     pub(super) fn of(config: &Config) -> Result<Self, ReadError> {
+        check_expansion(config)?;
         let mut tree = Self::default();
-        tree.add(config, None, "root")?;
+        tree.add(config, None, "root", &mut Size::default())?;
         Ok(tree)
     }
 
-    fn add(&mut self, config: &Config, parent: Option<QueueId>, name: &str) -> Result<(), ReadError> {
+    fn add(&mut self, config: &Config, parent: Option<QueueId>, name: &str, size: &mut Size) -> Result<(), ReadError> {
         let path: Arc<str> = parent.map_or(name.into(), |parent| [&self[parent].path, ".", name].concat().into());
+        size.add(&path).map_err(|message| {
+            let list = parent.map(|parent| Config::key(&self[parent].path, "queues"));
+            ReadError { line: list.and_then(|list| config.document.line_of(&list)).unwrap_or(1), message }
+        })?;
         if self.find(&path).is_some() {
             return Ok(());
-        }
-        let too_deep = parent.is_some_and(|parent| self[parent].depth + 1 == MAX_LEVELS);
-        if let Some(parent) = parent.filter(|_| too_deep || self.ids().len() == MAX_QUEUES) {
-            return Err(ReadError {
-                line: config.document.line_of(&Config::key(&self[parent].path, "queues")).unwrap_or(1),
-                message: match too_deep {
-                    true => format!("Queues are nested deeper than the limit of {MAX_LEVELS} levels."),
-                    false => format!("There are more queues than the limit of {MAX_QUEUES}."),
-                },
-            });
         }
         let list = config.get(&Config::key(&path, "queues")).unwrap_or_default();
         let id = self.push(parent, path);
         for child in listed_names(&list) {
-            self.add(config, Some(id), child)?;
+            self.add(config, Some(id), child, size)?;
         }
         Ok(())
     }
@@ -48,6 +42,11 @@ impl Tree {
     /// The deepest queue whose path starts `key`, and the rest of the key.
     pub(crate) fn owner<'k>(&self, key: &'k str) -> Option<(QueueId, &'k str)> {
         let rest = key.strip_prefix(PREFIX)?;
-        rest.rmatch_indices('.').find_map(|(dot, _)| Some((self.find(&rest[..dot])?, &rest[dot + 1..])))
+        // No queue's path goes further, and each try reads the key again.
+        let mut start = &rest[..rest.floor_char_boundary(MAX_PATH_BYTES + 1)];
+        if start.len() > MAX_LEVELS {
+            start = start.match_indices('.').nth(MAX_LEVELS).map_or(start, |(dot, _)| &start[..dot]);
+        }
+        start.rmatch_indices('.').find_map(|(dot, _)| Some((self.find(&rest[..dot])?, &rest[dot + 1..])))
     }
 }

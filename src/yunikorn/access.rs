@@ -7,10 +7,21 @@ use super::model::Partition;
 use super::placement::{RECOVERY_QUEUE, Submission, creating_parents, place};
 use super::tree::QueueId;
 use crate::access::{
-    AccessDiff, AccessTree, AclKind, Answer, Asker, InEffect, List, Matrix, Node, Question, Stored, Tone,
+    AccessDiff, AccessTree, AclKind, Answer, Asker, InEffect, List, Matrix, Members, Node, PathBudget, Question,
+    Stored, Tone,
 };
+use crate::hash::HashMap;
 
-fn node(config: &Config, partition: &Partition, id: QueueId) -> Node {
+/// The long lists that have been read, by their text. An alias can give one to thousands of queues.
+type Known<'p> = HashMap<&'p str, Members>;
+
+fn members<'p>(value: &'p str, known: &mut Known<'p>) -> Members {
+    const LONG: usize = 64;
+    let read = || parse_acl(value).into();
+    if value.len() < LONG { read() } else { known.entry(value).or_insert_with(read).clone() }
+}
+
+fn node<'p>(config: &Config, partition: &'p Partition, id: QueueId, known: &mut Known<'p>) -> Node {
     let queue = &partition.tree[id];
     let lists = AclKind::BOTH.map(|kind| {
         let (key, value) = (partition.key(id, acl_field(kind)), queue.acls[kind as usize].as_deref());
@@ -21,7 +32,7 @@ fn node(config: &Config, partition: &Partition, id: QueueId) -> Node {
             (None, None) => Stored::NotSet,
         };
         let line = entry.and_then(|entry| config.line_at(entry.offset));
-        List { acl: parse_acl(value.unwrap_or_default()), key, stored, line }
+        List { acl: members(value.unwrap_or_default(), known), abridged: None, key, stored, line }
     });
     Node { path: partition.path(id).into(), parent: queue.parent, is_leaf: queue.is_leaf, lists, ..Node::default() }
 }
@@ -36,12 +47,14 @@ pub(super) fn access_tree(config: &Config, partition: &Partition) -> AccessTree 
         is_dynamic: true,
         ..Node::default()
     });
-    AccessTree::new(partition.tree.ids().map(|id| node(config, partition, id)).chain(dynamic).collect())
+    let mut known = Known::default();
+    AccessTree::new(partition.tree.ids().map(|id| node(config, partition, id, &mut known)).chain(dynamic).collect())
 }
 
 /// From root down.
 fn nodes_to(config: &Config, queue: QueueId) -> Vec<Node> {
-    let mut nodes: Vec<Node> = config.tree().lineage(queue).map(|id| node(config, config.partition(), id)).collect();
+    let mut nodes: Vec<Node> =
+        config.tree().lineage(queue).map(|id| node(config, config.partition(), id, &mut Known::default())).collect();
     nodes.reverse();
     nodes
 }
@@ -62,13 +75,13 @@ pub fn access_matrix(config: &Config) -> Matrix {
 
 /// Who gains and who loses what, in every partition that both files have.
 pub fn access_diff(old: &Config, new: &Config) -> AccessDiff {
-    let mut whole = AccessDiff::default();
+    let (mut whole, mut budget) = (AccessDiff::default(), PathBudget::default());
     for partition in new.partitions.iter() {
         let Some(before) = old.partitions.iter().find(|before| before.name == partition.name) else { continue };
         let before = Partition { prefix: partition.prefix.clone(), ..before.clone() };
         let trees = [access_tree(old, &before), access_tree(new, partition)];
-        let mut diff = AccessDiff::between(&trees[0], &trees[1]);
-        diff.add_moves(&trees[0], &trees[1], &moved_paths((old, &before), (new, partition)));
+        let moves = moved_paths((old, &before), (new, partition));
+        let diff = AccessDiff::between(&trees[0], &trees[1], &moves, &mut budget);
         whole.changes.extend(diff.changes);
         whole.notes.extend(diff.notes);
         diff.confirmations.into_iter().for_each(|confirmation| whole.confirm(confirmation));

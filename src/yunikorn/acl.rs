@@ -19,8 +19,12 @@ pub(super) fn written_names(value: &str, principal: Principal) -> impl Iterator<
     value.split(' ').nth(principal as usize).unwrap_or_default().split(',').filter(|name| !name.is_empty())
 }
 
+pub(super) fn is_everyone(value: &str) -> bool {
+    value.trim() == "*" || value.split(' ').take(2).any(|part| part == "*")
+}
+
 pub fn parse_acl(value: &str) -> Acl {
-    if value.trim() == "*" || value.split(' ').take(2).any(|part| part == "*") {
+    if is_everyone(value) {
         return Acl { everyone: true, ..Acl::default() };
     }
     let names = |principal| {

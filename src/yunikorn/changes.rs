@@ -1,5 +1,6 @@
 //! What differs between two files by meaning, whatever their order and formatting.
 
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::acl::{acl_field, parse_acl};
@@ -71,7 +72,9 @@ pub fn changes(old: &Config, new: &Config) -> Vec<Change> {
             let limits = [(&was, &before.tree[origin].limits[..]), (&now, &partition.tree[id].limits[..])];
             changes.extend(subject.list("limits", "limits", limits, Limit::in_words));
         }
-        changes.extend(pairing.removed.iter().map(|&gone| removal(before, gone, &pairing, partition)));
+        let leaves = partition.tree.ids().filter(|&id| partition.tree[id].is_leaf);
+        let leaves_now: BTreeSet<QueueId> = leaves.filter_map(|id| pairing.origins[id]).collect();
+        changes.extend(pairing.removed.iter().map(|&gone| removal(before, gone, &leaves_now)));
     }
     let removed =
         old.real_partitions().filter(|before| new.real_partitions().all(|partition| partition.name != before.name));
@@ -118,14 +121,17 @@ impl Pairing {
         };
         let mut candidates = Some(tops(&gone)).filter(|tops| tops.len() <= MOST_GUESSES).unwrap_or_default();
         let (mut origins, mut relocated) = (Vec::<Option<QueueId>>::new(), BTreeSet::new());
+        let old_values: HashMap<QueueId, OnceCell<Value>> =
+            candidates.iter().map(|&id| (id, OnceCell::new())).collect();
         for id in tree.ids() {
+            let values = LazyCell::new(|| nameless(new, tree[id].item));
             let (name, parent) = (&tree[id].name, tree[id].parent.and_then(|parent| origins[parent]));
             let in_place = parent.and_then(|parent| old_tree.find(&Config::key(&old_tree[parent].path, name)));
             // A queue has moved if its name is kept, and is renamed if its parent and its values are.
             let is_same = |&other: &QueueId| {
                 old_tree[other].name.eq_ignore_ascii_case(name)
                     || (old_tree[other].parent == parent
-                        && nameless(old, old_tree[other].item) == nameless(new, tree[id].item))
+                        && *old_values[&other].get_or_init(|| nameless(old, old_tree[other].item)) == *values)
             };
             origins.push(if id == 0 { Some(0) } else { in_place }.or_else(|| {
                 let found = candidates.iter().position(is_same).filter(|_| parent.is_some())?;
@@ -203,10 +209,10 @@ fn addition(partition: &Partition, queue: QueueId, fields: &Fields) -> Change {
     }
 }
 
-fn removal(before: &Partition, queue: QueueId, pairing: &Pairing, after: &Partition) -> Change {
+/// `leaves_now` are the old queues that are leaves in the new file.
+fn removal(before: &Partition, queue: QueueId, leaves_now: &BTreeSet<QueueId>) -> Change {
     let (parent, name) = (parent_path(before, queue), before.tree[queue].name.clone());
-    let heir = pairing.origins.iter().position(|&origin| origin == before.tree[queue].parent);
-    let is_leaf_now = heir.is_some_and(|heir| after.tree[heir].is_leaf);
+    let is_leaf_now = before.tree[queue].parent.is_some_and(|parent| leaves_now.contains(&parent));
     let facts = ["It drains: running applications finish, and it takes no new ones".into()]
         .into_iter()
         .chain(beneath(before, queue));

@@ -9,9 +9,11 @@ use super::holder::{Holder, Wrapper};
 use super::index::{Entry, Index, SETTINGS};
 use super::model::{DEFAULT_PARTITION, Fields, Partition};
 use super::quantity::Quantities;
+use super::quotas::check_quotas;
 use super::tree::Tree;
 use crate::access::Expectations;
 use crate::read_error::ReadError;
+use crate::tree::Size;
 use crate::yaml::{Document, NodeId};
 use crate::yarn::LiveTree;
 
@@ -105,13 +107,17 @@ impl Config {
             return Err(located(ReadError::at(&document.text, item.lead, message)));
         }
         let items = items.iter().copied().map(Some).chain(items.is_empty().then_some(None));
-        let mut partitions =
-            items.map(|item| Partition::of(&document, item)).collect::<Result<Vec<_>, _>>().map_err(located)?;
+        let mut size = Size::default();
+        let mut partitions = items
+            .map(|item| Partition::of(&document, item, &mut size))
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(located)?;
+        check_quotas(&document, &partitions).map_err(located)?;
         let position = |name: &str| partitions.iter().position(|partition| partition.name.eq_ignore_ascii_case(name));
         let chosen = context.partition.as_deref().and_then(position).or(position(DEFAULT_PARTITION)).unwrap_or(0);
         partitions[chosen].prefix.clear();
 
-        let mut index = Index::of(&document, &partitions);
+        let mut index = Index::of(&document, &partitions).map_err(located)?;
         if let Some((outer, wrapper)) = &outer {
             let entries = outer.find(&wrapper.settings).map(|map| outer.entries(map)).unwrap_or_default();
             index.add_settings(outer, entries.into_iter().filter(|entry| outer.name(entry) != wrapper.key));

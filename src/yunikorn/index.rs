@@ -6,9 +6,15 @@ use super::keys::as_one_field;
 use super::model::Partition;
 use super::schema::{FILE, Object, PARTITION, QUEUE, Shape};
 use crate::hash::{HashMap, HashSet};
+use crate::read_error::ReadError;
 use crate::yaml::{Document, Kind, Member, NodeId, Typed};
 
 pub(super) const SETTINGS: &str = "settings.";
+
+/// Each key repeats its queue's path, so a small file could ask for much memory.
+const MAX_MIB_OF_KEYS: usize = 64;
+/// A rule that could report each item of a list stops here. The file is refused all the same.
+pub(super) const MOST_ERRORS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -44,8 +50,8 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub fn of(document: &Document, partitions: &[Partition]) -> Self {
-        let mut walk = Walk { document, index: Self::default(), is_namesake: false };
+    pub fn of(document: &Document, partitions: &[Partition]) -> Result<Self, ReadError> {
+        let mut walk = Walk { document, index: Self::default(), is_namesake: false, key_bytes: 0, past_limit: None };
         if let Some(&root) = document.roots.first() {
             walk.check(root, document.nodes[root].span.start, Shape::Object(&FILE), "file");
         }
@@ -63,7 +69,9 @@ impl Index {
                 walk.check(item.value, item.lead, Shape::Object(&QUEUE), &partition.path(id));
             }
         }
-        walk.index
+        let message =
+            format!("The keys, each with its queue's path, are longer than the limit of {MAX_MIB_OF_KEYS} MiB.");
+        walk.past_limit.map_or(Ok(walk.index), |offset| Err(ReadError::at(&document.text, offset, message)))
     }
 
     pub fn add_settings(&mut self, outer: &Document, settings: impl Iterator<Item = Member>) {
@@ -91,10 +99,19 @@ struct Walk<'d> {
     index: Index,
     /// Within a queue or partition that has the name of an earlier one. Its keys would name that one's values.
     is_namesake: bool,
+    key_bytes: usize,
+    /// Where the keys passed their limit, which ends the walk.
+    past_limit: Option<usize>,
 }
 
 impl Walk<'_> {
+    fn count(&mut self, key: &str, offset: usize) {
+        self.key_bytes += key.len();
+        self.past_limit = self.past_limit.or((self.key_bytes > MAX_MIB_OF_KEYS << 20).then_some(offset));
+    }
+
     fn add(&mut self, key: String, value: Option<String>, member: &Member) {
+        self.count(&key, member.lead);
         self.index.has_namesakes |= self.is_namesake;
         if !self.is_namesake {
             self.index.add(key, value, member);
@@ -102,7 +119,10 @@ impl Walk<'_> {
     }
 
     fn fault(&mut self, key: &str, offset: usize, problem: Problem) {
-        self.index.faults.push(Fault { key: key.into(), offset, problem });
+        self.count(key, offset);
+        if self.index.faults.len() < MOST_ERRORS && self.past_limit.is_none() {
+            self.index.faults.push(Fault { key: key.into(), offset, problem });
+        }
     }
 
     fn visit(&mut self, member: &Member, shape: Shape, key: String) {
@@ -131,6 +151,9 @@ impl Walk<'_> {
             }
             (Shape::List(object), Kind::List) => {
                 for (index, item) in document.items(node).iter().enumerate() {
+                    if self.past_limit.is_some() {
+                        return;
+                    }
                     self.visit(item, Shape::Object(object), format!("{key}[{index}]"));
                 }
             }
@@ -143,6 +166,9 @@ impl Walk<'_> {
         let document = self.document;
         self.check_keys(node, key);
         for entry in document.entries(node) {
+            if self.past_limit.is_some() {
+                return;
+            }
             let name = document.name(&entry);
             match shape {
                 Shape::Map(values) => self.visit(&entry, *values, format!("{key}.{name}")),
@@ -163,6 +189,9 @@ impl Walk<'_> {
     fn check_keys(&mut self, node: NodeId, key: &str) {
         let (document, mut seen) = (self.document, HashMap::default());
         for member in &document.nodes[document.target(node)].members {
+            if self.past_limit.is_some() {
+                return;
+            }
             let name = document.name(member);
             if let Some(node) = member.key.filter(|&node| document.typed(node).is_none()) {
                 self.fault(key, member.lead, Problem::WrongType { node, wanted: Shape::Text });

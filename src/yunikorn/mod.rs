@@ -19,6 +19,7 @@ mod names;
 mod placement;
 mod properties;
 mod quantity;
+mod quotas;
 mod rows;
 mod schema;
 #[cfg(test)]

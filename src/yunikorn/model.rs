@@ -6,6 +6,7 @@ use super::quantity::{Quantities, in_words, quantities};
 use super::tree::{QueueId, Tree};
 use crate::access::AclKind;
 use crate::read_error::ReadError;
+use crate::tree::Size;
 use crate::words::{count, listed};
 use crate::yaml::{Document, Member, NodeId};
 
@@ -115,7 +116,7 @@ impl<'d> Fields<'d> {
 }
 
 impl Partition {
-    pub fn of(document: &Document, item: Option<Member>) -> Result<Self, ReadError> {
+    pub fn of(document: &Document, item: Option<Member>, size: &mut Size) -> Result<Self, ReadError> {
         let fields = Fields::of(document, item.map(|item| item.value));
         let name =
             fields.string("name").filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case(DEFAULT_PARTITION));
@@ -129,7 +130,7 @@ impl Partition {
             name,
             item,
             has_queues: fields.node("queues").is_some(),
-            tree: Tree::of(document, &fields.items("queues"))?,
+            tree: Tree::of(document, &fields.items("queues"), size)?,
             rules: fields.objects("placementrules").map(|rule| PlacementRule::of(&rule)).collect(),
             limits: fields.objects("limits").map(|limit| Limit::of(&limit)).collect(),
         })

@@ -7,10 +7,8 @@ use super::model::{Fields, Limit, Settings};
 use crate::access::AclKind;
 use crate::hash::HashMap;
 use crate::read_error::ReadError;
+use crate::tree::Size;
 use crate::yaml::{Document, Member};
-
-/// A path repeats its ancestors' names, so a small file could ask for much memory.
-const MAX_PATH_BYTES: usize = 1024 * 8;
 
 /// Root is 0, and each queue comes before those beneath it.
 pub type QueueId = usize;
@@ -46,14 +44,14 @@ pub struct Tree {
 
 impl Tree {
     /// `top` is the partition's own list of queues.
-    pub(super) fn of(document: &Document, top: &[Member]) -> Result<Self, ReadError> {
+    pub(super) fn of(document: &Document, top: &[Member], size: &mut Size) -> Result<Self, ReadError> {
         let is_root = |item: &Member| Fields::of(document, item.value).text("name").eq_ignore_ascii_case("root");
         let mut tree = Self { queues: Vec::new(), by_path: HashMap::default() };
         match top {
-            [root] if is_root(root) => tree.add(document, *root, None, 0)?,
+            [root] if is_root(root) => tree.add(document, *root, None, 0, size)?,
             _ => {
                 tree.push(Queue { path: "root".into(), name: "root".into(), is_flagged: true, ..Queue::default() });
-                tree.add_children(document, top, 0)?;
+                tree.add_children(document, top, 0, size)?;
             }
         }
         Ok(tree)
@@ -64,8 +62,17 @@ impl Tree {
         self.queues.push(queue);
     }
 
-    fn add_children(&mut self, document: &Document, items: &[Member], parent: QueueId) -> Result<(), ReadError> {
-        items.iter().enumerate().try_for_each(|(position, item)| self.add(document, *item, Some(parent), position))
+    fn add_children(
+        &mut self,
+        document: &Document,
+        items: &[Member],
+        parent: QueueId,
+        size: &mut Size,
+    ) -> Result<(), ReadError> {
+        items
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, item)| self.add(document, *item, Some(parent), position, size))
     }
 
     fn add(
@@ -74,14 +81,12 @@ impl Tree {
         item: Member,
         parent: Option<QueueId>,
         position: usize,
+        size: &mut Size,
     ) -> Result<(), ReadError> {
         let (id, fields) = (self.queues.len(), Fields::of(document, item.value));
         let (name, children) = (fields.text("name"), fields.items("queues"));
         let path = parent.map_or("root".into(), |parent| format!("{}.{}", self[parent].path, name.to_lowercase()));
-        if path.len() > MAX_PATH_BYTES {
-            let message = format!("This queue's path is longer than the limit of {MAX_PATH_BYTES} bytes.");
-            return Err(ReadError::at(&document.text, item.lead, message));
-        }
+        size.add(&path).map_err(|message| ReadError::at(&document.text, item.lead, message))?;
         let is_flagged = parent.is_none() || fields.flag("parent");
         self.push(Queue {
             path: path.into(),
@@ -101,7 +106,7 @@ impl Tree {
         if let Some(parent) = parent {
             self.queues[parent].children.push(id);
         }
-        self.add_children(document, &children, id)
+        self.add_children(document, &children, id, size)
     }
 
     pub fn ids(&self) -> Range<QueueId> {

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use queuewright_core::workbench::yarn::Config;
 use queuewright_core::workbench::{Amounts, QueueId, Resources, State, number, yunikorn};
 
@@ -26,7 +26,9 @@ pub fn run(Args { file, cluster, format, site }: Args) -> Result<Answer> {
     let config = site.load_running(&file, cluster.cluster()?)?;
     match format {
         Format::Json => print_json(&tree_json(&config)?)?,
-        Format::Text => print(&config.yarn().map(by_label).or(config.yunikorn().map(quotas)).unwrap_or_default())?,
+        Format::Text => {
+            print(&config.yarn().map(by_label).transpose()?.or(config.yunikorn().map(quotas)).unwrap_or_default())?
+        }
     }
     Ok(Answer::Yes)
 }
@@ -54,10 +56,15 @@ fn quotas(config: &yunikorn::Config) -> String {
     table(["QUEUE", "SHARE", "GUARANTEED", "UP TO", "MAXIMUM", "APPS"], &rows)
 }
 
-fn by_label(config: &Config) -> String {
+fn by_label(config: &Config) -> Result<String> {
+    const MAX_ROWS: usize = 1_000_000;
     let amounts = config.amounts();
     let labels: BTreeSet<&String> = amounts.iter().flat_map(|amounts| amounts.partitions.keys()).collect();
-    labels.iter().map(|label| partition(config, amounts, label)).collect()
+    ensure!(
+        labels.len() * amounts.len() <= MAX_ROWS,
+        "A row for each queue and each node label makes more rows than the limit of {MAX_ROWS}. Use --format json."
+    );
+    Ok(labels.iter().map(|label| partition(config, amounts, label)).collect())
 }
 
 fn partition(config: &Config, amounts: &[Amounts], label: &str) -> String {

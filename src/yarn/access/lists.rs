@@ -1,8 +1,8 @@
 //! Reads each queue's two lists, and those that templates give to dynamic queues.
 
-use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
+use super::variables::Variables;
 use crate::access::{AccessTree, Acl, AclKind, List, Node, Stored};
 use crate::yarn::catalogue::Template;
 use crate::yarn::{Config, Hadoop, PREFIX, QueueId, QueueKind, State};
@@ -10,17 +10,72 @@ use crate::yarn::{Config, Hadoop, PREFIX, QueueId, QueueKind, State};
 /// Dynamic queues deeper than this below their listed ancestor are left out of the matrix and the diff.
 const MAX_DYNAMIC_LEVELS: i32 = 8;
 
-fn list(config: &Config, key: String, is_expanded: bool, is_root: bool) -> List {
-    let definition = config.document.deciding(&key);
-    let raw = config.overruled(&key, definition.and_then(|definition| definition.value.as_deref()));
-    let stored = match raw {
-        Some(raw) => Stored::Value(raw.into()),
-        None if definition.is_some() => Stored::EmptyElement,
-        None => Stored::NotSet,
-    };
-    let line = definition.map(|definition| config.document.line_at(definition.focus));
-    let value = raw.map(|raw| config.expand(raw).ok().filter(|_| is_expanded).unwrap_or(Cow::Borrowed(raw)));
-    List { acl: Acl::of_queue(value.as_deref(), is_root), key, stored, line }
+struct Reader<'c> {
+    config: &'c Config,
+    variables: Variables<'c>,
+    /// By key. With a `*` in its path, one template serves many parents.
+    templates: HashMap<String, List>,
+}
+
+impl<'c> Reader<'c> {
+    fn of(config: &'c Config) -> Self {
+        Self { config, variables: Variables::of(config), templates: HashMap::new() }
+    }
+
+    fn list(&mut self, key: String, is_expanded: bool, is_root: bool) -> List {
+        let config = self.config;
+        let definition = config.document.deciding(&key);
+        let raw = config.overruled(&key, definition.and_then(|definition| definition.value.as_deref()));
+        let stored = match raw {
+            Some(raw) => Stored::Value(raw.into()),
+            None if definition.is_some() => Stored::EmptyElement,
+            None => Stored::NotSet,
+        };
+        let line = definition.map(|definition| config.document.line_at(definition.focus));
+        let (acl, abridged) = match raw {
+            Some(raw) if is_expanded && raw.contains('$') => self.variables.read(raw),
+            _ => (Acl::of_queue(raw, is_root).into(), None),
+        };
+        List { acl, abridged, key, stored, line }
+    }
+
+    fn listed_node(&mut self, queue: QueueId, kind: QueueKind, state: State) -> Node {
+        let path = self.config.tree[queue].path.clone();
+        let lists = AclKind::BOTH.map(|kind| self.list(Config::key(&path, kind.field()), true, queue == 0));
+        Node {
+            path,
+            parent: access_parent(self.config, queue),
+            is_leaf: matches!(kind, QueueKind::Leaf | QueueKind::Reservable),
+            is_stopped: state != State::Running,
+            is_dynamic: false,
+            lists,
+        }
+    }
+
+    fn dynamic_node(&mut self, parent: &str, name: &str, template: Template) -> Node {
+        let config = self.config;
+        let lists = AclKind::BOTH.map(|kind| {
+            let keys = config.template_prefixes(parent, template).into_iter().map(|prefix| prefix + kind.field());
+            let keys: Vec<String> = keys.collect();
+            let key = keys.iter().find(|key| config.raw(key).is_some()).or(keys.first()).cloned().unwrap_or_default();
+            if let Some(list) = self.templates.get(&key) {
+                return list.clone();
+            }
+            // The newer templates are copied without `${...}` expansion.
+            let list = self.list(key, template == Template::Legacy, false);
+            if !list.acl.is_nobody() {
+                self.templates.insert(list.key.clone(), list.clone());
+            }
+            list
+        });
+        Node {
+            path: format!("{parent}.{name}").into(),
+            is_leaf: template != Template::Parent,
+            is_dynamic: true,
+            lists,
+            ..Node::default()
+        }
+    }
 }
 
 /// The authorizer goes up a path dot by dot, so a queue named `a.b` inherits from its sibling `a`.
@@ -33,39 +88,12 @@ pub(super) fn access_parent(config: &Config, queue: QueueId) -> Option<QueueId> 
 }
 
 pub(crate) fn listed_node(config: &Config, queue: QueueId) -> Node {
-    node_of(config, queue, config.kind(queue), config.state(queue))
-}
-
-fn node_of(config: &Config, queue: QueueId, kind: QueueKind, state: State) -> Node {
-    let path = config.tree[queue].path.clone();
-    let lists = AclKind::BOTH.map(|kind| list(config, Config::key(&path, kind.field()), true, queue == 0));
-    let is_leaf = matches!(kind, QueueKind::Leaf | QueueKind::Reservable);
-    Node {
-        path,
-        parent: access_parent(config, queue),
-        is_leaf,
-        is_stopped: state != State::Running,
-        is_dynamic: false,
-        lists,
-    }
+    Reader::of(config).listed_node(queue, config.kind(queue), config.state(queue))
 }
 
 /// A queue that `template` makes under `parent`. A list under the queue's own path does not count.
 pub(crate) fn dynamic_node(config: &Config, parent: &str, name: &str, template: Template) -> Node {
-    let lists = AclKind::BOTH.map(|kind| {
-        let keys = config.template_prefixes(parent, template).into_iter().map(|prefix| prefix + kind.field());
-        let keys: Vec<String> = keys.collect();
-        let key = keys.iter().find(|key| config.raw(key).is_some()).or(keys.first()).cloned().unwrap_or_default();
-        // The newer templates are copied without `${...}` expansion.
-        list(config, key, template == Template::Legacy, false)
-    });
-    Node {
-        path: format!("{parent}.{name}").into(),
-        is_leaf: template != Template::Parent,
-        is_dynamic: true,
-        lists,
-        ..Node::default()
-    }
+    Reader::of(config).dynamic_node(parent, name, template)
 }
 
 /// Listed queues keep their [`QueueId`]. After them come the nodes that stand for dynamic queues.
@@ -75,17 +103,18 @@ pub(crate) fn access_tree(config: &Config) -> &AccessTree {
 
 fn read_tree(config: &Config) -> AccessTree {
     let (mut nodes, mut creators): (Vec<Node>, Vec<_>) = (Vec::with_capacity(config.tree.ids().len()), Vec::new());
+    let mut reader = Reader::of(config);
     for id in config.tree.ids() {
         let is_under_stopped = config.tree[id].parent.is_some_and(|parent| nodes[parent].is_stopped);
         let state = config.own_state(id).unwrap_or(if is_under_stopped { State::Stopped } else { State::Running });
         let kind = config.kind(id);
-        nodes.push(node_of(config, id, kind, state));
+        nodes.push(reader.listed_node(id, kind, state));
         if matches!(kind, QueueKind::LegacyAutoCreating | QueueKind::AutoCreating) {
             creators.push((id, kind));
         }
     }
     let named = (!creators.is_empty()).then(|| parents_with_templates(config)).flatten();
-    let mut builder = Builder { config, nodes, named: named.as_ref() };
+    let mut builder = Builder { reader, nodes, named: named.as_ref() };
     for (id, kind) in creators {
         if kind == QueueKind::AutoCreating {
             builder.add_levels(id, config.maximum_queue_depth(&config.tree[id].path).min(MAX_DYNAMIC_LEVELS));
@@ -119,7 +148,7 @@ fn parents_with_templates(config: &Config) -> Option<NamesByParent<'_>> {
 }
 
 struct Builder<'c> {
-    config: &'c Config,
+    reader: Reader<'c>,
     nodes: Vec<Node>,
     named: Option<&'c NamesByParent<'c>>,
 }
@@ -128,7 +157,7 @@ impl Builder<'_> {
     fn add(&mut self, parent: usize, name: &str, template: Template) -> usize {
         let Node { path, is_stopped, .. } = &self.nodes[parent];
         let node =
-            Node { parent: Some(parent), is_stopped: *is_stopped, ..dynamic_node(self.config, path, name, template) };
+            Node { parent: Some(parent), is_stopped: *is_stopped, ..self.reader.dynamic_node(path, name, template) };
         self.nodes.push(node);
         self.nodes.len() - 1
     }

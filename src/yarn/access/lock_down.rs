@@ -64,7 +64,7 @@ impl LockDown {
         nobody: &str,
     ) -> Self {
         let kept = |list: &List, may_be_open: bool| match &list.stored {
-            Stored::Value(value) if may_be_open || !list.acl.everyone => Some(value.clone()),
+            Stored::Value(value) if may_be_open || !list.acl.everyone => Some(value.to_string()),
             _ => None,
         };
         let grant = |(node, depth): (&Node, usize)| {

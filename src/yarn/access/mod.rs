@@ -7,6 +7,7 @@ mod priority;
 mod question;
 #[cfg(test)]
 pub(super) mod tests;
+mod variables;
 
 pub use enforcement::Enforcement;
 pub use lock_down::{LockDown, LockDownPlan, QueueGrant, SiteChange};
@@ -14,9 +15,10 @@ pub use question::ask;
 
 pub(super) use lists::{access_tree, dynamic_node, listed_node};
 pub(super) use priority::{PRIORITY_ACL, PriorityAcl};
+pub(super) use variables::{is_odd_space, runs};
 
 use super::{Config, QueueId, QueueKind};
-use crate::access::{AccessDiff, AclKind, Confirmation, InEffect, Matrix, Submitters};
+use crate::access::{AccessDiff, AclKind, Confirmation, InEffect, Matrix, PathBudget, Submitters};
 use crate::words::listed;
 
 /// What one of a queue's lists comes to, with what each ancestor adds.
@@ -51,8 +53,8 @@ pub fn access_matrix(config: &Config) -> Matrix {
 /// Who gains and who loses what, by the lists.
 pub fn access_diff(old: &Config, new: &Config) -> AccessDiff {
     let trees = [old, new].map(access_tree);
-    let mut diff = AccessDiff::between(trees[0], trees[1]);
-    diff.add_moves(trees[0], trees[1], &super::changes::moved_paths(old, new));
+    let moves = super::changes::moved_paths(old, new);
+    let mut diff = AccessDiff::between(trees[0], trees[1], &moves, &mut PathBudget::default());
     let has_new_priorities = |&id: &QueueId| {
         let key = Config::key(&new.tree[id].path, PRIORITY_ACL);
         PriorityAcl::at(old, &key) != PriorityAcl::at(new, &key) && new.kind(id) == QueueKind::Leaf

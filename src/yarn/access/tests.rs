@@ -3,10 +3,10 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::*;
-use crate::access::{Asker, Cell, Grantee, MatrixFilter, Question, Route, Tone};
+use crate::access::{Asker, Cell, Classes, Grantee, MatrixFilter, Question, Route, Tone};
 use crate::edit::Edit;
 use crate::yarn::fixtures::config;
-use crate::yarn::{Context, SiteValue};
+use crate::yarn::{Acl, Context, PREFIX, SiteValue};
 
 pub const SUBMIT: &str = "acl_submit_applications";
 pub const ADMINISTER: &str = "acl_administer_queue";
@@ -129,7 +129,8 @@ fn what_is_in_effect_adds_up_the_ancestors() {
         ]
     );
     let config = company();
-    let all = access_tree(&config).all_submitters();
+    let tree = access_tree(&config);
+    let all = tree.submitters_of_each(0..tree.nodes.len(), &Classes::of(&[tree]));
     assert!(config.tree.ids().all(|id| submitters(&config, id) == all[id]));
     let column: Vec<_> = all.iter().map(|row| format!("{}|{}", row.who, row.aside)).collect();
     assert_eq!(column, ["Group ops|", "Everyone|", "Group leads, group ops|", "Group finance, user etl|and 3 more"]);
@@ -242,4 +243,46 @@ fn locking_down_closes_root_and_names_the_site_keys() {
 
     choices.submitters = "*".into();
     assert!(choices.plan(&open).is_err());
+}
+
+#[test]
+fn lists_that_share_a_variable_read_as_their_expanded_text() {
+    let mut random = Rng::with_seed(1);
+    let text = |random: &mut Rng, most: usize, variables: &[&str]| -> String {
+        let piece = |_| match random.usize(..40) {
+            0..3 => random.choice(variables).unwrap_or(&",").to_string(),
+            3 => random.choice([" ", ", ", "\n", "*,", "~", "\t", "$", "}", "${none}"]).unwrap().into(),
+            _ => format!("name{},", random.usize(..30)),
+        };
+        (0..most).map(piece).collect()
+    };
+    let mut shared = 0;
+    for _ in 0..300 {
+        let (inner, outer) = (text(&mut random, 20, &[]), text(&mut random, 20, &["${yarn.inner}"]));
+        let list = |random: &mut Rng| {
+            let variable = random.choice(["${yarn.inner}", "${yarn.outer}", " ${yarn.outer}"]).unwrap();
+            text(random, 2, &["${yarn.inner}"]) + variable + &text(random, 2, &["${yarn.outer}"])
+        };
+        let (root, submit, administer) = (list(&mut random), list(&mut random), list(&mut random));
+        let [inner, outer, root, submit, administer] =
+            [inner, outer, root, submit, administer].map(|value| value.replace("${yarn.", &format!("${{{PREFIX}")));
+        let config = config(&[
+            ("inner", &inner),
+            ("outer", &outer),
+            ("root.queues", "a"),
+            ("root.acl_submit_applications", &root),
+            ("root.acl_administer_queue", " "),
+            ("root.a.acl_submit_applications", &submit),
+            ("root.a.acl_administer_queue", &administer),
+        ]);
+        let tree = access_tree(&config);
+        let together = tree.submitters_of_each(0..2, &Classes::of(&[tree]));
+        assert_eq!(together, [tree.submitters(0), tree.submitters(1)]);
+        for list in tree.nodes.iter().flat_map(|node| &node.lists) {
+            let value = config.get(&list.key).unwrap();
+            assert_eq!(list.acl.to_acl(), Acl::parse(&value), "{value:?}");
+            shared += usize::from(list.acl.parts().len() > 1);
+        }
+    }
+    assert!(shared > 300, "{shared}");
 }

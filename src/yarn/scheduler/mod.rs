@@ -5,6 +5,7 @@
 
 mod cluster;
 mod created;
+mod expansion;
 mod keys;
 mod node;
 mod partition;
@@ -17,6 +18,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 pub use cluster::{ALLOCATION_KEYS, DEFAULT_CALCULATOR, DOMINANT_CALCULATOR, global};
+pub(super) use expansion::check_expansion;
 pub use keys::all as all_keys;
 pub use node::{Node, NodeId, Origin, UserWeight};
 pub use partition::Partition;

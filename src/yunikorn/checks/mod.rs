@@ -19,9 +19,8 @@ use crate::words::quoted;
 const UNREADABLE: Rule = Rule {
     name: "unreadable-file",
     severity: Severity::Error,
-    explanation: "The file is not YAML as go-yaml reads it, holds its queues gzipped, or is past a limit: 16 MiB, 220 \
-                  levels of nesting, 100 partitions, or 400,000 values added by aliases. An unquoted `*` is the usual \
-                  cause.",
+    explanation: "The file is not YAML as go-yaml reads it, holds its queues gzipped, or is past a limit, which \
+                  the message names. An unquoted `*` is the usual cause.",
     upstream: "go-yaml 3.0.4",
 };
 

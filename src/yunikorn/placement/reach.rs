@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::rule::Kind;
+use crate::hash::HashSet;
 use crate::yunikorn::model::{Partition, PlacementRule};
 use crate::yunikorn::tree::{QueueId, Tree};
 
@@ -15,12 +16,23 @@ struct Reach {
 }
 
 pub(in crate::yunikorn) fn creating_parents(partition: &Partition) -> BTreeSet<QueueId> {
-    partition
-        .rules
-        .iter()
-        .filter(|rule| rule.create)
-        .flat_map(|rule| reach(rule, &partition.tree).creates_under)
-        .collect()
+    let tree = &partition.tree;
+    let (all, mut found) = (tree.ids().filter(|&queue| !tree[queue].is_leaf).count(), BTreeSet::new());
+    let mut seen = HashSet::default();
+    for rule in
+        partition.rules.iter().filter(|rule| rule.create && seen.insert(rule.chain().map(gist).collect::<Vec<_>>()))
+    {
+        found.extend(reach(rule, tree).creates_under);
+        if found.len() == all {
+            break;
+        }
+    }
+    found
+}
+
+/// All that [`reach`] reads of one rule. Many rules differ only in whom their filters name.
+fn gist(rule: &PlacementRule) -> (&str, &str, bool, bool) {
+    (&rule.name, &rule.value, rule.create, rule.denies() && !rule.has_filter())
 }
 
 fn reach(rule: &PlacementRule, tree: &Tree) -> Reach {

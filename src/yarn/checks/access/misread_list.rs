@@ -5,7 +5,11 @@ use crate::edit::Edit;
 use crate::finding::{Finding, Rule, Severity};
 use crate::hash::HashSet;
 use crate::words::quoted;
+use crate::yarn::access::is_odd_space;
 use crate::yarn::{Config, java};
+
+/// Thousands of lists may share one faulty variable. Only so many findings spell out whom their list admits.
+const MOST_SPELLED_OUT: usize = 20;
 
 const fn warning(name: &'static str, explanation: &'static str) -> Rule {
     Rule { name, severity: Severity::Warning, explanation, upstream: "" }
@@ -65,13 +69,25 @@ pub fn check(config: &Config, tree: &AccessTree) -> Vec<Finding> {
         .iter()
         .flat_map(|node| &node.lists)
         .filter(|list| matches!(list.stored, Stored::Value(_)) && seen.insert(&list.key));
-    empty.chain(written.filter_map(|list| misread(config, list))).collect()
+    let mut spelled_out = 0;
+    let finding = |list: &List| {
+        let Some(abridged) = &list.abridged else { return misread(config, list) };
+        let (rule, cause, _) = cause(abridged, &Acl::parse(abridged))?;
+        spelled_out += 1;
+        if spelled_out <= MOST_SPELLED_OUT {
+            return misread(config, list);
+        }
+        let message = format!("{cause}, so YARN misreads {}.", quoted(config.raw(&list.key)?));
+        Some(rule.finding(message).at(config, list.key.clone()))
+    };
+    empty.chain(written.filter_map(finding)).collect()
 }
 
 fn misread(config: &Config, list: &List) -> Option<Finding> {
-    let value = config.get(&list.key)?;
-    let (rule, cause, meant) = cause(&value, &list.acl)?;
-    let finding = rule.finding(format!("{cause}, so YARN reads {} as {}.", quoted(&value), list.acl.in_words()));
+    let value = config.get(&list.key).filter(|value| !is_plain(value))?;
+    let acl = list.acl.to_acl();
+    let (rule, cause, meant) = cause(&value, &acl)?;
+    let finding = rule.finding(format!("{cause}, so YARN reads {} as {}.", quoted(&value), acl.in_words()));
     let finding = finding.at(config, list.key.clone());
     Some(match list.stored == Stored::Value(value.into()) && !Acl::parse(&meant).everyone {
         true => {
@@ -81,14 +97,20 @@ fn misread(config: &Config, list: &List) -> Option<Finding> {
     })
 }
 
+/// Names and commas on either side of at most one space. Nearly every list is, and needs no closer look.
+fn is_plain(value: &str) -> bool {
+    let (users, groups) = value.split_once(' ').unwrap_or((value, ""));
+    let has_only_names = users.bytes().chain(groups.bytes()).all(|byte| byte.is_ascii_graphic() && byte != b'*');
+    has_only_names && !users.ends_with(',') && !groups.starts_with(',')
+}
+
 /// The first thing that is wrong with a value, and what its author probably meant.
 fn cause(value: &str, acl: &Acl) -> Option<(Rule, &'static str, String)> {
-    let is_odd = |c: char| (c.is_whitespace() && !" \n\r".contains(c)) || "\u{200b}\u{feff}".contains(c);
     let (users, groups) = value.split_once(' ').unwrap_or((value, ""));
     let is_open_ended = users.ends_with([',', '\n']) || groups.trim_start_matches(' ').starts_with(',');
     let indent = &value[..value.len() - value.trim_start_matches(|c| c <= ' ').len()];
     let unindented = if indent.contains('\n') { java::trim(value) } else { value };
-    let meant = || tidied(&unindented.replace(is_odd, " "));
+    let meant = || tidied(&unindented.replace(is_odd_space, " "));
     let is_misread = || Acl::parse(&meant()) != *acl;
     let starless = || format!("{} {}", users.replace('*', ""), groups.replace('*', ""));
     if acl.everyone {
@@ -99,7 +121,7 @@ fn cause(value: &str, acl: &Acl) -> Option<(Rule, &'static str, String)> {
         Some((STAR_IN_LIST, "Among other names * is not a wildcard", without))
     } else if indent.contains('\n') && indent.contains(' ') && is_misread() {
         Some((PRETTY_PRINTED, "The value is indented", meant()))
-    } else if unindented.contains(is_odd) && is_misread() {
+    } else if unindented.contains(is_odd_space) && is_misread() {
         Some((ODD_SPACE, "A tab or an unusual space does not divide users from groups", meant()))
     } else if is_open_ended && !acl.users.is_empty() && is_misread() {
         Some((USER_READ_AS_GROUP, "The first space ends the users", meant()))

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::access::{AccessTree, AclKind, Grantee};
+use crate::access::{AccessTree, AclKind, Classes, Holders, Node};
 use crate::finding::{Finding, Rule, Severity};
 use crate::yarn::Config;
 
@@ -16,16 +16,20 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(config: &Config, tree: &AccessTree) -> Vec<Finding> {
+    let has_template = |node: &Node| node.is_dynamic && node.lists.iter().any(|list| !list.acl.is_nobody());
+    if !tree.nodes.iter().any(has_template) {
+        return Vec::new();
+    }
+    let (classes, openers) = (Classes::of(&[tree]), tree.topmost(|node| node.opens(AclKind::Submit)));
+    let mut above = Holders::new(&classes, tree, AclKind::Submit);
     let mut seen = HashSet::new();
     let mut findings = Vec::new();
-    for (index, node) in tree.nodes.iter().enumerate().filter(|(_, node)| node.is_dynamic) {
-        for list in
-            node.lists.iter().filter(|list| !list.acl.is_nobody() && !seen.contains(&list.key)).collect::<Vec<_>>()
-        {
-            let listed = tree.lineage(index).map(|index| &tree.nodes[index]).filter(|node| !node.is_dynamic);
-            let above: HashSet<Grantee> = listed.flat_map(|node| node.grantees(AclKind::Submit)).collect();
-            let only_here = list.acl.grantees().find(|grantee| !above.contains(grantee));
-            if let Some(grantee) = only_here.filter(|_| !above.contains(&Grantee::Everyone)) {
+    for (index, node) in tree.nodes.iter().enumerate().filter(|(_, node)| has_template(node)) {
+        let parent = tree.lineage(index).find(|&index| !tree.nodes[index].is_dynamic);
+        let Some(parent) = parent.filter(|&parent| openers[parent].is_none()) else { continue };
+        above.go_to(parent, drop);
+        for list in node.lists.iter().filter(|list| !seen.contains(&list.key)).collect::<Vec<_>>() {
+            if let Some(grantee) = list.acl.parts().iter().find_map(|part| above.first_missing(part)) {
                 let message = format!(
                     "Only a template admits {grantee} to {}. After the submission that creates the queue, they are \
                      refused until the next refresh.",

@@ -25,7 +25,7 @@ pub struct Setting<'c> {
     pub key: &'c str,
     /// As this file has it.
     pub written: Option<&'c str>,
-    /// Expanded.
+    /// Expanded, unless it is a submit or administer list. Those can be very long, and have their own checks.
     pub value: Cow<'c, str>,
     pub parts: Parts<'c>,
     /// `None` for a global key, a wildcard, or a queue that is created on demand.
@@ -54,7 +54,10 @@ impl<'c> Survey<'c> {
                 .filter(|(parts, queue)| parts.queue.is_empty() || queue.is_some() || is_on_demand(config, key, parts))
             {
                 Some((parts, queue)) => {
-                    let value = config.overruled(key, written).map(|raw| config.expand(raw).unwrap_or(raw.into()));
+                    let is_list = AclKind::BOTH.iter().any(|kind| parts.spec.field == kind.field());
+                    let expand =
+                        |raw: &'c str| if is_list { raw.into() } else { config.expand(raw).unwrap_or(raw.into()) };
+                    let value = config.overruled(key, written).map(expand);
                     survey.known.extend(value.map(|value| Setting { key, written, value, parts, queue }));
                 }
                 None => others.push((key, found.is_some())),

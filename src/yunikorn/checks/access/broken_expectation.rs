@@ -3,13 +3,16 @@
 use crate::access::{AccessTree, Asker, Counterexample, Landing};
 use crate::finding::{Finding, Rule, Severity};
 use crate::placement::RuleOutcome;
+use crate::words::quoted;
 use crate::yunikorn::config::Config;
+use crate::yunikorn::names::{acl_grammar, is_acl_name};
 use crate::yunikorn::placement::{Submission, place};
 
 pub const RULE: Rule = Rule {
     name: "broken-expectation",
     severity: Severity::Error,
     explanation: "A statement in the file given with `--expect` does not hold. The message gives a counterexample. \
+                  A statement about a name that no YuniKorn ACL can hold, such as `system:masters`, is broken too. \
                   The scheduler would take the file, so `accepted` stays true.",
     upstream: "",
 };
@@ -18,6 +21,13 @@ pub fn check(config: &Config, tree: &AccessTree) -> Vec<Finding> {
     let expectations = &config.context.expectations;
     let broken = |message: String| Finding { latent: true, ..RULE.finding(message) };
     let of_access = expectations.of_access().filter_map(|expectation| {
+        if let Some((principal, name)) = expectation.names().find(|&(principal, name)| !is_acl_name(principal, name)) {
+            return Some(broken(format!(
+                "Expected: {expectation}. But no YuniKorn ACL can hold {}: {}. Correct the name, or write everyone = true.",
+                quoted(name),
+                acl_grammar(principal)
+            )));
+        }
         let Counterexample { sentence, key } = expectation.counterexample(tree)?;
         let finding = broken(format!("Expected: {expectation}. But {sentence}."));
         Some(key.into_iter().filter(|key| !key.is_empty()).fold(finding, |finding, key| finding.on(config, key)))

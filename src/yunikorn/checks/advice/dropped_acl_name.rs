@@ -2,7 +2,7 @@
 
 use crate::finding::{Finding, Rule, Severity};
 use crate::words::{listed, quoted};
-use crate::yunikorn::acl::{parse_acl, tidied, written_names};
+use crate::yunikorn::acl::{is_everyone, tidied, written_names};
 use crate::yunikorn::config::Config;
 use crate::yunikorn::model::Partition;
 use crate::yunikorn::names::{PRINCIPALS, acl_grammar, is_acl_name};
@@ -20,9 +20,7 @@ pub const RULE: Rule = Rule {
 
 pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (key, value) in
-        partition.acls().filter(|(_, value)| !parse_acl(value).everyone && value.matches(' ').count() < 2)
-    {
+    for (key, value) in partition.acls().filter(|(_, value)| !is_everyone(value) && value.matches(' ').count() < 2) {
         for (principal, noun, _) in PRINCIPALS {
             let dropped: Vec<&str> =
                 written_names(value, principal).filter(|name| !is_acl_name(principal, name)).collect();

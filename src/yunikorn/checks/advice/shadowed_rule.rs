@@ -1,5 +1,7 @@
 //! A placement rule after one that places every application.
 
+use std::cell::LazyCell;
+
 use crate::access::AclKind;
 use crate::finding::{Finding, Rule, Severity};
 use crate::yunikorn::access::access_tree;
@@ -16,12 +18,12 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
+    let access = LazyCell::new(|| access_tree(config, partition));
     let leaf_for_all = |rule: &PlacementRule| {
         let is_plain =
             rule.kind() == Some(Kind::Fixed) && rule.parent.is_none() && !rule.has_filter() && !rule.denies();
         let path = if rule.is_qualified() { rule.value.clone() } else { format!("root.{}", rule.value) };
         let leaf = partition.tree.find(&path).filter(|&queue| is_plain && partition.tree[queue].is_leaf)?;
-        let access = access_tree(config, partition);
         let is_open = access.lineage(leaf).any(|queue| access.nodes[queue].opens(AclKind::Submit));
         is_open.then_some(&partition.tree[leaf].path)
     };

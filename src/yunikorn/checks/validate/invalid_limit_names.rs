@@ -6,6 +6,7 @@ use crate::access::Principal;
 use crate::finding::{Finding, Rule, Severity};
 use crate::words::quoted;
 use crate::yunikorn::config::Config;
+use crate::yunikorn::index::MOST_ERRORS;
 use crate::yunikorn::model::Partition;
 use crate::yunikorn::names::{PRINCIPALS, is_name};
 
@@ -23,7 +24,9 @@ pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
         let mut seen = [HashSet::new(), HashSet::new()];
         for (key, limit) in partition.limits_of(queue) {
             let mut report = |field: &str, message: String| {
-                findings.push(RULE.finding(message).on(config, Config::key(&key, field)))
+                if findings.len() < MOST_ERRORS {
+                    findings.push(RULE.finding(message).on(config, Config::key(&key, field)));
+                }
             };
             if limit.names(0).is_empty() && limit.names(1).is_empty() {
                 report("users", "This limit names no user and no group.".into());

@@ -1,10 +1,10 @@
 //! A limit above the one that an ancestor gives the same name.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use crate::finding::{Finding, Rule, Severity};
 use crate::yunikorn::config::Config;
+use crate::yunikorn::index::MOST_ERRORS;
 use crate::yunikorn::model::Partition;
 use crate::yunikorn::names::PRINCIPALS;
 use crate::yunikorn::quantity::{Quantities, excesses, least, quantities};
@@ -17,22 +17,27 @@ pub const RULE: Rule = Rule {
     upstream: "`configs.checkLimitResource` and `checkLimitMaxApplications`; 1.9",
 };
 
-/// Resources and applications, by kind of name and name.
+/// What one queue gives the queues beneath it: resources and applications, by kind of name and name.
 type Bounds<'p> = HashMap<(usize, &'p str), (Quantities, u64)>;
 
 pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
-    let (mut findings, mut bounds) = (Vec::new(), Vec::<Rc<Bounds>>::new());
-    for queue in partition.tree.ids() {
-        let above = partition.tree[queue].parent.map(|parent| bounds[parent].clone()).unwrap_or_default();
-        let mut own = above.clone();
+    let (tree, mut findings, mut bounds) = (&partition.tree, Vec::new(), Vec::<Bounds>::new());
+    for queue in tree.ids() {
+        let above = |whom| tree.lineage(queue).skip(1).find_map(|ancestor| bounds[ancestor].get(&whom));
+        let mut own = Bounds::new();
         for (key, limit) in partition.limits_of(queue) {
             let (amounts, applications) = (quantities(limit.resources()), limit.max_applications);
             for (kind, name) in (0..2).flat_map(|kind| limit.names(kind).iter().map(move |name| (kind, name.as_str())))
             {
-                let named = above.get(&(kind, name));
-                let kept = named.map_or(amounts.clone(), |named| least(amounts.clone(), &named.0));
-                Rc::make_mut(&mut own).insert((kind, name), (kept, applications));
-                let Some((bound, most)) = named.or(above.get(&(kind, "*"))) else { continue };
+                if findings.len() >= MOST_ERRORS {
+                    return findings;
+                }
+                let named = above((kind, name));
+                if !tree[queue].children.is_empty() {
+                    let kept = named.map_or(amounts.clone(), |named| least(amounts.clone(), &named.0));
+                    own.insert((kind, name), (kept, applications));
+                }
+                let Some((bound, most)) = named.or_else(|| above((kind, "*"))) else { continue };
                 let mut report = |field: String, asked: String, most: String| {
                     let (noun, whom) = (PRINCIPALS[kind].1, if named.is_some() { name } else { "*" });
                     let message = format!(

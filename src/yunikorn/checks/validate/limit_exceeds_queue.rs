@@ -17,6 +17,7 @@ pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
     let mut findings = Vec::new();
     for id in partition.tree.ids() {
         let queue = &partition.tree[id];
+        let bound = if queue.name == "root" { Quantities::new() } else { queue.settings.max() };
         for (key, limit) in partition.limits_of(id) {
             let mut report = |field: String, what: &str, asked: String, most: String| {
                 let message = format!("This limit allows {asked} {what}, but {} itself only {most}.", queue.path);
@@ -26,7 +27,6 @@ pub fn check(config: &Config, partition: &Partition) -> Vec<Finding> {
             if most != 0 && limit.max_applications > most {
                 report("maxapplications".into(), "applications", limit.max_applications.to_string(), most.to_string());
             }
-            let bound = if queue.name == "root" { Quantities::new() } else { queue.settings.max() };
             for (resource, asked, most) in excesses(&quantities(limit.resources()), &bound) {
                 report(format!("maxresources.{resource}"), resource, asked, most);
             }

@@ -1,6 +1,9 @@
 //! A leaf's default label is one that it may not use.
 
+use std::rc::Rc;
+
 use crate::finding::{Finding, Rule, Severity};
+use crate::hash::HashMap;
 use crate::words::quoted;
 use crate::yarn::java;
 use crate::yarn::scheduler::{Model, Node, When};
@@ -13,11 +16,14 @@ pub const RULE: Rule = Rule {
     upstream: "`AbstractLeafQueue.setupQueueConfigs`; 3.3, 3.4 and 3.5",
 };
 
-pub fn check(model: &Model) -> Vec<Finding> {
-    let finding = |node: &Node| {
+pub fn check<'m>(model: &'m Model) -> Vec<Finding> {
+    // Leaves that inherit both the expression and the labels have one answer.
+    let mut known = HashMap::default();
+    let finding = |node: &'m Node| {
         let (expression, source) = node.default_label.as_ref()?;
-        let label =
-            expression.split("&&").map(java::trim).find(|label| !label.is_empty() && !node.may_access(label))?;
+        let label = (*known.entry((*source, Rc::as_ptr(node.accessible.as_ref()?))).or_insert_with(|| {
+            expression.split("&&").map(java::trim).find(|label| !label.is_empty() && !node.may_access(label))
+        }))?;
         let message = format!(
             "The default label of {} is {}, which is not among its accessible-node-labels.",
             node.path,

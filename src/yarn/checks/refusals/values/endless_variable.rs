@@ -1,6 +1,7 @@
 //! `${...}` cannot be expanded in a value that the scheduler reads.
 
 use crate::finding::{Finding, Rule, Severity};
+use crate::hash::HashMap;
 use crate::yarn::scheduler::{Model, Problem, When, all_keys, expanded};
 use crate::yarn::{Hadoop, PREFIX};
 
@@ -37,7 +38,12 @@ fn when_read(model: &Model, key: &str) -> Option<When> {
 
 pub fn check(model: &Model) -> Vec<Finding> {
     let keys = model.config.may_have_variables().then(|| all_keys(model.config)).into_iter().flatten();
-    let endless = keys.filter(|key| matches!(expanded(model.config, key), Some(Err(_))));
+    let mut by_raw_value = HashMap::default();
+    let endless = keys.filter(|key| {
+        let is_endless = || matches!(expanded(model.config, key), Some(Err(_)));
+        let raw = model.config.raw(key).filter(|raw| raw.contains('$'));
+        raw.is_some_and(|raw| *by_raw_value.entry(raw).or_insert_with(is_endless))
+    });
     let texts = endless.filter_map(|key| Some((key, when_read(model, key)?)));
     let parsed = model.faults.iter().filter(|fault| fault.problem == Problem::Endless);
     let finding = |(key, when): (&str, When)| {

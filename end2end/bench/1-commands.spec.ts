@@ -4,7 +4,8 @@ import { type Cluster, properties, test } from "../harness/fixtures";
 import { binary, hadoopScript } from "../harness/settings";
 import { generated, generatedYaml, type Shape } from "./clusters";
 import { mb, median, ms, record, times } from "./figures";
-import { millisOf, peakBytesOf, sideBySide } from "./processes";
+import { HARD_SHAPES } from "./hard-shapes";
+import { type Cost, costOf, millisOf, peakBytesOf, sideBySide } from "./processes";
 
 function saved(cluster: Cluster, name: string, text: string): string {
   const path = join(cluster.scratch, name);
@@ -76,6 +77,41 @@ for (const { of, extension, text } of GROWTHS) {
         holds: large <= 12 * small && much <= 12 * little,
       });
     }
+  });
+}
+
+for (const { name, extension, text } of HARD_SHAPES) {
+  test(name, { tag: "@bounds" }, async ({ startCluster }) => {
+    const cluster = await startCluster({ xml: "" });
+    const worstAt = async (size: number): Promise<Cost> => {
+      const old = saved(cluster, `old.${extension}`, text(size, true));
+      const file = saved(cluster, `new.${extension}`, text(size, false));
+      const costs = [];
+      for (const words of [
+        ["check", file],
+        ["plan", old, file],
+        ["plan", old, file, "--format", "json"],
+        ["tree", file],
+        ["can", file, "submit", "root.q0", "--user", "ann", "--group", "dev"],
+      ]) {
+        costs.push(await costOf([binary, ...words]));
+      }
+      return {
+        cpuMillis: Math.max(...costs.map((cost) => cost.cpuMillis)),
+        peakBytes: Math.max(...costs.map((cost) => cost.peakBytes)),
+        isRefused: costs.every((cost) => cost.isRefused),
+      };
+    };
+    const [small, large] = [await worstAt(5000), await worstAt(50_000)];
+    const inWords = (cost: Cost) =>
+      `${cost.isRefused ? "refused in " : ""}${ms(cost.cpuMillis)}, ${mb(cost.peakBytes)}`;
+    const isLinear = large.cpuMillis <= 15 * small.cpuMillis && large.peakBytes <= 15 * small.peakBytes;
+    await record({
+      work: name,
+      measured: `${inWords(small)}; at ten times the size, ${inWords(large)}`,
+      target: "5 s and 500 MB; then at most 15 times, or refused",
+      holds: small.cpuMillis <= 5000 && small.peakBytes <= 500e6 && (isLinear || large.isRefused),
+    });
   });
 }
 

@@ -27,6 +27,23 @@ export async function peakBytesOf(command: string[]): Promise<number> {
   return Number(printed.split("\n").at(-1)) * 1024;
 }
 
+export interface Cost {
+  cpuMillis: number;
+  peakBytes: number;
+  /** The input was past a stated limit. */
+  isRefused: boolean;
+}
+
+/** Under a cap of 2 GiB. Any of the three exit statuses is an answer; an abort fails the measurement. */
+export async function costOf(command: string[]): Promise<Cost> {
+  const script = `ulimit -d 2097152; out=$(mktemp); trap 'rm "$out" "$out.time"' EXIT
+    /usr/bin/time -q -o "$out.time" -f '%U %S %M' "$@" >"$out" 2>&1
+    [ $? -le 2 ] && echo "$(cat "$out.time") $(head -c 1000 "$out" | grep -c 'the limit of')"`;
+  const printed = await outputOf("bash", ["-c", script, "-", ...command], { env });
+  const [user, system, kilobytes, refusals] = printed.split(" ").map(Number);
+  return { cpuMillis: (user + system) * 1000, peakBytes: kilobytes * 1024, isRefused: refusals > 0 };
+}
+
 /** `RssFile` is the part that is mapped from files, mostly the binary itself. */
 export function residentBytes(pid: number, part: "VmRSS" | "RssFile" = "VmRSS"): number {
   return Number(new RegExp(`${part}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024;

@@ -86,6 +86,11 @@ spec:
           ports:
             - {name: queuewright, containerPort: 8480}
           # No readiness probe: it would take the ResourceManager out of its Service too.
+          # The first start of a new release may convert the data directory.
+          startupProbe:
+            httpGet: {path: /healthz, port: queuewright}
+            periodSeconds: 2
+            failureThreshold: 300
           livenessProbe:
             httpGet: {path: /healthz, port: queuewright}
             timeoutSeconds: 5

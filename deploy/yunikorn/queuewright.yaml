@@ -87,6 +87,11 @@ spec:
           ports:
             - name: http
               containerPort: 8480
+          # The first start of a new release may convert the data directory.
+          startupProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 2
+            failureThreshold: 300
           livenessProbe:
             httpGet: { path: /healthz, port: http }
           resources:

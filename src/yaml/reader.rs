@@ -15,8 +15,8 @@ use crate::words::{capitalized, quoted};
 const MAX_BYTES: usize = 16 << 20;
 const MAX_DEPTH: usize = 220;
 /// A node takes about a hundred times the memory of the shortest text for it.
-const MAX_NODES: usize = 1_000_000;
-const MAX_MEMBERS: usize = 100_000;
+const MAX_NODES: usize = 500_000;
+const MAX_MEMBERS: usize = 50_000;
 /// The parser keeps a stretch of comments until it knows what they belong to.
 const MAX_COMMENTS: usize = 200_000;
 /// What aliases may add, in nodes. A long scalar counts as one for every 64 bytes.

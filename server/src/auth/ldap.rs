@@ -150,8 +150,9 @@ impl Directory {
         let user_base = flags.ldap_user_base.clone().context("--auth ldap needs --ldap-user-base.")?;
         if let (Some(name), None) = (grants.group_names().next(), &flags.ldap_group_base) {
             bail!(
-                "Anyone who can create a group named {name} would get its role. Give the group's whole DN, such as \
-                 cn={name},ou=groups,dc=example,dc=com, or give --ldap-group-base."
+                "The group {name} has no DN, and --ldap-group-base is not set. So any group of that name would get its \
+                 role. Give the group's whole DN, such as cn={name},ou=groups,dc=example,dc=com, or give \
+                 --ldap-group-base."
             );
         }
         let directory = Self { replicas: Replicas::new(flags.ldap_url.clone(), settings), flags, user_base };

@@ -1,18 +1,22 @@
 //! The secret link of a server with no `--auth`. Every user of the host can reach loopback, but only whoever started
 //! the server sees what it prints.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::Gate;
 use super::secrets::{fingerprint, new_secret};
+use crate::locked;
 
 /// It lives in memory, so each start has its own.
 pub struct SecretLink {
     secret: String,
-    /// What a browser keeps in place of the secret.
-    cookie: String,
+    /// The fingerprint of what each browser keeps in place of the secret, and when that ends.
+    cookies: Mutex<HashMap<String, Instant>>,
 }
 
 /// By their hashes, so that the time taken says nothing of the secret.
@@ -22,7 +26,7 @@ fn is_same(given: &str, known: &str) -> bool {
 
 impl SecretLink {
     pub fn new() -> Result<Self> {
-        Ok(Self { secret: new_secret()?, cookie: new_secret()? })
+        Ok(Self { secret: new_secret()?, cookies: Mutex::default() })
     }
 
     pub fn secret(&self) -> &str {
@@ -34,19 +38,26 @@ impl SecretLink {
     }
 
     pub(super) fn has_cookie(&self, given: &str) -> bool {
-        is_same(given, &self.cookie)
+        locked(&self.cookies).get(&fingerprint(given)).is_some_and(|end| Instant::now() < *end)
+    }
+
+    pub(super) fn forget_cookie(&self, given: &str) {
+        locked(&self.cookies).remove(&fingerprint(given));
     }
 }
 
 impl Gate {
     /// The cookie for a browser that has opened the link with this secret. This may block.
-    pub fn open_link(&self, secret: &str, client: IpAddr) -> Option<&str> {
+    pub fn open_link(&self, secret: &str, client: IpAddr) -> Option<String> {
         let (link, address) = (self.ways.link.as_ref()?, client.to_string());
         if !link.has_secret(secret) {
             self.audit_stranger(&address, "A link that is wrong, or from an earlier start.");
             return None;
         }
         self.audit_sign_in(self.ways.sole_user.as_deref(), &address, "ok", "By the link.");
-        Some(&link.cookie)
+        let (cookie, now, mut cookies) = (new_secret().ok()?, Instant::now(), locked(&link.cookies));
+        cookies.retain(|_, end| now < *end);
+        cookies.insert(fingerprint(&cookie), now + Duration::from_secs(self.ways.session_seconds.into()));
+        Some(cookie)
     }
 }

@@ -27,7 +27,7 @@ pub use proxy::Proxy;
 pub use sessions::Failure;
 
 use crate::service::Service;
-use crate::store::{Event, Store};
+use crate::store::{Event, ExternalWay};
 use secrets::TOKEN_PREFIX;
 use throttle::Throttle;
 use tokens::Owner;
@@ -132,7 +132,9 @@ impl Gate {
         if self.throttle.admit(&[(format!("proxied {address} {role:?} {name}"), 1)], Instant::now()).is_ok() {
             match role {
                 Some(role) => {
-                    self.audit_sign_in(Some(&name), address, "ok", &format!("As {role}, {}.", Store::BY_PROXY))
+                    // If this fails, the user still gets in, and cannot own a token yet.
+                    let _ = self.service.store.add_external_user(&name, ExternalWay::Proxy);
+                    self.audit_sign_in(Some(&name), address, "ok", &format!("As {role}, by the proxy."))
                 }
                 None => self.audit_sign_in(Some(&name), address, "refused", "No role is given to this user."),
             }

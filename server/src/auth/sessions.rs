@@ -11,7 +11,7 @@ use super::secrets::{MAX_PASSWORD_BYTES, fingerprint, is_password, is_person_nam
 use super::throttle::Limit;
 use crate::http::network_of;
 use crate::locked;
-use crate::store::{Event, Session, Store};
+use crate::store::{Event, ExternalWay, Session};
 
 pub enum Failure {
     Wrong,
@@ -115,7 +115,11 @@ impl Gate {
     pub(super) fn begin_session(&self, session: &Session, address: &str) -> Result<String> {
         let secret = new_secret()?;
         self.service.store.begin_session(&fingerprint(&secret), session, self.ways.session_seconds)?;
-        let way = if session.directory_entry.is_some() { Store::BY_LDAP } else { "by a local account" };
+        let is_from_directory = session.directory_entry.is_some();
+        if is_from_directory {
+            self.service.store.add_external_user(&session.name, ExternalWay::Ldap)?;
+        }
+        let way = if is_from_directory { "by LDAP" } else { "by a local account" };
         self.audit_sign_in(Some(&session.name), address, "ok", &format!("As {}, {way}.", session.role));
         Ok(secret)
     }
@@ -150,6 +154,7 @@ impl Gate {
     }
 
     pub fn sign_out(&self, secret: &str, client: IpAddr) -> Result<()> {
+        self.ways.link.iter().for_each(|link| link.forget_cookie(secret));
         let hash = fingerprint(secret);
         let session = self.service.store.session(&hash, self.ways.session_seconds)?;
         session.map_or(Ok(()), |session| self.end_session(&hash, &session, &client.to_string(), ""))

@@ -9,6 +9,7 @@ use super::ldap::Directory;
 use super::secrets::fingerprint;
 use super::{Denial, Gate};
 use crate::locked;
+use crate::store::ExternalWay;
 
 #[derive(Clone)]
 pub(super) enum Owner {
@@ -48,10 +49,13 @@ impl Gate {
         }
         let directory = self.ways.directory.as_ref();
         Ok(match directory.map(|directory| self.owner_in(directory, name, address)).transpose()? {
-            Some(known @ Owner::Known(..)) => known,
             // A proxy cannot be asked about someone who is not there.
-            _ if self.ways.proxy_names_users && store.is_external_user(name)? => Owner::Known(name.into(), Role::Admin),
-            other => other.unwrap_or(Owner::Unknown),
+            None | Some(Owner::Unknown)
+                if self.ways.proxy_names_users && store.has_signed_in(name, ExternalWay::Proxy)? =>
+            {
+                Owner::Known(name.into(), Role::Admin)
+            }
+            found => found.unwrap_or(Owner::Unknown),
         })
     }
 
@@ -65,12 +69,12 @@ impl Gate {
             Ok(Some(entry)) => {
                 entry.role(&self.ways.grants).map_or(Owner::HasNoRole, |role| Owner::Known(entry.name, role))
             }
-            Ok(None) if self.service.store.is_external_user(name)? => Owner::HasNoRole,
+            Ok(None) if self.service.store.has_signed_in(name, ExternalWay::Ldap)? => Owner::HasNoRole,
             Ok(None) => Owner::Unknown,
             Err(error) => {
                 self.audit_unavailable(address, &error);
                 let Some((_, owner)) = last else {
-                    bail!("LDAP does not answer, and the token's owner is not known yet")
+                    bail!("LDAP does not answer, so the role of the token's owner cannot be checked")
                 };
                 owner
             }

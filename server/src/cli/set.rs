@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use queuewright_core::workbench::yarn::generated_file;
 use queuewright_core::workbench::{Edit, Scheduler};
 
 use super::options::{PartitionFlag, SiteFlags};
@@ -58,6 +59,9 @@ pub fn edit_file(path: &Path, partition: PartitionFlag, edit: Edit) -> Result<An
             return Ok(Answer::No);
         }
     };
+    if let Some(generated) = generated_file(&config.text(), &shown()) {
+        tell(format!("Warning: {}", generated.sentence));
+    }
     let bytes = old.edited(&edited.text()).with_context(shown)?.bytes;
     if !file.replace(&bytes).context("Nothing was written")? {
         let mut copy = tempfile::Builder::new().prefix("queuewright-backup-").tempfile()?;

@@ -7,6 +7,7 @@ use super::options::Format;
 use super::user::{Listing, Named, done, shared_store};
 use super::{Answer, print, print_json};
 use crate::auth::secrets::{TOKEN_PREFIX, fingerprint, is_person_name, new_secret};
+use crate::store::ExternalWay;
 use crate::store::{Account, Store, Token};
 
 /// Manage the tokens with which programs call the server
@@ -86,7 +87,7 @@ fn check_owner(store: &Store, owner: &str, role: Role) -> Result<()> {
             ensure!(role <= highest, "{name} has the {highest} role, and their token cannot have more.")
         }
         None => ensure!(
-            store.is_external_user(owner)?,
+            store.has_signed_in(owner, ExternalWay::Ldap)? || store.has_signed_in(owner, ExternalWay::Proxy)?,
             "There is no account named {owner}. Check the spelling with `queuewright user list`. A user of LDAP or a \
              proxy must sign in once before they can own a token."
         ),

@@ -33,8 +33,8 @@ pub struct Busy(String);
 #[derive(Clone, Copy)]
 pub struct WriteOptions<'a> {
     pub when_full: WhenFull,
-    /// Called before a write in place begins, since only such a write can be cut short.
-    pub before_overwrite: &'a dyn Fn(),
+    /// Called before a write in place begins, since only such a write can be cut short. Its failure stops it.
+    pub before_overwrite: &'a dyn Fn() -> io::Result<()>,
 }
 
 /// What to do if the disk has no room for a second copy of the file.
@@ -92,7 +92,7 @@ impl LockedFile {
             Ok(true) => Ok("replaced atomically"),
             Err(error) if !(is_full(&error) && options.when_full == WhenFull::WriteInPlace) => Err(error),
             _ => {
-                (options.before_overwrite)();
+                (options.before_overwrite)()?;
                 self.overwrite(bytes).map(|()| "rewritten in place")
             }
         }

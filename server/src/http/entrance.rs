@@ -79,7 +79,7 @@ pub fn ask_for_link(web: &Web, next: &str, fault: Option<String>) -> Response {
 pub fn open_link(web: &Web, headers: &HeaderMap, client: IpAddr, secret: &str, next: &str) -> Response {
     let why = "This link is wrong, or is from an earlier start of the server.";
     match web.gate.open_link(secret, client) {
-        Some(cookie) => cookies::redirect_with(web, headers, Some(cookie), &destination(web, next)),
+        Some(cookie) => cookies::redirect_with(web, headers, Some(&cookie), &destination(web, next)),
         // An old bookmark, in a browser that has since opened the new link.
         None if web.gate.identify(client, headers, cookies::secret(web, headers).as_deref()).is_ok() => {
             Redirect::to(&destination(web, next)).into_response()

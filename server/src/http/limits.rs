@@ -26,8 +26,8 @@ const WINDOW: Duration = Duration::from_secs(60);
 const BODY_TIME_LIMIT: Duration = Duration::from_secs(300);
 /// As UTF-8, and again as JSON, a text takes more room than its file.
 const MAX_TEXT_BYTES: usize = 2 * MAX_FILE_BYTES;
-/// For the bodies of all requests together.
-const BODY_MEMORY: usize = 192 << 20;
+/// For the bodies of all admins' requests together, and as much for everyone else's.
+const BODY_MEMORY: usize = MAX_TEXT_BYTES;
 /// So much of each body is not counted, so that large requests never shut out a page's small ones.
 const SMALL_BODY_BYTES: usize = 64 << 10;
 const BUSY_WAIT: Duration = Duration::from_secs(5);
@@ -61,8 +61,9 @@ impl Rejection {
 
 pub struct RequestLimits {
     max_bytes: usize,
-    /// One permit for each byte.
-    body_memory: Arc<Semaphore>,
+    /// One permit for each byte. Admins have their own, so that no viewer can shut out an apply or a mirror's write.
+    admins_memory: Arc<Semaphore>,
+    others_memory: Arc<Semaphore>,
     /// 0 is no limit.
     per_minute: u32,
     /// For each client, when its allowance will be whole again.
@@ -71,7 +72,8 @@ pub struct RequestLimits {
 
 impl RequestLimits {
     pub fn new(max_bytes: usize, per_minute: u32) -> Self {
-        Self { max_bytes, body_memory: Semaphore::new(BODY_MEMORY).into(), per_minute, clients: Mutex::default() }
+        let [admins_memory, others_memory] = [(); 2].map(|()| Semaphore::new(BODY_MEMORY).into());
+        Self { max_bytes, admins_memory, others_memory, per_minute, clients: Mutex::default() }
     }
 
     /// A minute's requests may come at once, and the allowance then fills evenly. An error says how long to wait.
@@ -91,7 +93,12 @@ impl RequestLimits {
     }
 
     /// The body of a request for `path`, and its share of the memory. A longer declared length is refused unread.
-    pub async fn read(&self, path: &str, mut body: Body) -> Result<(Bytes, Vec<OwnedSemaphorePermit>), Rejection> {
+    pub async fn read(
+        &self,
+        path: &str,
+        is_admin: bool,
+        mut body: Body,
+    ) -> Result<(Bytes, Vec<OwnedSemaphorePermit>), Rejection> {
         let needed = if path.starts_with("/fn/") || path == "/file/encode" { MAX_TEXT_BYTES } else { MAX_FILE_BYTES };
         let limit = needed.min(self.max_bytes);
         let too_long = || {
@@ -102,6 +109,7 @@ impl RequestLimits {
             return Err(too_long());
         }
         let (mut bytes, mut shares) = (Vec::new(), Vec::new());
+        let memory = if is_admin { &self.admins_memory } else { &self.others_memory };
         let read_all = async {
             while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
                 let Ok(data) = frame.map_err(|_| cut_short(bytes.len()))?.into_data() else { continue };
@@ -111,7 +119,7 @@ impl RequestLimits {
                 bytes.extend_from_slice(&data);
                 // Taken as the bytes arrive, so that a declared length alone takes nothing from others.
                 while bytes.len() > (shares.len() + 1) * SMALL_BODY_BYTES {
-                    let share = self.body_memory.clone().try_acquire_many_owned(SMALL_BODY_BYTES as u32);
+                    let share = memory.clone().try_acquire_many_owned(SMALL_BODY_BYTES as u32);
                     shares.push(share.map_err(|_| Rejection::busy("large requests"))?);
                 }
             }

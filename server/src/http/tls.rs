@@ -1,6 +1,5 @@
 //! The server's certificate, read from files and read again when they change.
 
-use std::io::{Write, stderr};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +12,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use crate::files::{Content, without_bom};
+use crate::terminal::tell;
 
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -46,10 +46,10 @@ impl Tls {
                 tokio::time::sleep(RENEWAL_INTERVAL).await;
                 let now = self.files.versions();
                 if now != std::mem::replace(&mut seen, now.clone()) {
-                    let _ = match self.files.config().map(|config| self.config.reload_from_config(config)) {
-                        Ok(()) => writeln!(stderr(), "The renewed certificate is in use."),
-                        Err(error) => writeln!(stderr(), "The old certificate stays in use: {error:#}."),
-                    };
+                    tell(match self.files.config().map(|config| self.config.reload_from_config(config)) {
+                        Ok(()) => "The renewed certificate is in use.".into(),
+                        Err(error) => format!("The old certificate stays in use: {error:#}."),
+                    });
                 }
             }
         });

@@ -1,7 +1,7 @@
 //! Bounds the requests that are worked on at once, since each may take many times the file's size in memory.
 
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::extract::{ConnectInfo, Request, State};
@@ -9,13 +9,15 @@ use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::Response;
 use queuewright_app::PAGES;
+use queuewright_app::protocol::{Actor, Role};
 use tokio::runtime::{Builder, Handle};
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinError;
 
 use super::Web;
 use super::connections::{Peer, max_connections};
 use super::limits::Rejection;
+use crate::locked;
 
 /// Questions about a deep tree of queues need as much stack as they have on the command line.
 const STACK_BYTES: usize = 8 << 20;
@@ -24,17 +26,28 @@ const THREAD_IDLE_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
 /// Works on a few requests at once, and always on the same threads. The allocator keeps what a thread has freed for
 /// that thread, so requests that took turns on many threads would still add up.
 struct Pool {
+    /// Requests that wait or are worked on. The pools together leave some connections free for probes.
+    admitted: Semaphore,
     turns: Arc<Semaphore>,
     runtime: Handle,
 }
 
 /// A request waits only for others of its own kind, so a crowd of plans holds up no page.
 pub struct Workload {
-    /// Requests that wait or are worked on. Some connections stay free for probes.
-    admitted: Semaphore,
     light: Pool,
     reading: Pool,
     heavy: Pool,
+}
+
+/// A request's place among those that are worked on.
+#[derive(Clone)]
+pub struct Turn(Arc<Mutex<Option<OwnedSemaphorePermit>>>);
+
+impl Turn {
+    /// For a request that will only wait from now on.
+    pub fn give_up(&self) {
+        locked(&self.0).take();
+    }
 }
 
 impl Pool {
@@ -43,15 +56,22 @@ impl Pool {
         let mut builder = Builder::new_multi_thread();
         builder.worker_threads(1).max_blocking_threads(size).thread_keep_alive(THREAD_IDLE_LIMIT);
         let runtime = Box::leak(Box::new(builder.thread_stack_size(STACK_BYTES).enable_all().build()?));
-        Ok(Self { turns: Semaphore::new(size).into(), runtime: runtime.handle().clone() })
+        let admitted = Semaphore::new(max_connections().div_ceil(4));
+        Ok(Self { admitted, turns: Semaphore::new(size).into(), runtime: runtime.handle().clone() })
     }
 
     /// Work that has begun goes on when its caller leaves, and keeps its turn until it ends.
-    async fn run(&self, work: impl Future<Output = Response> + Send + 'static) -> Result<Response, JoinError> {
-        let turn = self.turns.clone().acquire_owned().await;
+    async fn run(
+        &self,
+        mut request: Request,
+        memory: Vec<OwnedSemaphorePermit>,
+        next: Next,
+    ) -> Result<Response, JoinError> {
+        let turn = Turn(Arc::new(Mutex::new(self.turns.clone().acquire_owned().await.ok())));
+        request.extensions_mut().insert(turn.clone());
         let with_turn = async move {
-            let _turn = turn;
-            work.await
+            let _kept = (turn, memory);
+            next.run(request).await
         };
         self.runtime.spawn(with_turn).await
     }
@@ -59,12 +79,7 @@ impl Pool {
 
 impl Workload {
     pub fn start() -> io::Result<Self> {
-        Ok(Self {
-            admitted: Semaphore::new((max_connections() * 3).div_ceil(4)),
-            light: Pool::start(32)?,
-            reading: Pool::start(1)?,
-            heavy: Pool::start(2)?,
-        })
+        Ok(Self { light: Pool::start(32)?, reading: Pool::start(1)?, heavy: Pool::start(2)? })
     }
 
     /// `path` is without the prefix. A new route is heavy until it is named here.
@@ -73,7 +88,7 @@ impl Workload {
         let resource = path.strip_prefix("/api/v1/").and_then(|route| route.split('/').next());
         match (function, resource) {
             (Some("status" | "run" | "groups" | "audit" | "history" | "proposals"), _) => &self.light,
-            (Some("dismiss-trouble" | "dismiss-notice"), _) => &self.light,
+            (Some("dismiss-trouble" | "dismiss-notice" | "revision" | "decline" | "withdraw"), _) => &self.light,
             // A mirror's call is a step of another server's apply, which has a time limit.
             (_, Some("status" | "runs" | "history" | "mirror" | "openapi.json")) => &self.light,
             _ if path == "/metrics" => &self.light,
@@ -95,13 +110,11 @@ pub async fn take_turn(
     let path = uri.path().strip_prefix(&web.prefix).unwrap_or(uri.path());
     let answer = async {
         let (parts, body) = request.into_parts();
-        let (body, memory) = web.limits.read(path, body).await?;
-        let _admitted = web.workload.admitted.try_acquire().map_err(|_| Rejection::busy("requests"))?;
+        let is_admin = parts.extensions.get::<Actor>().is_some_and(|actor| actor.role == Role::Admin);
+        let ((body, memory), pool) = (web.limits.read(path, is_admin, body).await?, web.workload.pool_for(path));
+        let _admitted = pool.admitted.try_acquire().map_err(|_| Rejection::busy("requests"))?;
         let _busy = peer.busy();
-        let work = web.workload.pool_for(path).run(async move {
-            let _memory = memory;
-            next.run(Request::from_parts(parts, body.into())).await
-        });
+        let work = pool.run(Request::from_parts(parts, body.into()), memory, next);
         let failed =
             |_| Rejection::new(StatusCode::INTERNAL_SERVER_ERROR, "The server failed. Its log has the details.");
         work.await.map_err(failed)

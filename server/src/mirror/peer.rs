@@ -92,7 +92,7 @@ impl Peer {
         let advice = match reply.status().as_u16() {
             200 | 304 => return Ok(reply),
             412 => return Err(Fault::Changed),
-            423 => return Err(Fault::Busy),
+            423 | 503 => return Err(Fault::Busy),
             401 => format!(
                 "Make a token there with `queuewright token add NAME --role admin --mirror`, and put it in {}.",
                 self.token_file.display()

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::io;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -76,10 +77,13 @@ impl Intent {
         when_full: WhenFull,
         write: impl FnOnce(WriteOptions) -> Result<T, E>,
     ) -> Result<T, E> {
-        // A full data directory must not keep the old file from coming back.
         let before_overwrite = || {
             self.overwriting.borrow_mut().insert(place.clone());
-            let _ = store.set_intent(&self.run, Some(self));
+            match store.set_intent(&self.run, Some(self)) {
+                // A full data directory must not keep the old file from coming back.
+                Err(error) if self.setback.is_none() => Err(io::Error::other(format!("{error:#}"))),
+                _ => Ok(()),
+            }
         };
         let written = write(WriteOptions { when_full, before_overwrite: &before_overwrite })?;
         if self.overwriting.borrow_mut().remove(&place) {

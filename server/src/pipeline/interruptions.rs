@@ -1,12 +1,11 @@
 //! Telling the admin what became of a run whose process died, and giving an outcome to those that have none.
 
-use std::io::{self, Write};
-
 use anyhow::Result;
 use queuewright_app::protocol::{Ending, Notice, Outcome, Run, StepState};
 
 use super::{Journal, WRITE, ending};
 use crate::store::Store;
+use crate::terminal;
 
 /// Ends the runs that no process will, and that left nothing to settle.
 pub fn close_interrupted(store: &Store) -> Result<()> {
@@ -56,5 +55,5 @@ pub(super) fn announce(store: &Store, run: &str, author: &str, ending: &Ending) 
 
 /// One line, whatever the names in it.
 pub fn tell(message: &str) {
-    let _ = writeln!(io::stderr(), "{}", message.replace(char::is_control, " "));
+    terminal::tell(terminal::printable(message));
 }

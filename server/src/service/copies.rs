@@ -145,7 +145,7 @@ impl Service {
         if !self.store.is_ours(&location, &held, file)? {
             journal.say(format!("its bytes are kept at {}", self.store.keep_aside(&held)?.display()));
         }
-        let options = WriteOptions { when_full: WhenFull::Fail, before_overwrite: &|| {} };
+        let options = WriteOptions { when_full: WhenFull::Fail, before_overwrite: &|| Ok(()) };
         let how = mirror.write_if_unchanged(version, file, &format!("Brought up to date by {author}"), options)?;
         journal.say(format!("{location}\n{}, {how}", file.summary()));
         journal.finish(StepState::Done);

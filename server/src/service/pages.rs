@@ -14,12 +14,17 @@ const FIRST_ROWS: usize = 40;
 impl Service {
     /// What the first paint needs. A file that cannot be read has no rows, and the page says why once it has loaded.
     pub fn boot(&self, actor: &Actor, prefix: &str) -> Result<Boot, Refusal> {
-        let config = self.source.read().and_then(|content| self.source.config(&content));
+        let config = self.read_unless_failing().and_then(|content| self.source.config(&content));
         let first_rows =
             config.map(|config| rows(&config, None, &[]).iter().take(FIRST_ROWS).collect()).unwrap_or_default();
         let file_id = Content::new((self.source.location() + &self.draft_owner(actor)).as_bytes()).version[..16].into();
         let status = self.status_for(actor).map_err(refusal)?;
         Ok(Boot { prefix: prefix.into(), file_id, status, first_rows })
+    }
+
+    /// Pages load one at a time, so none may wait for a storage that the poll has found silent.
+    fn read_unless_failing(&self) -> Result<Content> {
+        self.source.version().and_then(|_| self.source.read())
     }
 
     /// The bytes that applying `text` would write.
@@ -105,7 +110,7 @@ impl Service {
     }
 
     pub(super) fn read_snapshot(&self, version: Option<&str>) -> Result<Snapshot> {
-        let on_disk = self.source.read();
+        let on_disk = self.read_unless_failing();
         let on_disk_text = on_disk.as_ref().ok().and_then(|content| content.text().ok()).unwrap_or_default();
         let content = match version.filter(|version| !on_disk.as_ref().is_ok_and(|now| now.version == *version)) {
             Some(version) => self.store.content(version)?.context("That version of the file is no longer kept")?,

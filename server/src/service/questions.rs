@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use queuewright_app::protocol::{Actor, Refusal, Role};
+use queuewright_core::workbench::yarn::generated_file;
 use queuewright_core::workbench::{
     Answer, Asker, Config, Context, Placement, Question, Remark, Scheduler, Submission, ask, check, place, unreadable,
 };
@@ -57,10 +58,12 @@ impl Service {
         actor.require(Role::Viewer)?;
         let base_text = base.text_to_mend();
         let context = self.live_context(&base_text, partition);
+        let of_owner = generated_file(&base_text, &self.source.location());
+        let of_owner = of_owner.filter(|_| self.source.store().is_none() && base_text != text);
         let (old, new) = (Config::read(base_text, context.clone()).ok(), Config::read(text, context));
         let findings = new.as_ref().map_or_else(|fault| vec![unreadable(fault)], |new| check(new, old.as_ref()));
         let mut plan = Comparison::of(old.as_ref(), new.as_ref().ok()).into_plan(findings);
-        plan.confirmations.extend(self.unrefreshed_in(text));
+        plan.confirmations.extend(self.unrefreshed_in(text).into_iter().chain(of_owner));
         Ok(plan)
     }
 

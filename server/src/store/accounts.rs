@@ -78,16 +78,30 @@ fn has_admin(connection: &Connection) -> Result<bool> {
     Ok(connection.query_row(sql, [Role::Admin.to_string()], |row| row.get(0))?)
 }
 
-impl Store {
-    /// How the audit event of a sign-in ends. These words are a stored format: [`Self::is_external_user`] reads them.
-    pub const BY_LDAP: &str = "by LDAP";
-    pub const BY_PROXY: &str = "by the proxy";
+/// A way to sign in that needs no account here.
+#[derive(Clone, Copy)]
+pub enum ExternalWay {
+    Ldap,
+    Proxy,
+}
 
-    /// Whether LDAP or a proxy has ever signed this user in. Such a user has no account.
-    pub fn is_external_user(&self, name: &str) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM audit WHERE user = ?1 COLLATE NOCASE AND action = 'sign-in'
-            AND outcome = 'ok' AND (instr(detail, ?2) OR instr(detail, ?3)))";
-        Ok(self.connection().query_row(sql, [name, Self::BY_LDAP, Self::BY_PROXY], |row| row.get(0))?)
+impl ExternalWay {
+    fn as_stored(self) -> &'static str {
+        match self {
+            Self::Ldap => "ldap",
+            Self::Proxy => "proxy",
+        }
+    }
+}
+
+impl Store {
+    pub fn add_external_user(&self, name: &str, way: ExternalWay) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO external_users VALUES (?1, ?2)", [name, way.as_stored()])
+    }
+
+    pub fn has_signed_in(&self, name: &str, way: ExternalWay) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM external_users WHERE name = ?1 AND way = ?2)";
+        Ok(self.connection().query_row(sql, [name, way.as_stored()], |row| row.get(0))?)
     }
 
     pub fn has_admin(&self) -> Result<bool> {

@@ -22,7 +22,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("schema/4-recovery.sql"),
     include_str!("schema/5-profiles.sql"),
     include_str!("schema/6-compression.sql"),
-    include_str!("schema/7-files.sql"),
+    include_str!("schema/7-names.sql"),
 ];
 const COMPRESSED_SINCE: u32 = 6;
 
@@ -63,7 +63,8 @@ pub fn migrate(connection: &mut Connection) -> Result<()> {
     ensure!(version as usize <= MIGRATIONS.len(), "a newer Queuewright made it (schema version {version})");
     for (reached, migration) in (1_u32..).zip(MIGRATIONS).skip(version as usize) {
         change.execute_batch(migration)?;
-        if reached == COMPRESSED_SINCE {
+        if reached == COMPRESSED_SINCE && version > 0 {
+            crate::terminal::tell("Compressing the data directory. This happens once, and may take a minute.");
             contents::compress_all(&change)?;
         }
         change.pragma_update(None, "user_version", reached)?;
@@ -122,7 +123,7 @@ impl Store {
         ensure!(!is_read_only, "The database {shown} was read-only when Queuewright started. Restart Queuewright.");
         match self.has_lost_its_file() {
             Ok(false) => Ok(()),
-            Ok(true) => bail!("A symlink was changed, and this file now has another history. Restart Queuewright."),
+            Ok(true) => bail!("A symlink in the file's path now leads to another file. Restart Queuewright."),
             Err(error) => bail!("The database {shown} cannot be read: {error:#}."),
         }
     }

@@ -26,7 +26,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior, 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use accounts::{Account, AccountChange, Session, Token};
+pub use accounts::{Account, AccountChange, ExternalWay, Session, Token};
 pub use archive::{back_up_directory, restore_directory};
 pub use audit::Event;
 pub use history::OutsideEdit;

@@ -64,8 +64,10 @@ fn find_or_add(connection: &Connection, name: &Path, real: &Path) -> Result<Stri
             |row| row.get(0),
         )?,
     };
-    let sql = "INSERT INTO file_names VALUES (?1, ?2) ON CONFLICT DO UPDATE SET target = ?2 WHERE target != ?2";
-    connection.execute(sql, [&text(name), &target])?;
+    // Only if it is news, so that a read-only database still opens.
+    if one(connection, "SELECT target FROM file_names WHERE name = ?1", [text(name)])?.as_ref() != Some(&target) {
+        connection.execute("REPLACE INTO file_names VALUES (?1, ?2)", [&text(name), &target])?;
+    }
     Ok(target)
 }
 
@@ -79,16 +81,27 @@ fn follow(connection: &Connection, name: &str) -> Result<()> {
     staying.retain(|(other, _)| resolved(other).as_ref() == Some(&was));
 
     let other = target_at(connection, &now)?;
+    let is_version = || {
+        Ok::<_, anyhow::Error>(
+            is_copy(connection, Path::new(&now), &target, &was)? || is_earlier(connection, Path::new(&now), &target)?,
+        )
+    };
     let follows = match &other {
         Some(other) if has_work(connection, other)? => continues(connection, other, &target)?,
         _ if staying.is_empty() => true,
         // The old file is still in use by another name, so only a copy of it inherits, or an earlier version.
-        _ => is_copy(connection, Path::new(&now), &target, &was)? || is_earlier(connection, Path::new(&now), &target)?,
+        _ => is_version()?,
     };
     if !follows {
         connection.execute("DELETE FROM file_names WHERE name = ?1", [name])?;
         let sql = "INSERT INTO file_names SELECT ?1, target FROM files WHERE path = ?2";
         return Ok(connection.execute(sql, [name, &now]).map(drop)?);
+    }
+    if !is_version()? {
+        // It may be another cluster's file, whose queues nobody has agreed to retire.
+        let sql = "UPDATE retirements SET job = json_set(job, '$.run', NULL, '$.halt', ?2)
+            WHERE target = ?1 AND job ->> '$.stage' NOT IN ('done', 'cancelled')";
+        connection.execute(sql, [&target, &format!("{name} now leads to another file, {now}.")])?;
     }
     if let Some(other) = other {
         merge(connection, &other, &target)?;

@@ -147,7 +147,7 @@ fn every_command_and_the_server_refuse_a_long_parent_name_and_a_long_yaml_list()
     let small = yunikorn("submitacl: ann", std::iter::empty());
     for (extension, old, text, limit) in [
         ("xml", split(50), long_parent(100_000), "longer than the limit of 8192 bytes"),
-        ("yaml", small, list, "more items than the limit of 100000"),
+        ("yaml", small, list, "more items than the limit of 50000"),
     ] {
         let [old_name, name] = ["old", "new"].map(|stem| format!("{stem}.{extension}"));
         let scratch = with_files(&[(&old_name, old), (&name, text.clone())]);

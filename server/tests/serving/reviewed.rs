@@ -226,6 +226,7 @@ fn a_generated_file_needs_a_confirmation() {
     scratch.write("new.xml", file(60));
     scratch.run(&["apply", "new.xml", "--to", "FILE"]).exits(2).says("Cloudera Manager will overwrite");
     scratch.apply(file(60), &[]).ends("written", 0);
+    scratch.run(&["set", "FILE", "key", "value"]).exits(0).says("Cloudera Manager will overwrite");
 }
 
 #[test]

@@ -75,3 +75,13 @@ fn a_link_is_for_one_start_and_a_token_outlasts_it() {
         assert_eq!(open(&server.bearing(&token), "/metrics").status, 200);
     }
 }
+
+#[test]
+fn signing_out_ends_one_browsers_cookie() {
+    let scratch = Scratch::with(split(50));
+    let server = Server::start(&scratch, &[]);
+    let link = format!("/?token={}", server.secret.clone().unwrap());
+    let [one, other] = [(); 2].map(|()| server.with_cookie_of(&open(&server.visitor(&[]), &link)));
+    one.request("POST /sign-out", &[], b"");
+    assert_eq!([&one, &other].map(|browser| open(browser, "/").status), [401, 200]);
+}

@@ -11,12 +11,14 @@ use queuewright_app::protocol::Actor;
 
 use super::problem::{Problem, bad_request};
 use crate::http::Web;
+use crate::http::workload::Turn;
 use crate::service::Service;
 
 #[derive(Clone)]
 pub struct Call {
     pub web: Arc<Web>,
     pub actor: Actor,
+    pub turn: Option<Turn>,
 }
 
 impl FromRequestParts<Arc<Web>> for Call {
@@ -25,7 +27,7 @@ impl FromRequestParts<Arc<Web>> for Call {
     async fn from_request_parts(parts: &mut Parts, web: &Arc<Web>) -> Result<Self, Problem> {
         let actor = parts.extensions.get::<Actor>().cloned();
         let actor = actor.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "This needs a token."))?;
-        Ok(Self { web: web.clone(), actor })
+        Ok(Self { web: web.clone(), actor, turn: parts.extensions.get().cloned() })
     }
 }
 
@@ -35,7 +37,7 @@ impl Call {
         &self,
         work: impl FnOnce(&Service, &Actor) -> Result<T, E> + Send + 'static,
     ) -> Result<T, Problem> {
-        let Self { web, actor } = self.clone();
+        let Self { web, actor, .. } = self.clone();
         let done = tokio::task::spawn_blocking(move || work(&web.service, &actor)).await;
         let failed = |_| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "The server failed. Its log has the details.");
         done.map_err(failed)?.map_err(Into::into)

@@ -18,6 +18,7 @@ use super::file::{etag, matched, text_of};
 use super::problem::{bad_request, not_found};
 use super::{Call, Problem};
 use crate::files::Content;
+use crate::http::workload::Turn;
 use crate::service::RunReport;
 
 /// Less than the minute after which most proxies give up.
@@ -86,6 +87,7 @@ pub async fn show(call: Call, Path(id): Path<String>) -> Result<Json<RunReport>,
 
 /// Waits for the run's end. Only a run that did what was asked gives 200.
 pub async fn outcome(call: &Call, mut run: Run, wait: Duration) -> Result<Response, Problem> {
+    call.turn.iter().for_each(Turn::give_up);
     let deadline = Instant::now() + wait;
     while run.ending.is_none() && Instant::now() < deadline {
         tokio::time::sleep(TICK).await;

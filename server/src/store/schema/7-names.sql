@@ -6,3 +6,7 @@ INSERT INTO files SELECT target, target FROM (
     SELECT target FROM revisions UNION SELECT target FROM marks UNION SELECT target FROM served
     UNION SELECT target FROM profiles UNION SELECT target FROM proposals UNION SELECT target FROM retirements
 ) WHERE target LIKE '/%';
+-- Who has signed in by LDAP or a proxy, and so may own a token without an account.
+CREATE TABLE external_users (name TEXT NOT NULL COLLATE NOCASE, way TEXT NOT NULL, PRIMARY KEY (name, way)) STRICT;
+INSERT OR IGNORE INTO external_users SELECT user, iif(detail LIKE '%by LDAP.', 'ldap', 'proxy') FROM audit
+    WHERE action = 'sign-in' AND outcome = 'ok' AND (detail LIKE '%by LDAP.' OR detail LIKE '%by the proxy.');

@@ -4,8 +4,10 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Directory, SUFFIX } from "../harness/directory";
-import { expect, type Server, test } from "../harness/fixtures";
+import { expect, test } from "../harness/fixtures";
+import { freePorts } from "../harness/ports";
 import { outputOf, run } from "../harness/processes";
+import { Server } from "../harness/server";
 import { binary } from "../harness/settings";
 import { addUser, passwordOf } from "../harness/team";
 import { SMALL } from "../tests/files";
@@ -141,7 +143,8 @@ test(
       ...["--editor-group", `cn=leads,ou=groups,${SUFFIX}`, "--viewer-user", dn("vi (ext)")],
     ];
     const args = [...searching(), "--ldap-url", directory.secureUrl, ...roles];
-    const server = await start({ xml: SMALL, args, env: { SSL_CERT_FILE: directory.path("ca.pem") } });
+    const env = { SSL_CERT_FILE: directory.path("ca.pem") };
+    const server = await start({ xml: SMALL, args, env });
     const sessions = await Promise.all(["ann", "ed", "vi (ext)", "stranger"].map((name) => signIn(server, name)));
     const add = ["token", "add", "own", "--role", "admin", "--owner", "ANN", "--data-dir", server.cluster.dataDir];
     const bearer = { Authorization: `Bearer ${await outputOf(binary, add)}` };
@@ -159,6 +162,16 @@ test(
     expect(await everyone()).toEqual(["token:own@ann editor", "401", "ed editor", "vi (ext) viewer", "403"]);
     await directory.change(`dn: ${dn("ann")}\nchangetype: delete`);
     expect(await whoIs(server, bearer)).toBe("403");
+
+    const proxy = ["--auth", "proxy", "--trusted-proxy", "127.0.0.1", "--admin-user", "ed"];
+    const behindProxy = [...searching(), "--ldap-url", directory.secureUrl, ...proxy];
+    const second = new Server(server.cluster, await freePorts(1), { args: behindProxy, env });
+    try {
+      await second.restart();
+      expect(await whoIs(second, bearer), "a proxy does not bring a removed owner back").toBe("403");
+    } finally {
+      await second.stop();
+    }
   },
 );
 

@@ -107,7 +107,7 @@ test("an apply ends though the page is closed, and refreshes run alone", async (
   await button(next, "Refresh service ACLs…").click();
   await expect(next.getByText("Service authorization is off")).toBeVisible();
   await button(next, "Load these lists").click();
-  await expect(next.locator(".steps > li", { hasText: "service ACLs" })).toContainText("Skipped");
+  await expect(next.locator(".steps > li").last()).toContainText("Skipped");
 });
 
 test("a concurrent edit stops the apply, and the draft is carried over", async ({ page, start }) => {

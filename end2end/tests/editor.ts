@@ -72,9 +72,12 @@ export async function apply(page: Page): Promise<Locator> {
   return page.locator(".notice:has(#outcome)");
 }
 
-export async function reviewAndApply(page: Page): Promise<void> {
+/** A change that cannot be read back, such as a placement rule, ends with a warning that says so. */
+export async function reviewAndApply(page: Page, { canBeReadBack = true } = {}): Promise<void> {
   await review(page);
-  await expect(await apply(page)).toHaveClass(/notice-ok/);
+  const outcome = await apply(page);
+  await expect(outcome).toHaveClass(canBeReadBack ? /notice-ok/ : /notice-warn/);
+  if (!canBeReadBack) await expect(outcome).toContainText("accepted the refresh, but the change is not confirmed");
   await expect(page.getByRole("button", { name: "Discard draft" })).toBeDisabled();
 }
 

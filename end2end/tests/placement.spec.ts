@@ -28,14 +28,14 @@ test("a rule is added, moved, tested and converted, and the scheduler agrees", a
   await expect(page.locator(".verdict")).toContainText("root.etl");
   await expect(page.locator(".trace tbody td:nth-child(3)")).toHaveText(["No match", "Places", "Not tried"]);
   await expectNoAxeViolations(page);
-  await reviewAndApply(page);
+  await reviewAndApply(page, { canBeReadBack: false });
   expect(server.read()).toContain("<value>u:user:root.bi ,\n");
   expect(await server.rm.submit("member", "default")).toMatchObject({ queue: expect.stringMatching(/etl$/) });
 
   await goTo(page, "Placement");
   await button(page, "Convert to JSON").click();
   await expect(page.getByText("in JSON format")).toBeVisible();
-  await reviewAndApply(page);
+  await reviewAndApply(page, { canBeReadBack: false });
   expect(await server.rm.submit("member", "default")).toMatchObject({ queue: expect.stringMatching(/etl$/) });
   expect(await server.rm.submit("user", "default")).toMatchObject({ queue: expect.stringMatching(/bi$/) });
 });

@@ -62,6 +62,6 @@ test("a mutable store is edited instead of the file", async ({ page, start }) =>
   await goTo(page, "Settings");
   const links = page.getByRole("region", { name: "Links" }).getByRole("listitem");
   await expect(links.filter({ hasText: "We are an admin there" })).toContainText(": ok");
-  await expect(links.filter({ hasText: "Configuration store" })).toContainText("A restart or a failover loses");
+  await expect(links.filter({ hasText: "Configuration store" })).toContainText("a restart or a failover loses");
   await expectNoAxeViolations(page);
 });

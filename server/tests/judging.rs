@@ -200,6 +200,8 @@ fn an_expectation_about_a_name_that_no_list_could_hold_is_refused() {
         let outcome = folder.run("check f.yaml --expect e.toml");
         assert_eq!((outcome.status, outcome.stdout.contains("no YuniKorn ACL can hold")), (status, status == 1));
     }
+    check("only", "groups", "system:masters");
+    assert!(!folder.run("check f.yaml --expect e.toml").stdout.contains("no YuniKorn ACL can hold"));
 }
 
 #[test]

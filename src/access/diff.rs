@@ -150,7 +150,7 @@ fn changes_of(
     for kind in [AclKind::Administer, AclKind::Submit] {
         let total = pairs.iter().filter(|pair| is_counted(pair, kind)).count();
         let openers = trees.map(|tree| tree.topmost(|node| node.opens(kind)));
-        // "Everyone" stands for all the names when it is on either path.
+        // If either tree opens a queue to everyone, that queue's names are not compared.
         for is_open in [[true, false], [false, true], [false, false]] {
             let is_alike = |pair: &&Pair| [OLD, NEW].map(|side| openers[side][pair.judges[side]].is_some()) == is_open;
             let pairs: Vec<&Pair> = pairs.iter().filter(is_alike).collect();

@@ -33,7 +33,7 @@ impl Difference {
         Self { gains, principals: vec![Grantee::Everyone], bounds: vec![[0, total as u32]] }
     }
 
-    /// Sorts as the list of its pairs would: a gap comes after a longer range, and the end of the list before it.
+    /// Orders differences as their lists of pair indexes would sort.
     fn rank(&self) -> impl Iterator<Item = [u32; 2]> {
         let is_last = |index: usize| index + 1 == self.bounds.len();
         let rank = move |(index, &[start, end]): (usize, &[u32; 2])| {

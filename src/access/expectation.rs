@@ -83,7 +83,7 @@ impl Expectations {
                     "needs users, groups or everyone = true".into()
                 } else if table == "only" && statement.everyone {
                     "is always true with everyone".into()
-                } else if let Some(fault) = statement.names().find_map(|(kind, name)| name_fault(kind, name)) {
+                } else if let Some(fault) = statement.names().find_map(|(kind, name)| name_fault(table, kind, name)) {
                     fault
                 } else {
                     continue;
@@ -109,9 +109,11 @@ impl Expectations {
 }
 
 /// Why no scheduler's list could hold a name. A `must-not` about such a name would pass in silence.
-fn name_fault(principal: Principal, name: &str) -> Option<String> {
+fn name_fault(table: &str, principal: Principal, name: &str) -> Option<String> {
     let advice = if name.is_empty() {
         "Write a name, or remove it"
+    } else if name == "*" && table == "only" {
+        "Name the users and groups, or remove the statement"
     } else if name == "*" {
         "For everyone, write everyone = true"
     } else if name.contains(',') {

@@ -24,6 +24,7 @@ impl Tree {
 
     fn add(&mut self, config: &Config, parent: Option<QueueId>, name: &str, size: &mut Size) -> Result<(), ReadError> {
         let path: Arc<str> = parent.map_or(name.into(), |parent| [&self[parent].path, ".", name].concat().into());
+        // A repeated name counts too, which bounds the work.
         size.add(&path).map_err(|message| {
             let list = parent.map(|parent| Config::key(&self[parent].path, "queues"));
             ReadError { line: list.and_then(|list| config.document.line_of(&list)).unwrap_or(1), message }

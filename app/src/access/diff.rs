@@ -12,8 +12,9 @@ pub fn diff_list(diff: AccessDiff) -> AnyView {
         view! { <li><b class="list-label">{icon(mark)}{word}</b><div class="list-body">{body}</div></li> }
     };
     let change = move |change: &AccessChange| {
+        let more = if change.more_queues > 0 { format!(" and {} more", change.more_queues) } else { String::new() };
         let everything = format!(
-            "{}\n{}",
+            "{}\n{}{more}",
             change.principals.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
             change.queues.join(", ")
         );

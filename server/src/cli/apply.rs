@@ -9,7 +9,6 @@ use queuewright_app::protocol::{AclPreview, Actor, Outcome, Refresh, Run, Step, 
 use queuewright_core::workbench::yarn::generated_file;
 use queuewright_core::workbench::{Secrets, access_diff, changes, unified_patch, unrefreshed};
 
-use super::diagnostics::printable;
 use super::environment::login_name;
 use super::mirror_flags::WaiverFlags;
 use super::options::Format;
@@ -20,6 +19,7 @@ use super::{Answer, print, print_json, tell};
 use crate::files::Content;
 use crate::pipeline::{Body, Draft, Job, Journal};
 use crate::service::{RunReport, Service};
+use crate::terminal::printable;
 
 /// Check a file, write it over the live one, refresh, and read back
 #[derive(clap::Args)]

@@ -6,10 +6,10 @@ use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
 use queuewright_core::workbench::{AccessStep, Asker, Remark, Scheduler, Stored, Tone, quoted};
 
-use super::diagnostics::printable;
 use super::rpc_flags::RpcFlags;
 use crate::files::Surroundings;
 use crate::service::answers::adopt_groups;
+use crate::terminal::printable;
 use crate::yarn::{Admin, AdminPorts};
 
 const LOOK_UP_LIMIT: Duration = Duration::from_secs(3);

@@ -4,9 +4,9 @@ use anyhow::Result;
 use queuewright_core::workbench::{AclKind, Cluster, Question, ask};
 
 use super::asker_flags::{AskerFlags, remarks, walk};
-use super::diagnostics::printable;
 use super::options::{Format, SiteFlags};
 use super::{Answer, print, print_json};
+use crate::terminal::printable;
 
 /// Say whether the queue ACLs let a user submit to a queue or administer it, and why
 #[derive(clap::Args)]

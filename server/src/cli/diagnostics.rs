@@ -13,7 +13,7 @@ use queuewright_core::workbench::{
 use super::options::SiteFlags;
 use super::{print, print_exact};
 use crate::files::Content;
-pub use crate::terminal::printable;
+use crate::terminal::printable;
 use crate::terminal::printable_lines;
 
 /// A longer line is not shown: a file on one line would be printed once for each finding.

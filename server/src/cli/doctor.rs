@@ -5,11 +5,11 @@ use queuewright_app::protocol::{Actor, Check, CheckState};
 use queuewright_core::workbench::Secrets;
 use serde_json::json;
 
-use super::diagnostics::printable;
 use super::environment::login_name;
 use super::options::Format;
 use super::target_flags::TargetFlags;
 use super::{Answer, print, print_json};
+use crate::terminal::printable;
 
 /// Try each link that an apply needs, and say how to mend what fails
 #[derive(clap::Args)]

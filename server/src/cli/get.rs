@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::diagnostics::printable;
 use super::options::{Format, SiteFlags};
 use super::{Answer, print, print_exact, print_json, tell};
 use crate::files::Content;
 use crate::service::answers::ensure_partition;
+use crate::terminal::printable;
 
 /// Print one raw value with nothing added, or all properties
 #[derive(clap::Args)]

@@ -6,11 +6,11 @@ use jiff::Timestamp;
 use queuewright_app::protocol::{HistoryQuery, Revision};
 use queuewright_core::workbench::listed;
 
-use super::diagnostics::printable;
 use super::environment::data_dir_or_default;
 use super::options::Format;
 use super::{Answer, print, print_json, tell};
 use crate::store::Store;
+use crate::terminal::printable;
 
 /// List the revisions, newest first
 #[derive(clap::Args)]

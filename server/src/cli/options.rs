@@ -9,9 +9,9 @@ use clap::ValueEnum;
 use queuewright_core::ReadError;
 use queuewright_core::workbench::{Cluster, Config, Hadoop, Resources, Scheduler};
 
-use super::diagnostics::printable;
 use crate::files::{Content, Surroundings, scheduler_of};
 use crate::service::answers::{ensure_partition, why_no_start};
+use crate::terminal::printable;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {

@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 use queuewright_core::workbench::{Asker, RuleOutcome, Scheduler, Submission, TraceStep, place};
 
 use super::asker_flags::{AskerFlags, at_line, columns, remarks, walk};
-use super::diagnostics::printable;
 use super::options::{ClusterFlags, Format, SiteFlags};
 use super::{Answer, print, print_json, tell};
+use crate::terminal::printable;
 
 /// Say where a submission lands, or why it is refused: placement rules, ACLs and the queue's state together
 #[derive(clap::Args)]

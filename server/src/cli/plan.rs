@@ -3,10 +3,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use queuewright_core::workbench::{Change, Severity};
 
-use super::diagnostics::{Report, printable};
+use super::diagnostics::Report;
 use super::options::{ClusterFlags, Format, SiteFlags};
 use super::{Answer, print, print_json};
 use crate::service::answers::Comparison;
+use crate::terminal::printable;
 
 /// Say what changes from one file to another, who gains and loses access, and whether a refresh would take it
 #[derive(clap::Args)]

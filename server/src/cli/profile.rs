@@ -9,13 +9,13 @@ use queuewright_core::workbench::{EditsFor, Secrets};
 use serde_json::json;
 
 use super::apply::{Manner, carry_out};
-use super::diagnostics::printable;
 use super::environment::login_name;
 use super::options::Format;
 use super::target_flags::TargetFlags;
 use super::{Answer, print, print_json, tell};
 use crate::files::Content;
 use crate::service::{Service, Switched, no_profile};
+use crate::terminal::printable;
 
 /// Save and apply named sets of capacities, such as day and night
 #[derive(clap::Args)]

@@ -5,10 +5,10 @@ use anyhow::{Result, ensure};
 use queuewright_core::workbench::yarn::Config;
 use queuewright_core::workbench::{Amounts, QueueId, Resources, State, number, yunikorn};
 
-use super::diagnostics::printable;
 use super::options::{ClusterFlags, Format, SiteFlags};
 use super::{Answer, print, print_json};
 use crate::service::answers::tree_json;
+use crate::terminal::printable;
 
 /// Print the queues with their shares, and the limits that follow from them
 #[derive(clap::Args)]

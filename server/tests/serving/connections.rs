@@ -53,19 +53,25 @@ fn idle_connections_take_nothing_that_a_restore_a_probe_or_a_request_needs() {
 }
 
 #[test]
-fn requests_past_the_bound_are_refused_at_once_and_probes_still_pass() {
+fn requests_past_the_bound_are_refused_at_once_and_probes_and_polls_still_pass() {
     let scratch = Scratch::with(split(50));
     let rm = StandIn::beside(&scratch, &[]);
-    // 32 connections, of which 24 may wait for an answer.
+    // 32 connections, of which 8 may wait for a heavy request.
     let server = start_with_descriptors(&scratch, 96);
     wait_for("the first poll", || server.status()["live"].is_object().then_some(()));
     // Each of these questions asks the ResourceManager for the user's groups.
     rm.state().is_stalled = true;
     let ask = |_| server.send("GET /api/v1/can?action=submit&queue=a&user=u", &[], b"");
-    let waiting: Vec<TcpStream> = (0..40).map(ask).collect();
-    let busy = wait_for("the bound", || Some(server.get("/api/v1/status")).filter(|reply| reply.status == 503));
+    let waiting: Vec<TcpStream> = (0..20).map(ask).collect();
+    // Only a refusal is answered while the ResourceManager stalls.
+    let is_answered = |stream: &TcpStream| {
+        stream.set_read_timeout(Some(Duration::from_millis(1))).unwrap();
+        stream.peek(&mut [0]).is_ok()
+    };
+    wait_for("the bound", || waiting.iter().any(is_answered).then_some(()));
+    let busy = server.get("/api/v1/tree");
     assert!(busy.json()["detail"].as_str().unwrap().contains("busy") && !busy.header("retry-after").is_empty());
-    assert_eq!(server.get("/readyz").status, 200);
+    assert_eq!(["/readyz", "/api/v1/status"].map(|path| server.get(path).status), [200, 200]);
     rm.wake(&[]);
     let statuses: Vec<u16> = waiting.into_iter().map(|stream| answer(stream).status).collect();
     assert!(statuses.contains(&200) && statuses.iter().all(|status| [200, 503].contains(status)), "{statuses:?}");
@@ -107,13 +113,16 @@ fn twenty_plans_at_once_take_the_memory_of_a_few_even_if_their_callers_leave() {
 }
 
 #[test]
-fn large_bodies_share_a_bounded_memory_and_small_ones_always_pass() {
+fn large_bodies_share_a_bounded_memory_and_no_viewer_shuts_out_an_admin() {
     let scratch = Scratch::with(split(50));
     let server = Server::start(&scratch, &["--no-auth"]);
-    let (part, declared) = (vec![b' '; 48 << 20], (60 << 20).to_string());
-    let unfinished = [(); 4].map(|()| server.send("POST /api/v1/plan", &[("Content-Length", &declared)], &part));
+    let token = scratch.run(&["token", "add", "reader", "--role", "viewer"]).exits(0).stdout;
+    let as_viewer = ("Authorization", &*format!("Bearer {}", token.trim()));
+    let (part, declared) = (vec![b' '; (64 << 20) - 1], (64 << 20).to_string());
+    let unfinished =
+        [(); 2].map(|()| server.send("POST /api/v1/plan", &[as_viewer, ("Content-Length", &declared)], &part));
     let is_refused = || {
-        let mut stream = server.send("POST /file/decode", &[("Content-Length", "1048576")], b"");
+        let mut stream = server.send("POST /file/decode", &[as_viewer, ("Content-Length", "1048576")], b"");
         // A refusal does not wait for the rest of the body.
         let _ = stream.write_all(&part[..1 << 20]);
         let mut status = [0; 12];
@@ -121,7 +130,7 @@ fn large_bodies_share_a_bounded_memory_and_small_ones_always_pass() {
         status.ends_with(b"503")
     };
     wait_for("the bound", || is_refused().then_some(()));
-    server.apply(&split(60), &[], "written");
+    server.apply(&(split(60) + &" ".repeat(1 << 20)), &[], "written");
     drop(unfinished);
     wait_for("room", || (!is_refused()).then_some(()));
 }

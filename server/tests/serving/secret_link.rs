@@ -44,7 +44,7 @@ fn the_link_becomes_a_cookie_and_its_secret_is_in_no_record() {
 
     for pasted in [format!(" {secret} "), format!("http://{}/q/?token={secret}", server.address)] {
         let reply = nobody.submit("/q/sign-in", &[("token", &pasted), ("next", "//other.example/")]);
-        assert_eq!((reply.header("location"), reply.header("set-cookie")), ("/q/", opened.header("set-cookie")));
+        assert_eq!((reply.header("location"), open(&server.with_cookie_of(&reply), "/q/").status), ("/q/", 200));
     }
     assert_eq!(open(&nobody, &format!("/q/api/v1/file?token={secret}")).text(), split(50));
     assert_eq!(nobody.submit("/q/sign-in", &[("token", &format!("{secret}x"))]).status, 401);

@@ -1,6 +1,6 @@
 //! The file breaks one of the admin's own statements.
 
-use crate::access::{AccessTree, Asker, Counterexample, Landing};
+use crate::access::{AccessTree, Asker, Counterexample, Demand, Landing};
 use crate::finding::{Finding, Rule, Severity};
 use crate::placement::RuleOutcome;
 use crate::words::quoted;
@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
     name: "broken-expectation",
     severity: Severity::Error,
     explanation: "A statement in the file given with `--expect` does not hold. The message gives a counterexample. \
-                  A statement about a name that no YuniKorn ACL can hold, such as `system:masters`, is broken too. \
+                  A `must` or `must-not` about a name that no YuniKorn ACL can hold, such as `system:masters`, \
+                  is broken too. \
                   The scheduler would take the file, so `accepted` stays true.",
     upstream: "",
 };
@@ -21,7 +22,9 @@ pub fn check(config: &Config, tree: &AccessTree) -> Vec<Finding> {
     let expectations = &config.context.expectations;
     let broken = |message: String| Finding { latent: true, ..RULE.finding(message) };
     let of_access = expectations.of_access().filter_map(|expectation| {
-        if let Some((principal, name)) = expectation.names().find(|&(principal, name)| !is_acl_name(principal, name)) {
+        // A further allowed name cannot make `only` pass in silence.
+        let impossible = expectation.names().find(|&(principal, name)| !is_acl_name(principal, name));
+        if let Some((principal, name)) = impossible.filter(|_| expectation.demand != Demand::Only) {
             return Some(broken(format!(
                 "Expected: {expectation}. But no YuniKorn ACL can hold {}: {}. Correct the name, or write everyone = true.",
                 quoted(name),

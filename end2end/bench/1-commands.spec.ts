@@ -130,7 +130,18 @@ test("`apply` beside rmadmin", { tag: "@apply" }, async ({ startCluster }) => {
   for (let round = 1; round <= 9; round++) {
     const draft = saved(cluster, "draft.xml", split(50 + round));
     samples.push(
-      await millisOf([binary, "apply", draft, "--to", cluster.file, "--data-dir", cluster.dataDir, "--yes"]),
+      await millisOf([
+        binary,
+        "apply",
+        draft,
+        "--to",
+        cluster.file,
+        "--data-dir",
+        cluster.dataDir,
+        "--yes",
+        "--refresh",
+        "queues,admin-acls,service-acls",
+      ]),
     );
   }
   const ours = median(samples);

@@ -80,8 +80,8 @@ pub mod workbench {
     /// YARN's own `Config`, and the functions that take it.
     pub mod yarn {
         pub use crate::yarn::{
-            AdminCaller, ClusterList, Config, Exchange, GENERATED_FILE, ListKind, admin_list, changes, check,
-            export_key_values, generated_file, service_lists, unexpanded,
+            AdminCaller, ClusterList, Config, Exchange, GENERATED_FILE, LOST_AT_REFRESH, ListKind, admin_list, changes,
+            check, export_key_values, generated_file, service_lists, unexpanded,
         };
     }
 

@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::protocol::{Refresh, Refusal, Run};
+use crate::protocol::{AclPreview, Refresh, Refusal, Run};
 use crate::review::{acl_lists, preview_of, steps};
 use crate::state::{Draft, Session};
-use crate::widgets::{button, dialog};
+use crate::widgets::{button, dialog, notice};
 use crate::{api, browser};
 
 pub fn section() -> AnyView {
@@ -37,12 +37,30 @@ pub fn section() -> AnyView {
     };
     let preview = Memo::new(move |_| preview_of(session, asked.get()?));
     let question = move |refresh: Refresh| {
+        // Agreement is to the lists that were shown, so it lapses when they change.
+        let agreed = RwSignal::new(None::<String>);
         let submit = Callback::new(move |()| {
             let preview = preview.get().filter(|preview| preview.obstacle.is_none());
-            start(refresh, vec![preview.ok_or("This refresh cannot be run until its lists are known.")?.pinned_id()]);
+            let id = preview.ok_or("This refresh cannot be run until its lists are known.")?.pinned_id();
+            let id = agreed.get().filter(|agreed| *agreed == id).ok_or("Read the lists, and tick the box first.")?;
+            start(refresh, vec![id]);
             Ok(())
         });
-        let lists = (move || preview.get().map(acl_lists)).into_any();
+        let body = move |preview: AclPreview| {
+            let (id, sentence) = (preview.pinned_id(), preview.confirmation().sentence);
+            let is_agreed = {
+                let id = id.clone();
+                move || agreed.read().as_ref() == Some(&id)
+            };
+            let toggle = move |event| agreed.set(event_target_checked(&event).then(|| id.clone()));
+            let tick = view! { <label><input type="checkbox" prop:checked=is_agreed on:change=toggle /><span class="wrap">{sentence}" "<b>"I mean this."</b></span></label> };
+            let tick = preview
+                .obstacle
+                .is_none()
+                .then(|| view! { <div class="confirmations">{notice("warn", tick.into_any())}</div> });
+            (acl_lists(preview), tick)
+        };
+        let lists = (move || preview.get().map(body)).into_any();
         dialog(refresh.title().into(), lists, "Load these lists", submit, Callback::new(move |()| asked.set(None)))
     };
     let result = |run: Run| {

@@ -76,6 +76,7 @@ test("the container applies to root's file in a directory that it cannot write",
   await goTo(page, "Settings");
   for (const refresh of ["Refresh admin ACLs", "Refresh service ACLs"]) {
     await button(page, `${refresh}…`).click();
+    await page.getByRole("dialog").getByRole("checkbox").check();
     await button(page, "Load these lists").click();
     await expect(page.getByText(`"${refresh}" is done.`)).toBeVisible();
   }

@@ -97,7 +97,7 @@ test("an apply ends though the page is closed, and refreshes run alone", async (
   await select(page, "root.etl");
   await field(page, "Maximum").fill("90");
   await review(page);
-  await Promise.all([page.waitForResponse("**/fn/apply"), applyButton(page).click()]);
+  await Promise.all([page.waitForResponse("**/fn/apply"), applyButton(page).dblclick()]);
   await page.close();
   await expect.poll(async () => (await server.rm.queues())["root.etl"].maximum).toBe(90);
 
@@ -106,6 +106,7 @@ test("an apply ends though the page is closed, and refreshes run alone", async (
   await expect(button(next, "No changes")).toBeVisible();
   await button(next, "Refresh service ACLs…").click();
   await expect(next.getByText("Service authorization is off")).toBeVisible();
+  await next.getByRole("dialog").getByRole("checkbox").check();
   await button(next, "Load these lists").click();
   await expect(next.locator(".steps > li").last()).toContainText("Skipped");
 });

@@ -117,7 +117,9 @@ test("pasted as key=value lines, and followed by the two ACL refreshes", async (
     await expect(page.locator(".acl-lists")).toContainText(`only users ${ADMIN} and user`);
     await expect(applyButton(page), "the agreement was to another list").toBeDisabled();
     await expectNoAxeViolations(page);
-    await expect(await apply(page)).toContainText('"Refresh admin ACLs" is done.');
+    await expect(await apply(page)).toContainText(
+      `is done. The cluster's admins are now: only users ${ADMIN} and user.`,
+    );
     expect([await isAdmin("user"), await isAdmin("stranger")]).toEqual([true, false]);
   });
 
@@ -132,6 +134,7 @@ test("pasted as key=value lines, and followed by the two ACL refreshes", async (
       await button(page, "Refresh service ACLs…").dblclick();
       await expect(page.locator(".acl-lists")).toContainText(`only user ${list}`);
       await expectNoAxeViolations(page);
+      await page.getByRole("dialog").getByRole("checkbox").check();
       await button(page, "Load these lists").click();
       await expect(page.getByRole("complementary").getByRole("status").first()).toContainText(words);
     }

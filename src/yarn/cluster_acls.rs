@@ -30,6 +30,8 @@ pub struct ClusterList {
     pub kind: ListKind,
     /// `None` if the file gives it no value.
     pub value: Option<String>,
+    /// The key of the default that gives the value, if `key` itself is not set.
+    pub default_key: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,15 +69,17 @@ fn value_in(file: Option<&Document>, key: &str) -> Option<String> {
 
 pub fn admin_list(yarn_site: &Document) -> ClusterList {
     let key = "yarn.admin.acl";
-    ClusterList { key: key.into(), kind: ListKind::Users, value: value_in(Some(yarn_site), key) }
+    ClusterList { key: key.into(), kind: ListKind::Users, value: value_in(Some(yarn_site), key), default_key: None }
 }
 
 /// Each protocol's list of users, and those of its other lists that have a value. The file may be missing.
 pub fn service_lists(policy: Option<&Document>) -> Vec<ClusterList> {
     let list = |protocol: &str, (kind, suffix): (ListKind, &str)| {
         let key = format!("security.{protocol}.protocol.{suffix}");
-        let value = value_in(policy, &key).or_else(|| value_in(policy, &format!("{DEFAULT_STEM}.{suffix}")));
-        (kind == ListKind::Users || value.is_some()).then_some(ClusterList { key, kind, value })
+        let (own, default_key) = (value_in(policy, &key), format!("{DEFAULT_STEM}.{suffix}"));
+        let default = value_in(policy, &default_key).filter(|_| own.is_none());
+        let (default_key, value) = (default.is_some().then_some(default_key), own.or(default));
+        (kind == ListKind::Users || value.is_some()).then_some(ClusterList { key, kind, value, default_key })
     };
     PROTOCOLS.iter().flat_map(|protocol| ListKind::SUFFIXES.map(|suffix| list(protocol, suffix))).flatten().collect()
 }

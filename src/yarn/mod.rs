@@ -51,7 +51,7 @@ pub use catalogue::{
 };
 pub use changes::changes;
 pub(crate) use changes::{acl_change, rule_changes};
-pub use checks::{check, rules, silencers, unreadable};
+pub use checks::{LOST_AT_REFRESH, check, rules, silencers, unreadable};
 pub use cluster_acls::{AdminCaller, ClusterList, ListKind, admin_list, service_lists};
 pub use config::{Config, PREFIX};
 pub use context::{Cluster, Context, Hadoop, Resources, SiteValue};

@@ -35,13 +35,17 @@ impl Refresh {
 }
 
 impl AclPreview {
+    /// Whom the admin list admits, in words. `None` for the service ACLs.
+    pub fn admins(&self) -> Option<String> {
+        self.lists.first().filter(|_| self.refresh == Refresh::AdminAcls).map(ClusterList::in_words)
+    }
+
     pub fn confirmation(&self) -> Confirmation {
-        match (self.refresh, &self.lists[..]) {
-            (Refresh::AdminAcls, [list]) => Confirmation {
-                id: "refresh-admin-acls",
-                sentence: format!("The cluster's admins will be: {}.", list.in_words()),
-            },
-            _ => Confirmation {
+        match self.admins() {
+            Some(admins) => {
+                Confirmation { id: "refresh-admin-acls", sentence: format!("The cluster's admins will be: {admins}.") }
+            }
+            None => Confirmation {
                 id: "refresh-service-acls",
                 sentence: "The service ACLs that are shown will decide who may connect to the ResourceManager.".into(),
             },

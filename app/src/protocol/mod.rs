@@ -176,6 +176,9 @@ pub struct Ending {
     /// The scheduler accepted the change, and nothing that it shows proves that the change is in force.
     #[serde(default)]
     pub is_unconfirmed: bool,
+    /// It succeeded, and yet leaves the admin something to do.
+    #[serde(default)]
+    pub needs_attention: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -18,7 +18,8 @@ pub fn acl_lists(preview: AclPreview) -> AnyView {
     }
     let row = |list: ClusterList| {
         let (value, words) = (value_chip(list.value.as_deref(), false), list.in_words());
-        view! { <tr><th scope="row"><code>{list.key}</code></th><td>{value}</td><td>{words}</td></tr> }
+        let source = list.default_key.map(|key| view! { <p class="muted small">"from "<code>{key}</code></p> });
+        view! { <tr><th scope="row"><code>{list.key}</code>{source}</th><td>{value}</td><td>{words}</td></tr> }
     };
     let remarks = preview.remarks.into_iter().map(|remark| notice("warn", view! { <p>{remark}</p> }.into_any()));
     view! {

@@ -107,7 +107,11 @@ pub fn panel(access: Memo<Option<AccessDiff>>, unrefreshed: Unrefreshed, refresh
             false => format!("Write {what} to the {}", session.status.read().holder()),
         }
     };
-    let apply = move |_| {
+    let apply = move |click: leptos::ev::MouseEvent| {
+        // The second half of a double click.
+        if click.detail() > 1 {
+            return;
+        }
         draft.settle();
         let (Some(base), Some(current)) = (draft.base.get_untracked(), draft.current.get_untracked()) else { return };
         let previews = acl_previews.get_untracked();

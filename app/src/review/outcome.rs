@@ -10,7 +10,7 @@ use crate::widgets::{icon, notice, paged};
 pub fn outcome(ending: Ending) -> AnyView {
     browser::focus("outcome");
     let tone = match ending.outcome {
-        _ if ending.is_unconfirmed => "warn",
+        outcome if outcome.is_success() && (ending.is_unconfirmed || ending.needs_attention) => "warn",
         outcome if outcome.is_success() => "ok",
         Outcome::Conflict | Outcome::Unknown => "warn",
         _ => "danger",

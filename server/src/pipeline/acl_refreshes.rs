@@ -17,7 +17,8 @@ impl Pipeline<'_> {
     pub(super) fn review_acls(&mut self, job: &Job) -> Result<Vec<ReviewedAcls>, Ending> {
         let (mut reviewed, mut lacking) = (Vec::new(), Vec::new());
         for refresh in job.acl_refreshes() {
-            let preview = self.target.inspect_acls(refresh, self.journal).map_err(nothing_written)?;
+            let preview = self.target.inspect_acls(refresh, self.journal);
+            let preview = preview.inspect_err(|why| self.journal.say(&why.detail)).map_err(nothing_written)?;
             if job.confirmed.as_ref().is_some_and(|confirmed| !preview.is_agreed(confirmed)) {
                 lacking.push(format!("{} To agree, confirm {}.", preview.lines().join(" "), preview.pinned_id()));
             }
@@ -58,7 +59,11 @@ impl Pipeline<'_> {
             return Err(ending(Outcome::Conflict, headline, "They were not loaded."));
         }
         let (state, sentence) = match self.target.activate(reviewed.refresh, 1, self.journal) {
-            Reply::Accepted => self.target.probe_access(self.journal).map(|()| (StepState::Done, "is done.".into()))?,
+            Reply::Accepted => {
+                self.target.probe_access(self.journal)?;
+                let admins = preview.admins().map(|admins| format!(" The cluster's admins are now: {admins}."));
+                (StepState::Done, format!("is done.{}", admins.unwrap_or_default()))
+            }
             Reply::Skipped(why) => (StepState::Skipped, format!("loaded nothing. {why}")),
             Reply::Refused(message) => {
                 return Err(ending(Outcome::Refused, format!("The {} keeps its old lists:", self.noun()), message));

@@ -34,7 +34,7 @@ impl Pipeline<'_> {
         }
         if follows_up && self.refresh_acls(acls, &mut ending).is_some() {
             append(&mut ending.headline, "An ACL refresh had a problem.");
-            ending = self.raise(change, ending, false);
+            ending = self.raise(change, Ending { needs_attention: true, ..ending }, false);
         }
         ending
     }

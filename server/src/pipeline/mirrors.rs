@@ -214,7 +214,9 @@ impl Pipeline<'_> {
         let Change { intent, old, new, .. } = change;
         let stands = intent.setback.is_none() && change.current == new.version;
         if stands && intent.skips_unseen_copies {
-            append(&mut ending.detail, "The standby's copy was not written. Copy the file there before any failover.");
+            append(&mut ending.headline, "The standby's copy was not written.");
+            append(&mut ending.detail, "Copy the file to the standby before any failover.");
+            ending.needs_attention = true;
         }
         let mut recorded = Ok(());
         for part in &intent.mirrors {
@@ -233,6 +235,7 @@ impl Pipeline<'_> {
                 }
             };
             append(&mut ending.detail, &format!("{sentence} Do not fail over until it has caught up."));
+            ending.needs_attention = true;
             let versions = intent.written.iter().chain([&old.version]).chain(&part.old_version);
             recorded = recorded.and(self.store.add_debt(&location, versions));
         }

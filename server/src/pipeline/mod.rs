@@ -54,6 +54,7 @@ pub fn ending(outcome: Outcome, headline: impl Into<String>, detail: impl Into<S
         detail: detail.into(),
         observations: Vec::new(),
         is_unconfirmed: false,
+        needs_attention: false,
     }
 }
 

@@ -78,7 +78,10 @@ impl Backend for Service {
 
     fn dismiss_trouble(&self, actor: &Actor) -> Result<(), Refusal> {
         self.may_change(actor, Role::Admin)?;
-        self.dismiss().map_err(refusal).inspect(|()| self.audit(actor, "trouble", "dismissed", ""))
+        let trouble = self.status_for(actor).ok().and_then(|status| status.trouble);
+        self.dismiss().map_err(refusal)?;
+        trouble.iter().for_each(|trouble| self.audit(actor, "trouble", "dismissed", &trouble.headline));
+        Ok(())
     }
 
     fn dismiss_notice(&self, actor: &Actor, run: &str) -> Result<(), Refusal> {

@@ -47,7 +47,10 @@ impl YarnFile {
             digest: String::new(),
         };
         if let Err(error) = self.fill_in(&mut preview, file, read) {
-            preview.obstacle = Some(format!("The lists that this refresh would load are not known. {error:#}."));
+            preview.obstacle = Some(format!(
+                "The lists that this refresh would load are not known. {}.",
+                format!("{error:#}").trim_end_matches('.')
+            ));
         }
         preview.digest = Content::new(json!(preview.lists).to_string().into_bytes()).version[..16].into();
         preview
@@ -132,7 +135,8 @@ impl FileTarget {
         let value = quoted(list.value.as_deref().unwrap_or_default());
         Err(blocked(format!(
             "It would load {} as {value}. {effect}. Change the list in {} first.",
-            list.key, preview.file
+            list.default_key.as_ref().unwrap_or(&list.key),
+            preview.file
         )))
     }
 

@@ -227,11 +227,11 @@ impl Doctor<'_> {
         match is_everyone(admins) {
             false if is_everyone(self.next_admin_list()) => ACLS.warning(
                 "yarn.admin.acl is set only in core-site.xml. After a failover or a refresh of the admin ACLs, everyone \
-                 is an admin of the cluster",
-                "Move yarn.admin.acl to yarn-site.xml",
+                 is an admin of the cluster. That may have happened already",
+                "Move yarn.admin.acl to yarn-site.xml, and refresh the admin ACLs",
             ),
             true => ACLS.warning(
-                "yarn.acl.enable is true, but yarn.admin.acl makes everyone an admin of the cluster",
+                "yarn.acl.enable is true, but yarn.admin.acl in the site files, once it is loaded, makes everyone an admin of the cluster",
                 "Name the admins in yarn.admin.acl, and refresh the admin ACLs",
             ),
             false => ACLS.ok("yarn.acl.enable is true"),

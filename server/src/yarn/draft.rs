@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::Result;
+use queuewright_core::workbench::yarn::LOST_AT_REFRESH;
 use queuewright_core::workbench::{Config, Confirmation, Context, Finding, Severity, access_diff, check};
 
 const FILLED_IN: &str = "Once the site files' variables are filled in";
@@ -23,7 +24,8 @@ impl Draft {
         let shown: Option<HashSet<String>> = shown
             .map(|shown| self.errors_in(shown).unwrap_or_default().into_iter().map(|error| error.message).collect());
         let in_words = |error: Finding| {
-            let message = match shown.as_ref().is_none_or(|shown| shown.contains(&error.message)) {
+            let quotes_no_value = error.rule == LOST_AT_REFRESH.name;
+            let message = match quotes_no_value || shown.as_ref().is_none_or(|shown| shown.contains(&error.message)) {
                 true => error.message,
                 false => format!("{FILLED_IN}, this is an error. `queuewright check` on the server says why."),
             };

@@ -197,6 +197,11 @@ impl Target for FileTarget {
         true
     }
 
+    fn why_not_lasting(&self) -> Option<String> {
+        let text = self.file.read().ok()?.text().ok()?;
+        Some(generated_file(&text, &self.yarn.path.display().to_string())?.sentence)
+    }
+
     fn instance(&self) -> Option<String> {
         self.active.as_ref().map(|active| format!("{} {}", active.url, active.started_on))
     }

@@ -143,6 +143,9 @@ fn a_variable_of_core_site_blocks_an_apply_and_is_seen_once_it_is_lost() {
     let scratch = Scratch::with(file(50));
     let _rm = ResourceManager::with_core_site(&scratch, &[], &[("team", "ann")]);
     scratch.apply(file(60), &[]).ends("blocked", 1).says("Set team in yarn-site.xml");
+    scratch.write("conf/core-site.xml", configuration([("team", "ann"), ("other", "bob")]));
+    let from_a_page = Server::start(&scratch, &[]).apply(&file(50).replace("team", "other"), &["queues"], "blocked");
+    assert!(from_a_page.to_string().contains("Set other in yarn-site.xml"), "{from_a_page}");
     // Where we cannot see core-site.xml, the ResourceManager says where it had the variable from.
     fs::remove_file(scratch.conf.join("core-site.xml")).unwrap();
     scratch.apply(file(60), &[]).ends("blocked", 1).says("Set team in yarn-site.xml");

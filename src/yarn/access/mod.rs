@@ -17,6 +17,8 @@ pub(super) use lists::{access_tree, dynamic_node, listed_node};
 pub(super) use priority::{PRIORITY_ACL, PriorityAcl};
 pub(super) use variables::{is_odd_space, runs};
 
+use std::collections::BTreeSet;
+
 use super::{Config, QueueId, QueueKind};
 use crate::access::{AccessDiff, AclKind, Confirmation, InEffect, Matrix, PathBudget, Submitters};
 use crate::words::listed;
@@ -74,6 +76,15 @@ pub fn access_diff(old: &Config, new: &Config) -> AccessDiff {
     if !restricted.is_empty() {
         let sentence = format!("Only those whom the new priority ACL names will be able to submit to {restricted}.");
         diff.confirmations.push(Confirmation { id: "restrict-by-priority", sentence });
+    }
+    let names = diff.changes.iter().flat_map(|change| &change.principals).map(|principal| principal.name());
+    let variables: BTreeSet<&str> = names.filter(|name| name.contains("${")).collect();
+    if !variables.is_empty() {
+        diff.notes.push(format!(
+            "The value of {} is not known here. If yarn-site.xml or the ResourceManager's host sets it, the people in \
+             that value gain or lose this access instead.",
+            listed(variables)
+        ));
     }
     if (Enforcement::of(old), Enforcement::of(new)) == (Enforcement::On, Enforcement::Off) {
         let sentence = "The new site file switches ACLs off: after a restart, everyone may do everything.".into();

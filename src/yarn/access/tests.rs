@@ -286,3 +286,12 @@ fn lists_that_share_a_variable_read_as_their_expanded_text() {
     }
     assert!(shared > 300, "{shared}");
 }
+
+#[test]
+fn a_variable_whose_value_is_not_known_is_not_passed_off_as_a_user() {
+    let with = |list| config(&[("root.acl_submit_applications", list), ("root.acl_administer_queue", " ")]);
+    assert!(
+        access_diff(&with("ann"), &with("ann,${team}")).notes.concat().contains("The value of ${team} is not known")
+    );
+    assert_eq!(access_diff(&with("ann"), &with("ann,bob")).notes, [""; 0]);
+}

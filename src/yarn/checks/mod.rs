@@ -16,6 +16,7 @@ use std::collections::HashSet;
 
 pub(super) use silence::allowance;
 pub use silence::silencers;
+pub use start_only::RULE as LOST_AT_REFRESH;
 
 use super::config::Config;
 use super::scheduler::Model;

@@ -159,9 +159,10 @@ test("lost answers and concurrent changes lose nothing", async ({ startCluster }
   expect(await rm.stored()).toMatchObject(prefixed({ "maximum-applications": "77", "root.a.capacity": "20" }));
 
   between.onPut = () => rm.store(`${PREFIX}maximum-applications`, "88").then(() => "answer");
-  const { observations } = await apply(split(20, { "maximum-applications": 99 }));
-  expect(observations.map(({ verdict }) => verdict)).toEqual(["confirmed", "not-observable"]);
-  expect(observations[1].detail).toContain("Another change reached the store");
+  expect(await apply(split(20, { "maximum-applications": 99 }))).toMatchObject({
+    observations: [{ verdict: "confirmed" }],
+    detail: expect.stringContaining("Another change reached the store"),
+  });
 
   expect([...between.paths].filter((path) => /format|validate/.test(path))).toEqual([]);
 });

@@ -1,5 +1,6 @@
+import { readFileSync, rmSync } from "node:fs";
 import { expect, expectNoAxeViolations, open, PREFIX, reload, test } from "../harness/fixtures";
-import { button, field, goTo, inspector, problems, queueAction, reviewAndApply, row, select } from "./editor";
+import { button, field, goTo, inspector, problems, queueAction, review, reviewAndApply, row, select } from "./editor";
 import { compact, SMALL } from "./files";
 
 test("the server renders the first rows", async ({ request, start }) => {
@@ -159,4 +160,27 @@ test("every page works under a path prefix, in the dark theme", async ({ page, s
   await expect(page).toHaveURL(/\/tools\/queues\/?\?queue=root.etl/);
   await reviewAndApply(page);
   await expectNoAxeViolations(page);
+});
+
+test("each draft whose base is lost can still be downloaded", async ({ page, start, allowConsoleError }) => {
+  allowConsoleError(/\/fn\/(snapshot|status)/);
+  const server = await start({ xml: SMALL });
+  await open(page, server.url);
+  for (const maximum of ["81", "82"]) {
+    await select(page, "root.etl");
+    await field(page, "Maximum").fill(maximum);
+    await review(page);
+    await page.goto("about:blank");
+    await server.stop();
+    rmSync(server.cluster.dataDir, { recursive: true });
+    server.write(`${SMALL}<!-- ${maximum} -->`);
+    await server.restart();
+    await open(page, server.url);
+  }
+  for (const maximum of ["81", "82"]) {
+    const download = page.waitForEvent("download");
+    await button(page, "Download its changed lines").click();
+    expect(readFileSync(await (await download).path(), "utf8")).toContain(`<value>${maximum}</value>`);
+  }
+  await expect(page.getByText("An earlier draft cannot be opened")).toHaveCount(0);
 });

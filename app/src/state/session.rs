@@ -189,11 +189,10 @@ impl Session {
             }
             text = kept.patch.apply(&base.reading.text).filter(|_| base.version == kept.base).map(Arc::from);
             if text.is_none() {
-                kept.save(&stored::orphan_key(&key));
+                stored::keep_orphan(&key, &kept);
             }
         }
-        self.orphan
-            .set(Some(StoredDraft::load(&stored::orphan_key(&key))).filter(|orphan| orphan.patch != Patch::default()));
+        self.orphan.set(stored::first_orphan(&key).map(|(_, orphan)| orphan));
         let (old_base, old_text) =
             (self.draft.base.get_untracked(), self.draft.current.get_untracked().map(|current| current.text));
         // A note typed in another tab must not cost this one its undo history.
@@ -207,8 +206,9 @@ impl Session {
     }
 
     pub fn forget_orphan(self) {
-        StoredDraft::default().save(&stored::orphan_key(&self.storage_key.get_value()));
-        self.orphan.set(None);
+        let key = self.storage_key.get_value();
+        stored::first_orphan(&key).map(|(own_key, _)| StoredDraft::default().save(&own_key));
+        self.orphan.set(stored::first_orphan(&key).map(|(_, orphan)| orphan));
     }
 
     pub(super) fn as_stored(self) -> Option<StoredDraft> {

@@ -32,9 +32,23 @@ impl StoredDraft {
     }
 }
 
-/// Where a draft waits once its base is gone, so that no later draft overwrites it.
-pub fn orphan_key(key: &str) -> String {
-    format!("{key}.orphan")
+/// Where drafts wait once their base is gone, each in a place of its own so that no later draft overwrites it.
+fn orphan_keys(key: &str) -> impl Iterator<Item = String> {
+    const MOST: usize = 100;
+    (0..MOST).map(move |index| if index == 0 { format!("{key}.orphan") } else { format!("{key}.orphan.{index}") })
+}
+
+pub fn keep_orphan(key: &str, draft: &StoredDraft) {
+    let is_kept = orphan_keys(key).any(|key| StoredDraft::load(&key) == *draft);
+    if let Some(free) = orphan_keys(key).find(|key| !is_kept && StoredDraft::load(key).patch == Patch::default()) {
+        draft.save(&free);
+    }
+}
+
+/// With its own key.
+pub fn first_orphan(key: &str) -> Option<(String, StoredDraft)> {
+    let mut all = orphan_keys(key).map(|key| (key.clone(), StoredDraft::load(&key)));
+    all.find(|(_, draft)| draft.patch != Patch::default())
 }
 
 /// This tab's apply, so that a reload shows its outcome again.

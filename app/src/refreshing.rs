@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::protocol::{AclPreview, Refresh, Refusal, Run};
-use crate::review::{acl_lists, preview_of, steps};
+use crate::review::{acl_lists, confirmation_box, preview_of, steps};
 use crate::state::{Draft, Session};
 use crate::widgets::{button, dialog, notice};
 use crate::{api, browser};
@@ -52,12 +52,10 @@ pub fn section() -> AnyView {
                 let id = id.clone();
                 move || agreed.read().as_ref() == Some(&id)
             };
-            let toggle = move |event| agreed.set(event_target_checked(&event).then(|| id.clone()));
-            let tick = view! { <label><input type="checkbox" prop:checked=is_agreed on:change=toggle /><span class="wrap">{sentence}" "<b>"I mean this."</b></span></label> };
-            let tick = preview
-                .obstacle
-                .is_none()
-                .then(|| view! { <div class="confirmations">{notice("warn", tick.into_any())}</div> });
+            let toggle = move |is_ticked: bool| agreed.set(is_ticked.then(|| id.clone()));
+            let tick = confirmation_box(sentence, is_agreed, toggle);
+            let tick =
+                preview.obstacle.is_none().then(|| view! { <div class="confirmations">{notice("warn", tick)}</div> });
             (acl_lists(preview), tick)
         };
         let lists = (move || preview.get().map(body)).into_any();

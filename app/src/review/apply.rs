@@ -214,15 +214,25 @@ pub fn discard_button() -> AnyView {
     .into_any()
 }
 
+pub fn confirmation_box(
+    sentence: String,
+    is_agreed: impl Fn() -> bool + Send + 'static,
+    toggle: impl Fn(bool) + Send + 'static,
+) -> AnyView {
+    let change = move |event| toggle(event_target_checked(&event));
+    view! { <label><input type="checkbox" prop:checked=is_agreed on:change=change /><span class="wrap">{sentence}" "<b>"I mean this."</b></span></label> }
+        .into_any()
+}
+
 fn confirmations(needed: Vec<Confirmation>, agreed: RwSignal<Vec<Confirmation>>) -> Option<AnyView> {
     let item = |confirmation: Confirmation| {
         let (sentence, shown) = (confirmation.sentence.clone(), confirmation.clone());
         let is_agreed = move || agreed.read().contains(&shown);
-        let toggle = move |event| {
+        let toggle = move |is_ticked: bool| {
             agreed.write().retain(|other| *other != confirmation);
-            agreed.write().extend(event_target_checked(&event).then(|| confirmation.clone()));
+            agreed.write().extend(is_ticked.then(|| confirmation.clone()));
         };
-        view! { <label><input type="checkbox" prop:checked=is_agreed on:change=toggle /><span class="wrap">{sentence}" "<b>"I mean this."</b></span></label> }
+        confirmation_box(sentence, is_agreed, toggle)
     };
     let boxes = (!needed.is_empty()).then(|| needed.into_iter().map(item).collect_view())?;
     Some(view! { <div class="confirmations">{notice("warn", boxes.into_any())}</div> }.into_any())

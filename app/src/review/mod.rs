@@ -15,7 +15,7 @@ mod steps;
 mod unrefreshed;
 
 pub use acl_refresh::{acl_lists, preview_of};
-pub use apply::Approving;
+pub use apply::{Approving, confirmation_box};
 pub use changes::change_list;
 pub use diff::diff_card;
 pub use outcome::outcome;

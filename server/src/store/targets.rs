@@ -81,23 +81,20 @@ fn follow(connection: &Connection, name: &str) -> Result<()> {
     staying.retain(|(other, _)| resolved(other).as_ref() == Some(&was));
 
     let other = target_at(connection, &now)?;
-    let is_version = || {
-        Ok::<_, anyhow::Error>(
-            is_copy(connection, Path::new(&now), &target, &was)? || is_earlier(connection, Path::new(&now), &target)?,
-        )
-    };
+    let file = Path::new(&now);
+    let is_version = is_copy(connection, file, &target, &was)? || is_earlier(connection, file, &target)?;
     let follows = match &other {
         Some(other) if has_work(connection, other)? => continues(connection, other, &target)?,
         _ if staying.is_empty() => true,
         // The old file is still in use by another name, so only a copy of it inherits, or an earlier version.
-        _ => is_version()?,
+        _ => is_version,
     };
     if !follows {
         connection.execute("DELETE FROM file_names WHERE name = ?1", [name])?;
         let sql = "INSERT INTO file_names SELECT ?1, target FROM files WHERE path = ?2";
         return Ok(connection.execute(sql, [name, &now]).map(drop)?);
     }
-    if !is_version()? {
+    if !is_version {
         // It may be another cluster's file, whose queues nobody has agreed to retire.
         let sql = "UPDATE retirements SET job = json_set(job, '$.run', NULL, '$.halt', ?2)
             WHERE target = ?1 AND job ->> '$.stage' NOT IN ('done', 'cancelled')";

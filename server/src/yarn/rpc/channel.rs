@@ -9,7 +9,7 @@ use std::time::Duration;
 use prost::Message;
 
 use super::sasl::Session;
-use super::wire::{Answer, Connection, Deadline, frame, read_answer};
+use super::wire::{Answer, Connection, frame, read_answer};
 use crate::kerberos::Kerberos;
 
 /// Version 9, the default service class, no SASL.
@@ -49,7 +49,6 @@ enum Transport {
 
 pub struct Channel {
     transport: Transport,
-    deadline: Deadline,
     client_id: Vec<u8>,
     /// What goes before the first call.
     opening: Vec<u8>,
@@ -61,19 +60,19 @@ pub struct Channel {
 
 impl Channel {
     pub fn on_trust(connection: Connection, user: &str) -> Self {
-        let (deadline, own_address) = (connection.deadline.clone(), connection.own_address());
-        Self::new(Transport::Plain(connection), deadline, user.into(), own_address)
+        let own_address = connection.own_address();
+        Self::new(Transport::Plain(connection), user.into(), own_address)
     }
 
     /// Also gives the level of protection.
     pub fn with_kerberos(connection: Connection, kerberos: &Arc<Kerberos>) -> io::Result<(Self, &'static str)> {
-        let (deadline, own_address) = (connection.deadline.clone(), connection.own_address());
+        let own_address = connection.own_address();
         let session = Session::begin(connection, kerberos)?;
         let (protection, user) = (session.protection, kerberos.short_name().unwrap_or_default());
-        Ok((Self::new(Transport::Kerberos(session), deadline, user, own_address), protection))
+        Ok((Self::new(Transport::Kerberos(session), user, own_address), protection))
     }
 
-    fn new(transport: Transport, deadline: Deadline, user: String, own_address: Option<IpAddr>) -> Self {
+    fn new(transport: Transport, user: String, own_address: Option<IpAddr>) -> Self {
         let client_id: Vec<u8> =
             [0, 1].iter().flat_map(|half| RandomState::new().hash_one(half).to_be_bytes()).collect();
         let (greeting, named) = match transport {
@@ -82,12 +81,15 @@ impl Channel {
         };
         let context = ConnectionContext { user: named, protocol: PROTOCOL.into() }.encode_length_delimited_to_vec();
         let opening = [greeting, &frame(CONTEXT_CALL_ID, &client_id, &[context])].concat();
-        Self { transport, deadline, client_id, opening, calls: 0, user, own_address }
+        Self { transport, client_id, opening, calls: 0, user, own_address }
     }
 
     /// Gives the next call its own time limit.
-    pub fn renew(&self, limit: Duration) {
-        self.deadline.renew(limit);
+    pub fn renew(&mut self, limit: Duration) {
+        match &mut self.transport {
+            Transport::Plain(connection) => connection.renew(limit),
+            Transport::Kerberos(session) => session.connection.renew(limit),
+        }
     }
 
     pub fn call<T: Message + Default>(&mut self, method: &str, request: Vec<u8>) -> io::Result<Answer<T>> {

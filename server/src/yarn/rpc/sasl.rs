@@ -49,7 +49,7 @@ struct Offer {
 
 /// A connection on which both ends have proved who they are.
 pub struct Session {
-    connection: Connection,
+    pub connection: Connection,
     context: Context,
     layer: u8,
     unwrapped: VecDeque<u8>,

@@ -2,7 +2,6 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{IpAddr, TcpStream, ToSocketAddrs};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use prost::Message;
@@ -80,27 +79,21 @@ pub fn read_answer<T: Message + Default>(source: &mut impl Read) -> io::Result<A
 /// A connection whose limit is on the whole call, however slowly the bytes come.
 pub struct Connection {
     stream: TcpStream,
-    pub deadline: Deadline,
-}
-
-/// Shared, so that it can be renewed for a further call while a session owns the connection.
-#[derive(Clone)]
-pub struct Deadline(Arc<Mutex<Instant>>);
-
-impl Deadline {
-    pub fn renew(&self, limit: Duration) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now() + limit;
-    }
+    deadline: Instant,
 }
 
 impl Connection {
     pub fn open(address: &str, limit: Duration) -> io::Result<Self> {
-        let deadline = Deadline(Arc::new(Mutex::new(Instant::now() + limit)));
+        let deadline = Instant::now() + limit;
         let mut stream = Err(ErrorKind::AddrNotAvailable.into());
         for socket in address.to_socket_addrs()? {
             stream = stream.or_else(|_: io::Error| TcpStream::connect_timeout(&socket, limit.min(CONNECT_LIMIT)));
         }
         Ok(Self { stream: stream?, deadline })
+    }
+
+    pub fn renew(&mut self, limit: Duration) {
+        self.deadline = Instant::now() + limit;
     }
 
     pub fn peer(&self) -> io::Result<IpAddr> {
@@ -112,8 +105,7 @@ impl Connection {
     }
 
     pub fn time_left(&self) -> io::Result<Duration> {
-        let deadline = *self.deadline.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let left = deadline.saturating_duration_since(Instant::now());
+        let left = self.deadline.saturating_duration_since(Instant::now());
         if left.is_zero() { Err(ErrorKind::TimedOut.into()) } else { Ok(left) }
     }
 

@@ -6,6 +6,7 @@ use crate::finding::{Finding, Rule, Severity};
 use crate::hash::HashSet;
 use crate::words::quoted;
 use crate::yarn::access::is_odd_space;
+use crate::yarn::acl::halves;
 use crate::yarn::{Config, java};
 
 /// Thousands of lists may share one faulty variable. Only so many findings spell out whom their list admits.
@@ -99,14 +100,14 @@ fn misread(config: &Config, list: &List) -> Option<Finding> {
 
 /// Names and commas on either side of at most one space. Nearly every list is, and needs no closer look.
 fn is_plain(value: &str) -> bool {
-    let (users, groups) = value.split_once(' ').unwrap_or((value, ""));
+    let (users, groups) = halves(value);
     let has_only_names = users.bytes().chain(groups.bytes()).all(|byte| byte.is_ascii_graphic() && byte != b'*');
     has_only_names && !users.ends_with(',') && !groups.starts_with(',')
 }
 
 /// The first thing that is wrong with a value, and what its author probably meant.
 fn cause(value: &str, acl: &Acl) -> Option<(Rule, &'static str, String)> {
-    let (users, groups) = value.split_once(' ').unwrap_or((value, ""));
+    let (users, groups) = halves(value);
     let is_open_ended = users.ends_with([',', '\n']) || groups.trim_start_matches(' ').starts_with(',');
     let indent = &value[..value.len() - value.trim_start_matches(|c| c <= ' ').len()];
     let unindented = if indent.contains('\n') { java::trim(value) } else { value };

@@ -33,6 +33,7 @@ setup: lint-tools
 	@scripts/system-packages test services
 	scripts/hadoop 3.4.2 fetch
 	scripts/kubernetes >/dev/null
+	scripts/gitea >/dev/null
 
 fmt: build-tools
 	$(WITH_RUST) scripts/leptosfmt --quiet app/src

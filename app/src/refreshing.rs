@@ -2,13 +2,23 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_protocol::{AclPreview, Refresh, Run};
+use queuewright_core::model::Confirmation;
+use queuewright_core::plan::{Plan, Situation};
+use queuewright_protocol::{AclPreview, Refresh, Run, StorageKind};
 
 use crate::api::CallError;
 use crate::review::{acl_lists, confirmation_box, preview_of, steps};
 use crate::state::{Draft, Session};
 use crate::widgets::{button, dialog, notice};
 use crate::{api, browser};
+
+/// What else the owner would deploy with a refresh of the queues.
+fn owners_question(session: Session) -> Option<Confirmation> {
+    let owner = session.status.read_untracked().owner.clone();
+    Plan::of_refreshes(Situation { owner, refreshes: vec![Refresh::Queues], ..Situation::default() })
+        .confirmations()
+        .pop()
+}
 
 pub fn section() -> AnyView {
     let (draft, session): (Draft, Session) = (expect_context(), expect_context());
@@ -32,8 +42,26 @@ pub fn section() -> AnyView {
             is_busy.try_set(false);
         });
     };
+    let of_owner = RwSignal::new(None::<Confirmation>);
+    let owners_dialog = move |question: Confirmation| {
+        let body = view! { <p class="wrap">{question.sentence.clone()}</p> }.into_any();
+        let submit = Callback::new(move |()| {
+            start(Refresh::Queues, vec![question.pinned_id()]);
+            Ok(())
+        });
+        dialog(
+            Refresh::Queues.title().into(),
+            body,
+            "Deploy and refresh",
+            submit,
+            Callback::new(move |()| of_owner.set(None)),
+        )
+    };
     let offer = move |refresh: Refresh| match refresh {
-        Refresh::Queues => button("", refresh.title(), move || start(refresh, Vec::new())),
+        Refresh::Queues => button("", refresh.title(), move || match owners_question(session) {
+            Some(question) => of_owner.set(Some(question)),
+            None => start(refresh, Vec::new()),
+        }),
         _ => button("", format!("{}…", refresh.title()), move || asked.set(Some(refresh))),
     };
     let preview = Memo::new(move |_| preview_of(session, asked.get()?));
@@ -78,16 +106,25 @@ pub fn section() -> AnyView {
         }
     };
     let status = session.status.get_untracked();
-    let source = if status.store.is_some() { "in its store" } else { "on disk" };
+    let reads = |place: &str| {
+        let user = &status.rm_user;
+        format!(
+            "The ResourceManager reads what is {place} now. Your draft is not sent. Queuewright signs in to the ResourceManager as {user}."
+        )
+    };
+    let remark = match status.storage {
+        StorageKind::Ambari => "Ambari deploys its current version, and refreshes. Your draft is not sent.".into(),
+        StorageKind::Command => "The deliver command gets the file as it is now. Your draft is not sent.".into(),
+        StorageKind::Store => reads("in its store"),
+        _ => reads("on disk"),
+    };
     view! {
         <section class="section stack">
             <h2>"Refresh without a change"</h2>
-            <p class="muted">
-                "The ResourceManager reads what is "{source}
-                " now. Your draft is not sent. Queuewright signs in to the ResourceManager as "{status.rm_user}"."
-            </p>
+            <p class="muted">{remark}</p>
             <div class="row wrap">{status.refreshes.into_iter().map(offer).collect_view()}</div>
             {move || asked.get().map(question)}
+            {move || of_owner.get().map(owners_dialog)}
             {move || run.get().map(result)}
         </section>
     }

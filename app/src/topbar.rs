@@ -2,8 +2,8 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use queuewright_core::text::count;
-use queuewright_protocol::{Link, SignIn, Status};
+use queuewright_core::text::{capitalized, count};
+use queuewright_protocol::{Link, SignIn, Status, StorageKind};
 
 use crate::state::{Draft, Page, Place, Session};
 use crate::widgets::{for_editors, icon, icon_button};
@@ -14,8 +14,12 @@ pub fn topbar() -> AnyView {
     Effect::new(move || {
         _ = window_event_listener(leptos::ev::keydown, move |event| untrack(|| shortcut(&event, draft, place)))
     });
-    let waiting = Memo::new(move |_| session.status.read().team.open_proposals);
-    let works_alone = session.status.read_untracked().team.sign_in == SignIn::None;
+    let waiting = Memo::new(move |_| {
+        let status = session.status.read();
+        status.team.open_proposals as usize + status.pull_requests.iter().filter(|it| it.state.is_on_its_way()).count()
+    });
+    let works_alone =
+        session.status.with_untracked(|it| it.team.sign_in == SignIn::None && it.storage != StorageKind::Git);
     let tab = move |page: Page| {
         let is_proposals = page == Page::Proposals;
         let is_idle = move || is_proposals && works_alone && waiting.get() == 0 && place.page() != page;
@@ -72,6 +76,9 @@ pub fn link_in_words(status: &Status) -> (&'static str, String, String) {
     let (noun, title) = (status.scheduler.noun(), status.scheduler.title());
     let named = |version: &str| format!("{title} {version}").trim_end().to_owned();
     match &status.link {
+        Link::FileOnly if status.storage.has_owner() => {
+            ("edit", format!("No {noun}"), format!("No {noun} is configured, so nothing can be read back."))
+        }
         Link::FileOnly => {
             ("edit", "File only".into(), format!("No {noun} is configured, so an apply only writes the file."))
         }
@@ -91,7 +98,7 @@ pub fn link_in_words(status: &Status) -> (&'static str, String, String) {
         }
         Link::Active { version, differences, .. } => (
             "warn warn",
-            format!("{} differs from {}", if status.origin.is_some() { "ConfigMap" } else { "File" }, named(version)),
+            format!("{} differs from {}", capitalized(status.storage.noun()), named(version)),
             differences.join("\n"),
         ),
     }

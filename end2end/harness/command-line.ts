@@ -18,21 +18,24 @@ export interface Examined {
   checks: Record<string, { state: string; detail: string; mend: string | null }>;
 }
 
-async function answer<T>(cluster: Cluster, args: string[], env: Environment): Promise<T & { status: number | null }> {
+async function answer<T>(cluster: Target, args: string[], env: Environment): Promise<T & { status: number | null }> {
   const all = [...args, "--data-dir", cluster.dataDir, "--format", "json"];
   const { status, stdout, output } = await run(binary, all, { env: { HADOOP_USER_NAME: ADMIN, ...env } });
   if (!stdout) throw new Error(`queuewright ${args[0]} gave status ${status} and no result:\n${output}`);
   return { ...(JSON.parse(stdout) as T), status };
 }
 
-export function applyByCommand(cluster: Cluster, text: string, flags: string[] = [], env = {}): Promise<Applied> {
+/** A cluster, or what stands in the place of its file. */
+type Target = Pick<Cluster, "file" | "scratch" | "dataDir">;
+
+export function applyByCommand(cluster: Target, text: string, flags: string[] = [], env = {}): Promise<Applied> {
   const draft = join(cluster.scratch, "draft.xml");
   writeFileSync(draft, text);
   return answer<Applied>(cluster, ["apply", draft, "--to", cluster.file, "--yes", ...flags], env);
 }
 
 /** The checks come by name. */
-export async function doctor(cluster: Cluster, flags: string[] = [], env = {}): Promise<Examined> {
+export async function doctor(cluster: Target, flags: string[] = [], env = {}): Promise<Examined> {
   type Listed = { checks: (Examined["checks"][string] & { name: string })[] };
   const { status, checks } = await answer<Listed>(cluster, ["doctor", cluster.file, ...flags], env);
   return { status, checks: Object.fromEntries(checks.map((check) => [check.name, check])) };

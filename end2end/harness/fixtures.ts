@@ -15,7 +15,9 @@ export type { Cluster, Server };
 interface Fixtures {
   /** Makes a configuration directory, with a ResourceManager if asked, and no Queuewright. */
   startCluster: (options: ClusterOptions) => Promise<Cluster>;
-  /** The same, and `queuewright serve` on it. */
+  /** `queuewright serve` on such a cluster. */
+  serve: (cluster: Cluster, options: ServerOptions) => Promise<Server>;
+  /** Both. */
   start: (options: ClusterOptions & ServerOptions) => Promise<Server>;
   /** Any other console error or uncaught exception in a page fails the test. */
   allowConsoleError: (pattern: RegExp) => void;
@@ -50,10 +52,11 @@ export const test = base.extend<Fixtures, WorkerOptions & { jvm: SharedJvm | und
     await keepLogsOfFailure(testInfo, "resource-manager", clusters);
   },
 
-  start: async ({ startCluster }, use, testInfo) => {
+  // Naming `startCluster` makes the clusters outlive their servers.
+  serve: async ({ startCluster: _startCluster }, use, testInfo) => {
     const servers: Server[] = [];
-    await use(async (options) => {
-      const server = new Server(await startCluster(options), await freePorts(1), options);
+    await use(async (cluster, options) => {
+      const server = new Server(cluster, await freePorts(1), options);
       servers.push(server);
       await server.restart();
       return server;
@@ -61,6 +64,8 @@ export const test = base.extend<Fixtures, WorkerOptions & { jvm: SharedJvm | und
     for (const server of servers) await server.stop("SIGKILL");
     await keepLogsOfFailure(testInfo, "queuewright", servers);
   },
+
+  start: ({ startCluster, serve }, use) => use(async (options) => serve(await startCluster(options), options)),
 
   allowedConsoleErrors: ({}, use) => use([]),
   allowConsoleError: ({ allowedConsoleErrors }, use) => use((pattern) => allowedConsoleErrors.push(pattern)),

@@ -7,6 +7,8 @@ import { waitFor } from "./wait";
 const AUTH_SETTING = /^(--(auth|no-auth|config)\b|QUEUEWRIGHT_(AUTH|NO_AUTH|CONFIG)$)/;
 
 export interface ServerOptions {
+  /** What stands in the place of FILE, such as `ambari:prod`. */
+  target?: string;
   /** Added to `queuewright serve FILE`. */
   args?: string[];
   env?: Environment;
@@ -55,12 +57,12 @@ export class Server {
   /** Stops the server if it runs, and starts it with the same port and data directory. */
   readonly restart = async (): Promise<void> => {
     await this.stop();
-    const { args: given = [], env, secretLink } = this.options;
+    const { target = this.file, args: given = [], env, secretLink } = this.options;
     const choosesAuth = [...given, ...Object.keys(env ?? {})].some((name) => AUTH_SETTING.test(name));
     const args = secretLink || choosesAuth ? given : [...given, "--no-auth"];
     const program = new Program(
       this.options.binary ?? binary,
-      ["serve", this.file, "--listen", `127.0.0.1:${this.port}`, "--data-dir", this.cluster.dataDir, ...args],
+      ["serve", target, "--listen", `127.0.0.1:${this.port}`, "--data-dir", this.cluster.dataDir, ...args],
       { HADOOP_USER_NAME: ADMIN, ...env },
       this.cluster.scratch,
     );

@@ -9,7 +9,8 @@ export const problems = (page: Page): Locator => page.locator(".problems");
 export const field = (page: Page | Locator, label: string): Locator => page.getByLabel(label, { exact: true });
 export const button = (within: Page | Locator, name: string): Locator =>
   within.getByRole("button", { name, exact: true });
-export const applyButton = (page: Page): Locator => page.getByRole("button", { name: /^(Apply|Write) / });
+export const applyButton = (page: Page): Locator =>
+  page.getByRole("button", { name: /^(Apply |Write |Open pull request)/ });
 
 export async function select(page: Page, queue: string, tab?: string): Promise<void> {
   await row(page, queue).getByRole("rowheader").locator(".cut").click();

@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { readFileSync } from "node:fs";
 import { expect, expectNoAxeViolations, open, test } from "../harness/fixtures";
 import { addUser, manageUser, signIn, switchTo } from "../harness/team";
 import { apply, applyButton, button, field, goTo, paste, propose, review, select } from "./editor";
@@ -60,7 +61,7 @@ test("proposals are applied, declined, revised and withdrawn, and no draft is lo
   await button(page, "Open as my draft").click();
   await button(page, "Carry my changes over").click();
   await propose(page, "Cap root.default, again");
-  await goTo(page, "Proposals");
+  await goTo(page, "Changes");
   await expect(page.locator("main .badge")).toHaveText(["Open", "Withdrawn", "Declined", "Applied"]);
   await expectNoAxeViolations(page);
 });
@@ -183,4 +184,20 @@ test("markup, quotes and line ends stay text in pages and in the log", async ({ 
   const events = lines.map((line) => JSON.parse(line) as { user: string; detail: string });
   expect(new Set(events.map((event) => event.user))).toEqual(new Set([user, "ann"]));
   expect(events.map((event) => event.detail)).toContain(`Proposal 1: ${note}`);
+});
+
+test("where another tool owns the file, a proposal ends in an export", async ({ page, start }) => {
+  const server = await start({ xml: SMALL, args: ["--auth", "local", "--managed-by", "Puppet"] });
+  await addUser(server.cluster, "ann", "admin");
+  await addUser(server.cluster, "ed", "editor");
+  await page.goto(server.url);
+  await signIn(page, "ed");
+  await reviewLimit(page, "root.default", 50);
+  await switchTo(page, "ann", await propose(page, "Cap default"));
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export for Puppet").dblclick()]);
+  expect(readFileSync(await download.path(), "utf8")).toMatch(/root.default.maximum-capacity<\/name>\s*<value>50</);
+  await expect(page.getByText("Approved by ann")).toBeVisible();
+  await expect(button(page, "Download the exported file")).toBeVisible();
+  await expect(page.locator(".banner")).toHaveCount(0);
+  expect(server.read()).toBe(SMALL);
 });

@@ -4,7 +4,7 @@ use std::sync::{Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
-use queuewright_protocol::{Ending, Run, Step, StepKind, StepState};
+use queuewright_protocol::{Ending, Run, Step, StepKind, StepState, StorageKind};
 
 const MAX_LINES: usize = 200;
 const MAX_LINE_CHARS: usize = 2000;
@@ -18,6 +18,8 @@ struct State {
     run: Run,
     step_began: Instant,
     is_over: bool,
+    /// It names the steps.
+    storage: StorageKind,
 }
 
 impl Journal {
@@ -37,7 +39,10 @@ impl Journal {
     }
 
     pub fn resuming(run: Run) -> Self {
-        Self { state: Mutex::new(State { run, step_began: Instant::now(), is_over: false }), has_ended: Condvar::new() }
+        Self {
+            state: Mutex::new(State { run, step_began: Instant::now(), is_over: false, storage: StorageKind::File }),
+            has_ended: Condvar::new(),
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -58,9 +63,17 @@ impl Journal {
         self.is_over()
     }
 
+    pub fn name_steps_for(&self, storage: StorageKind) {
+        let mut state = self.state();
+        state.storage = storage;
+        let waiting = state.run.steps.iter_mut().filter(|step| step.state == StepState::Waiting);
+        waiting.for_each(|step| step.name = storage.title_of(step.kind).into());
+    }
+
     /// Starts a step, ahead of those that still wait.
     pub fn begin(&self, kind: StepKind) {
-        self.begin_as(kind, kind.title().into());
+        let name = self.state().storage.title_of(kind);
+        self.begin_as(kind, name.into());
     }
 
     pub fn begin_as(&self, kind: StepKind, name: String) {

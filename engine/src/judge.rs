@@ -151,6 +151,11 @@ impl Review {
         }
     }
 
+    /// It leaves this machine, so it tells no more than a browser is told.
+    pub fn to_markdown(&self) -> String {
+        self.shown().as_ref().unwrap_or(&self.plan).to_markdown()
+    }
+
     pub fn confirmations(&self) -> Vec<Confirmation> {
         let mut needed = self.plan.confirmations();
         let shown = if needed.is_empty() { None } else { self.shown().map(|shown| shown.confirmations()) };

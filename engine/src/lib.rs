@@ -14,6 +14,7 @@ mod judge;
 mod kerberos;
 pub mod mirror;
 mod open;
+mod program;
 pub mod secrets;
 pub mod setup;
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::path::{Path, absolute};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use queuewright_core::model::Scheduler;
 use queuewright_core::yarn::Site;
 use queuewright_protocol::Refresh;
@@ -18,9 +18,10 @@ use crate::http_client::client_trusting;
 use crate::judge::{Judge, ensure_partition};
 use crate::kerberos::{Kerberos, Security, with_own_host};
 use crate::mirror::{Mirror, Pair};
+use crate::program::words_of;
 use crate::setup::{Settings, Setup};
 use crate::spec::{AdminSpec, ClusterSpec, Login, YarnSpec};
-use crate::storage::{ConfigMapStorage, FileStorage, Storage, site_files};
+use crate::storage::{ConfigMapStorage, FileStorage, Owned, Storage, open_owned, site_files};
 use crate::yarn::{self, AclFiles, Admin, AdminPorts, KnownStore, ResourceManager, Web, YarnStorage};
 use crate::yunikorn::{self, YuniKorn};
 
@@ -37,14 +38,21 @@ struct Parts {
 }
 
 pub fn setup(spec: ClusterSpec) -> Result<Setup> {
-    let path = if namespace_in(&spec.file).is_some() { spec.file.clone() } else { absolute(&spec.file)? };
+    let owned = open_owned(&spec)?;
+    let path = match &owned {
+        Some(owned) => owned.path.clone(),
+        None if namespace_in(&spec.file).is_some() => spec.file.clone(),
+        None => absolute(&spec.file)?,
+    };
     let surroundings = Arc::new(Surroundings::of(&path, &spec.site));
+    let repository = owned.as_ref().and_then(|owned| owned.repository.clone());
     let all = [Refresh::Queues, Refresh::AdminAcls, Refresh::ServiceAcls];
     let is_wanted = |refresh: &Refresh| spec.refreshes.as_ref().is_none_or(|wanted| wanted.contains(refresh));
-    let wanted = all.into_iter().filter(is_wanted).collect();
+    let wanted =
+        owned.as_ref().map_or_else(|| all.into_iter().filter(is_wanted).collect(), |owned| owned.refreshes.clone());
     let Parts { storage, control, standbys, db, name, refreshes } = match surroundings.scheduler {
-        Scheduler::Yarn => yarn_parts(&spec, &path, &surroundings, wanted)?,
-        Scheduler::YuniKorn => yunikorn_parts(&spec, &path, &surroundings, wanted)?,
+        Scheduler::Yarn => yarn_parts(&spec, &path, &surroundings, wanted, owned)?,
+        Scheduler::YuniKorn => yunikorn_parts(&spec, &path, &surroundings, wanted, owned)?,
     };
     // Unless they were named, the ACL refreshes are offered, and run only when someone asks for them.
     let is_default = |refresh: &Refresh| spec.refreshes.is_some() || *refresh == Refresh::Queues;
@@ -52,7 +60,8 @@ pub fn setup(spec: ClusterSpec) -> Result<Setup> {
         default_refreshes: refreshes.iter().copied().filter(is_default).collect(),
         refreshes,
         name: spec.name.or(name).unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string()),
-        managed_by: spec.managed_by,
+        // With a way to deliver through the owner, nothing needs an export.
+        managed_by: spec.managed_by.filter(|_| !storage.kind().has_owner()),
         timeouts: spec.timeouts,
         policy: spec.policy,
     };
@@ -62,7 +71,7 @@ pub fn setup(spec: ClusterSpec) -> Result<Setup> {
     if judge.scheduler() == Scheduler::YuniKorn {
         judge.config(&storage.read()?).map_or(Ok(()), |config| ensure_partition(&config))?;
     }
-    let setup = Setup { storage, other_files, standbys, control, judge, db, clock, settings };
+    let setup = Setup { storage, repository, other_files, standbys, control, judge, db, clock, settings };
     if let Some(unseen) = setup.pair().and_then(Pair::unseen_copies) {
         warn!("{} {}", unseen.headline, unseen.detail);
     }
@@ -74,21 +83,31 @@ fn yarn_parts(
     path: &Path,
     surroundings: &Arc<Surroundings>,
     mut refreshes: Vec<Refresh>,
+    owned: Option<Owned>,
 ) -> Result<Parts> {
-    Content::read(&spec.file)?;
+    let mut yarn = spec.yarn.clone();
+    match &owned {
+        Some(owned) if yarn.urls.is_empty() => yarn.urls.clone_from(&owned.rm_urls),
+        Some(_) => {}
+        None => drop(Content::read(&spec.file)?),
+    }
     let (site, limit) = (surroundings.site()?, spec.timeouts.question);
     surroundings.expectations()?;
     let kerberos = kerberos(&spec.yarn.admin.kerberos, &site)?;
-    let (urls, admin) = addresses(&spec.yarn, &site, !refreshes.is_empty(), &kerberos)?;
+    let (urls, admin) = addresses(&yarn, &site, !refreshes.is_empty(), &kerberos)?;
     let glance = limit.min(spec.timeouts.opening);
     let user = user_with(&spec.yarn.admin, &kerberos, glance);
     let web = Web::new(client_trusting(spec.yarn.ca_file.as_deref())?, user.clone(), kerberos.clone());
     let pair = Arc::new(Pair {
-        members: site.resource_managers().max(spec.yarn.urls.len()).max(spec.yarn.admin.addresses.len()),
+        members: site.resource_managers().max(yarn.urls.len()).max(spec.yarn.admin.addresses.len()),
         mirrors: spec.mirrors.iter().map(|place| Mirror { place: place.clone(), limit }).collect(),
         failover_limit: limit,
     });
-    let db = Database::open_for_file(&spec.data_dir, path)?;
+    let (owner, db, name) = match owned {
+        Some(Owned { storage, db, name, .. }) => (Some(storage), db, name),
+        None => (None, Database::open_for_file(&spec.data_dir, path)?, None),
+    };
+    let name = name.or(site.get("yarn.resourcemanager.cluster-id").map(String::from));
     let rm = Arc::new(ResourceManager {
         path: path.into(),
         store: KnownStore::new(&site, path, &db.dir),
@@ -101,7 +120,14 @@ fn yarn_parts(
         timeouts: spec.timeouts,
         pair: pair.clone(),
         active: Default::default(),
+        owner: owner.as_ref().map(|storage| storage.kind()),
     });
+    if let Some(storage) = owner {
+        let urls =
+            rm.rest.as_ref().map_or("not known, so nothing can be read back".into(), |rest| rest.urls.join(", "));
+        info!("ResourceManager: {urls}. {}", storage.detail().unwrap_or_default());
+        return Ok(Parts { storage, control: rm, standbys: None, db, name, refreshes });
+    }
     if !refreshes.is_empty() || rm.store_kind().is_some() {
         rm.ask_for_store(glance);
     }
@@ -118,7 +144,6 @@ fn yarn_parts(
         refreshes.retain(|refresh| has_store && *refresh == Refresh::Queues);
     }
     info!("{}", destination(&rm, refreshes.is_empty()));
-    let name = site.get("yarn.resourcemanager.cluster-id").map(String::from);
     Ok(Parts { storage: Arc::new(YarnStorage::of(rm.clone())), control: rm, standbys: Some(pair), db, name, refreshes })
 }
 
@@ -162,8 +187,7 @@ fn addresses(
         urls => urls.unwrap_or_default(),
     };
     let Some(command) = &spec.rmadmin else { return Ok((urls, admin_ports(&spec.admin, site, kerberos))) };
-    let words = shell_words::split(command).context("--rmadmin cannot be split into words")?;
-    ensure!(!words.is_empty(), "--rmadmin names no program.");
+    let words = words_of(command, "--rmadmin")?;
     Ok((urls, Some(Admin::Program(words, spec.admin.user.clone(), kerberos.clone()))))
 }
 
@@ -199,12 +223,19 @@ pub fn groups_of(user: &str, spec: &AdminSpec, site: &Site, limit: Duration) -> 
     Ok(admin.map(|admin| admin.groups_of(user, spec.user.as_ref().unwrap_or(&spec.default_user), limit)))
 }
 
-fn yunikorn_parts(spec: &ClusterSpec, path: &Path, surroundings: &Surroundings, wanted: Vec<Refresh>) -> Result<Parts> {
+fn yunikorn_parts(
+    spec: &ClusterSpec,
+    path: &Path,
+    surroundings: &Surroundings,
+    wanted: Vec<Refresh>,
+    owned: Option<Owned>,
+) -> Result<Parts> {
     ensure!(spec.mirrors.is_empty(), "YuniKorn has one copy of its queues, so --mirror does not apply.");
     surroundings.expectations()?;
     let (url, namespace, confirms) = (&spec.yunikorn.url, namespace_in(path), wanted.contains(&Refresh::Queues));
-    let (storage, db): (Arc<dyn Storage>, _) = match namespace {
-        Some(namespace) => {
+    let (storage, db): (Arc<dyn Storage>, _) = match (owned, namespace) {
+        (Some(Owned { storage, db, .. }), _) => (storage, db),
+        (None, Some(namespace)) => {
             ensure!(
                 url.is_some() || !confirms,
                 "The scheduler's address is not known. Give --yunikorn-url URL, or --refresh none to write the \
@@ -213,12 +244,16 @@ fn yunikorn_parts(spec: &ClusterSpec, path: &Path, surroundings: &Surroundings, 
             let (map, db) = ConfigMapStorage::open(namespace, &spec.yunikorn, &spec.data_dir, spec.timeouts.question)?;
             (Arc::new(map), db)
         }
-        None => {
+        (None, None) => {
             Content::read(&spec.file)?;
             (Arc::new(FileStorage::at(path.into())), Database::open_for_file(&spec.data_dir, path)?)
         }
     };
+    let has_owner = storage.kind().has_owner();
     match (url, namespace) {
+        _ if has_owner => {
+            info!("Scheduler: {}. {}", url.as_deref().unwrap_or("none"), storage.detail().unwrap_or_default())
+        }
         (Some(url), _) if confirms => info!("Scheduler: {url}."),
         (None, None) => info!("No scheduler is configured: an apply only writes the file."),
         _ => info!("Confirming is switched off: an apply only writes."),
@@ -229,6 +264,6 @@ fn yunikorn_parts(spec: &ClusterSpec, path: &Path, surroundings: &Surroundings, 
         watches_storage: namespace.is_some(),
         timeouts: spec.timeouts,
     });
-    let refreshes = Vec::from_iter((confirms && url.is_some()).then_some(Refresh::Queues));
+    let refreshes = Vec::from_iter((confirms && (url.is_some() || has_owner)).then_some(Refresh::Queues));
     Ok(Parts { storage, control, standbys: None, db, name: namespace.map(String::from), refreshes })
 }

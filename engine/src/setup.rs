@@ -14,11 +14,13 @@ use crate::files::Content;
 use crate::judge::Judge;
 use crate::mirror::{Mirror, Pair};
 use crate::spec::{Policy, Timeouts};
-use crate::storage::Storage;
+use crate::storage::{GitStorage, Storage};
 
 pub struct Setup {
     /// Where the queues are kept.
     pub storage: Arc<dyn Storage>,
+    /// The same storage, if it is changed by pull request.
+    pub(crate) repository: Option<Arc<GitStorage>>,
     /// The other files that a draft may change, by name.
     pub other_files: BTreeMap<String, Arc<dyn Storage>>,
     /// The schedulers that stand by, and their copies of the file. Ask [`Self::pair`].
@@ -79,7 +81,8 @@ impl Setup {
             return Some("There is no yarn-site.xml. Give the ResourceManager's directory with --site.".into());
         };
         let of_owner = |tool: &String| format!("{tool} owns these files. Change the cluster ACLs there.");
-        let why = self.settings.managed_by.as_ref().map(of_owner);
+        let why =
+            self.settings.managed_by.as_ref().map(of_owner).or_else(|| why_not_delivered(self.storage.kind(), file));
         why.or_else(|| acls.policy_fault.clone().filter(|_| file == SiteFile::Policy))
             .or_else(|| self.other_file(file.name()).ok()?.why_read_only())
     }
@@ -109,7 +112,15 @@ impl Setup {
 
     /// Whether the scheduler ignores a write until it is asked to load it.
     pub fn waits_for_refresh(&self) -> bool {
-        self.storage.kind() == StorageKind::File && !self.control.loads_by_itself()
+        self.storage.kind() != StorageKind::Store && !self.control.loads_by_itself()
+    }
+
+    /// An owner's record of what the scheduler loaded outranks ours.
+    pub fn adopt_deployed(&self) -> Result<()> {
+        match self.storage.deployed() {
+            Some(deployed) if self.db.loaded()?.as_ref() != Some(&deployed.version) => self.db.keep_loaded(&deployed),
+            _ => Ok(()),
+        }
     }
 
     /// Why nothing can be applied from here, and what to change.
@@ -122,4 +133,23 @@ impl Setup {
         let Some(tool) = &self.settings.managed_by else { return Ok(()) };
         bail!("{tool} owns this file, and would overwrite the change. Export the draft, and make the change there")
     }
+}
+
+/// Why the owner of the queues cannot put the cluster ACLs in `file` into force.
+fn why_not_delivered(storage: StorageKind, file: SiteFile) -> Option<String> {
+    let name = file.name();
+    Some(match storage {
+        StorageKind::Ambari => {
+            let restart =
+                if file == SiteFile::Policy { "HDFS and the ResourceManagers" } else { "the ResourceManagers" };
+            format!(
+                "Ambari has no command that loads the ACLs in {name}. Change them in Ambari, then restart {restart}."
+            )
+        }
+        StorageKind::Git => format!("A pull request changes only the queues' file. Change {name} where it is kept."),
+        StorageKind::Command => {
+            format!("The deliver command gets only the queues' file. Change {name} where it is kept.")
+        }
+        _ => return None,
+    })
 }

@@ -13,7 +13,7 @@ use crate::mirror::Place;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ClusterSpec {
-    /// The file that the scheduler reads, or YuniKorn's `configmap:NAMESPACE`.
+    /// The file that the scheduler reads, `ambari:CLUSTER`, or YuniKorn's `configmap:NAMESPACE`.
     pub file: PathBuf,
     /// What the pages call the cluster. With none, its cluster id or the file's name.
     pub name: Option<String>,
@@ -23,11 +23,37 @@ pub struct ClusterSpec {
     pub refreshes: Option<Vec<Refresh>>,
     /// The tool that owns the file, which we then never write.
     pub managed_by: Option<String>,
+    pub ambari: AmbariSpec,
+    pub git: Option<GitSpec>,
+    /// A command that gets the draft's path, in place of the write and the refresh.
+    pub deliver: Option<String>,
     pub mirrors: Vec<Place>,
     pub yarn: YarnSpec,
     pub yunikorn: YuniKornSpec,
     pub timeouts: Timeouts,
     pub policy: Policy,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct AmbariSpec {
+    pub url: Option<String>,
+    pub user: Option<String>,
+    pub password_file: Option<PathBuf>,
+    pub ca_file: Option<PathBuf>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct GitSpec {
+    /// The repository's web address.
+    pub url: String,
+    /// From the repository's root.
+    pub path: String,
+    pub token_file: PathBuf,
+    /// With none, the repository's default branch.
+    pub branch: Option<String>,
+    pub ca_file: Option<PathBuf>,
 }
 
 /// What a file is read with.

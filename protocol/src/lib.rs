@@ -8,6 +8,7 @@ mod doctor;
 mod error;
 mod history;
 mod profiles;
+mod pull_request;
 mod retirement;
 mod run;
 mod status;
@@ -22,7 +23,8 @@ pub use history::{
     FileRevision, HistoryFilter, HistoryPage, HistoryQuery, Revision, RevisionDetail, RevisionOutcome, Search,
 };
 pub use profiles::{NewProfile, ProfileList, ProfileSummary, Saving};
-pub use queuewright_core::plan::{AclPreview, Copies, CopyReport, CopyState, Notice, Refresh};
+pub use pull_request::{PullRequest, PullRequestState};
+pub use queuewright_core::plan::{AclPreview, Copies, CopyReport, CopyState, Notice, OwnerState, Refresh};
 pub use retirement::{Progress, Retirement, RetirementOrder};
 pub use run::{ApplyRequest, Ending, Outcome, Run, Step, StepKind, StepState};
 pub use status::{Boot, Link, Snapshot, Status, Trouble};

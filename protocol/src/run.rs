@@ -38,6 +38,8 @@ pub struct Ending {
     pub outcome: Outcome,
     pub headline: String,
     pub detail: String,
+    /// The page of its pull request.
+    pub link: Option<String>,
     /// What the read-back showed of each change.
     pub observations: Vec<Observation>,
     /// The scheduler accepted the change, and nothing that it shows proves that the change is in force.
@@ -54,6 +56,7 @@ impl Ending {
             outcome,
             headline: headline.into(),
             detail: detail.into(),
+            link: None,
             observations: Vec::new(),
             is_unconfirmed: false,
             needs_attention: false,
@@ -61,9 +64,9 @@ impl Ending {
         }
     }
 
-    /// The headline and the detail.
+    /// The headline, the detail and the link.
     pub fn in_words(&self) -> String {
-        format!("{} {}", self.headline, self.detail).trim().into()
+        format!("{} {} {}", self.headline, self.detail, self.link.as_deref().unwrap_or_default()).trim().into()
     }
 }
 
@@ -74,6 +77,8 @@ pub enum Outcome {
     Applied,
     /// Written, with no refresh of the queues.
     Written,
+    /// A pull request holds the change. Nothing is in force yet.
+    PullRequest,
     /// The file already had these bytes.
     Unchanged,
     /// Refreshes run alone succeeded.
@@ -84,7 +89,7 @@ pub enum Outcome {
     Blocked,
     /// The scheduler did not answer. Nothing was written, or the old file is back.
     Unreachable,
-    /// The scheduler refused. The old file is back.
+    /// The scheduler refused, or the owner failed to deliver. The old file is back.
     Refused,
     /// The scheduler took the refresh but shows something else: it reads another copy.
     Contradicted,
@@ -100,6 +105,7 @@ impl Outcome {
         match self {
             Self::Applied => "applied",
             Self::Written => "written",
+            Self::PullRequest => "pull-request",
             Self::Unchanged => "unchanged",
             Self::Refreshed => "refreshed",
             Self::Conflict => "conflict",
@@ -113,7 +119,7 @@ impl Outcome {
     }
 
     pub fn is_success(self) -> bool {
-        matches!(self, Self::Applied | Self::Written | Self::Unchanged | Self::Refreshed)
+        matches!(self, Self::Applied | Self::Written | Self::PullRequest | Self::Unchanged | Self::Refreshed)
     }
 }
 
@@ -147,6 +153,7 @@ pub enum StepKind {
     Write,
     WriteOtherFiles,
     WriteMirrors,
+    OpenPullRequest,
     Refresh,
     ReadBack,
     RefreshServiceAcls,
@@ -170,6 +177,7 @@ impl StepKind {
             Self::Write => "Write",
             Self::WriteOtherFiles => "Write the site files",
             Self::WriteMirrors => "Write the mirrors",
+            Self::OpenPullRequest => "Open a pull request",
             Self::Refresh => "Refresh",
             Self::ReadBack => "Read back",
             Self::RefreshServiceAcls => Refresh::ServiceAcls.title(),
@@ -184,19 +192,6 @@ impl StepKind {
             Self::CatchUpMirror => "Write the mirror",
             Self::Stage => "Stage",
         }
-    }
-
-    /// The steps of an apply that goes well, without those of the mirrors.
-    pub fn expected(writes: bool, refreshes: &[Refresh]) -> Vec<Self> {
-        let mut steps = vec![Self::Start];
-        if writes {
-            steps.extend([Self::BackUp, Self::Write]);
-        }
-        if refreshes.contains(&Refresh::Queues) {
-            steps.extend([Self::Refresh, Self::ReadBack]);
-        }
-        steps.extend(Refresh::ACLS.into_iter().filter(|refresh| refreshes.contains(refresh)).map(Self::from));
-        steps
     }
 }
 

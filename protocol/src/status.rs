@@ -8,7 +8,7 @@ use queuewright_core::model::{ClusterAcls, Context, LiveTree, Row, Scheduler, Si
 use queuewright_core::plan::Situation;
 use serde::{Deserialize, Serialize};
 
-use super::{AclPreview, Copies, Notice, Refresh, Retirement, Run, StorageKind, Team};
+use super::{AclPreview, Copies, Notice, OwnerState, PullRequest, Refresh, Retirement, Run, StorageKind, Team};
 
 /// Enough for the first paint. The file itself is fetched afterwards.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ pub struct Status {
     pub storage: StorageKind,
     /// What is edited instead of that file, such as "the ResourceManager's zk store".
     pub store: Option<String>,
-    /// For the live ConfigMap: which of its values the scheduler reads.
+    /// For any other storage but a file: a sentence on where the text comes from, or how it is delivered.
     pub origin: Option<String>,
     /// The version on disk now; `None` while the file cannot be read, or another process is applying to it.
     pub version: Option<String>,
@@ -47,6 +47,9 @@ pub struct Status {
     pub read_only: Option<String>,
     /// The tool that owns the file, so that a draft is exported and not applied.
     pub managed_by: Option<String>,
+    pub owner: Option<OwnerState>,
+    /// Those on their way, then the latest of the others.
+    pub pull_requests: Vec<PullRequest>,
     /// The version that the scheduler is last known to have loaded, if that is not `version`.
     pub loaded: Option<String>,
     pub newest_revision: Option<i64>,
@@ -88,6 +91,7 @@ impl Status {
             loaded,
             has_unknown_edits: self.loaded.is_none() && self.link.lacks_refresh() == Some(true),
             copies: self.copies.clone(),
+            owner: self.owner.clone(),
             refreshes: refreshes.to_vec(),
             offered_refreshes: self.refreshes.clone(),
             acl_previews: self.acl_previews.iter().filter(|one| refreshes.contains(&one.refresh)).cloned().collect(),

@@ -91,6 +91,10 @@ pub enum ProposalState {
     Open,
     Applying,
     Applied,
+    /// It was approved, and became a pull request.
+    PullRequest,
+    /// It was approved, and exported for the tool that owns the file.
+    Exported,
     Declined,
     Withdrawn,
 }

@@ -43,6 +43,8 @@ pub struct Context {
     pub cluster: ClusterSize,
     /// No ResourceManager is configured, so nothing says that the file on disk is running anywhere.
     pub has_no_scheduler: bool,
+    /// Ambari runs each value as a Jinja template before the scheduler reads it.
+    pub fills_in_templates: bool,
     /// The cluster has more than one ResourceManager.
     pub has_standby: bool,
     /// What the admin says must stay true of the file.

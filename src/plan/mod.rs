@@ -5,6 +5,7 @@ mod delegation;
 #[cfg(test)]
 mod delegation_tests;
 mod markdown;
+mod owner;
 mod refresh;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 pub use copies::{Copies, CopyReport, CopyState, Notice, OVERWRITE_MIRRORS, SKIP_UNREACHABLE_MIRRORS};
+pub use owner::{OVERRIDDEN_KEYS, Override, OwnerState, UNDEPLOYED_EDITS, Undeployed};
 pub use refresh::{AclPreview, Refresh};
 
 use crate::access::AccessDiff;
@@ -33,6 +35,8 @@ pub struct Situation {
     /// The scheduler runs something other than the base, and no earlier version is known to explain that.
     pub has_unknown_edits: bool,
     pub copies: Copies,
+    /// `None` unless Ambari holds the queues.
+    pub owner: Option<OwnerState>,
     /// Those that were asked for. [`Plan::refreshes`] are those that run.
     pub refreshes: Vec<Refresh>,
     /// Those that this server may run.
@@ -176,10 +180,11 @@ impl Plan {
 
     /// All that the admin must agree to.
     pub fn confirmations(&self) -> Vec<Confirmation> {
-        let Situation { path, copies, .. } = &*self.situation;
+        let Situation { path, copies, owner, .. } = &*self.situation;
         let mut needed = self.access().map(|access| access.confirmations.clone()).unwrap_or_default();
         needed.extend(copies.confirmations(self.writes() || self.refreshes_queues()));
         needed.extend(self.confirmation_of_unrefreshed());
+        needed.extend(owner.iter().flat_map(|owner| owner.confirmations(self.changes(), self.refreshes_queues())));
         needed.extend(
             path.as_ref().filter(|_| self.writes_queues()).and_then(|path| generated_file(&self.base().text, path)),
         );
@@ -190,7 +195,8 @@ impl Plan {
     fn confirmation_of_unrefreshed(&self) -> Option<Confirmation> {
         let edits = listed(self.unrefreshed().iter().map(Change::in_brief));
         if !edits.is_empty() {
-            let sentence = format!("Edits on disk that were never refreshed also go live: {edits}.");
+            let place = if self.situation.owner.is_some() { "in Ambari" } else { "on disk" };
+            let sentence = format!("Edits {place} that were never refreshed also go live: {edits}.");
             return Some(Confirmation::new(UNREFRESHED_EDITS, sentence));
         }
         // Some differences outlast every refresh, and would hold up each script for good.

@@ -119,6 +119,11 @@ impl Document {
         &self.text
     }
 
+    /// The first include or entity whose properties are not known.
+    pub fn first_unread(&self) -> Option<&str> {
+        self.unread.first().map(|unread| &*unread.what)
+    }
+
     /// The value that Hadoop reads for `key`, untrimmed and before `${...}` expansion.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.deciding(key)?.value.as_deref()

@@ -21,6 +21,6 @@ pub use encoding::{decode, decoded, encode, too_large};
 pub(crate) use placeholder::Placeholder;
 pub use reader::includes_named;
 pub(crate) use rewrite::Op;
-pub(crate) use syntax::Spelling;
+pub use syntax::Spelling;
 
 pub const MAX_FILE_BYTES: usize = 64 << 20;

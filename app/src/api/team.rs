@@ -35,6 +35,11 @@ pub async fn approve_in_stages(approval: Approval) -> Result<(), CallError> {
     call(|cluster, actor| cluster.proposals.approve_in_stages(actor, approval)).await
 }
 
+#[server(prefix = "/fn", endpoint = "export-proposal", input = Json)]
+pub async fn export_proposal(id: i64, version: String) -> Result<(), CallError> {
+    call(move |cluster, actor| cluster.proposals.export(actor, id, version).map(drop)).await
+}
+
 #[server(prefix = "/fn", endpoint = "decline", input = Json)]
 pub async fn decline(id: i64, reason: String) -> Result<Proposal, CallError> {
     call(move |cluster, actor| cluster.proposals.decline(actor, id, &reason)).await

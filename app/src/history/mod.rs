@@ -60,6 +60,7 @@ fn outcome_badge(revision: &Revision) -> AnyView {
     let (tone, mark, words) = match revision.outcome {
         Ended(Outcome::Applied) => ("ok", "check", "Applied"),
         Ended(Outcome::Written) => ("ok", "check", "Written"),
+        Ended(Outcome::PullRequest) => ("note", "more", "Pull request"),
         Ended(Outcome::Refreshed) => ("ok", "check", "Refreshed"),
         Ended(Outcome::Unchanged) => ("note", "minus", "No change"),
         RevisionOutcome::Running => ("note", "more", "Running"),

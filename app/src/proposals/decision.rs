@@ -9,6 +9,7 @@ use queuewright_protocol::{
 use crate::api::CallError;
 use crate::browser::send_once;
 use crate::review::{Approving, Review, steps};
+use crate::source::{download_draft, save_draft};
 use crate::state::{Draft, Page, Place, Scratch, Session};
 use crate::widgets::{Reply, button, labelled, text_field, waiting_dialog};
 use crate::{api, browser};
@@ -43,7 +44,8 @@ impl Reader {
 }
 
 pub fn panel(proposal: Memo<Proposal>, shown: Shown, review: Review, own: Draft, own_session: Session) -> AnyView {
-    let session: Session = expect_context();
+    let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
+    let is_export = session.status.read_untracked().managed_by.is_some();
     let (team, Proposal { id, proposer, version, .. }) =
         (session.status.get_untracked().team, proposal.get_untracked());
     let reader = Reader { draft: own, session: own_session, id, shown };
@@ -67,6 +69,11 @@ pub fn panel(proposal: Memo<Proposal>, shown: Shown, review: Review, own: Draft,
         let ApplyRequest { refreshes, force, confirmed, .. } = request;
         let approval = Approval { id, version: version.clone(), refreshes, force, confirmed };
         match must_drain {
+            _ if is_export => reader.ask(async move {
+                api::export_proposal(id, approval.version).await?;
+                save_draft(draft, place, session).await;
+                Ok(())
+            }),
             true => reader.ask(api::approve_in_stages(approval)),
             false => reader.ask(async move { follow(api::approve(approval).await?, session.run).await }),
         }
@@ -122,6 +129,12 @@ fn onlooker(proposal: Memo<Proposal>, review: Review, reader: Reader, is_own: bo
         (ProposalState::Open, _) => "It waits for an admin.",
         (ProposalState::Applying, _) => "It is being applied.",
         (ProposalState::Applied, _) => "It has been applied. History has its revision.",
+        (ProposalState::PullRequest, _) => {
+            "It was approved, and became a pull request. Changes shows how far that has come."
+        }
+        (ProposalState::Exported, _) => {
+            "It was approved, and exported for the tool that owns the file. It is in force only when that tool has deployed it."
+        }
         (ProposalState::Declined | ProposalState::Withdrawn, _) => "It is closed, and was not applied.",
     };
     let scratch: Scratch = expect_context();
@@ -148,6 +161,10 @@ fn onlooker(proposal: Memo<Proposal>, review: Review, reader: Reader, is_own: bo
             }
         })
     };
+    let download_again = move || {
+        let download = || button("small", "Download the exported file", move || download_draft(draft, place, session));
+        (proposal.read().state == ProposalState::Exported).then(|| view! { <div>{download()}</div> })
+    };
     let run = move || {
         session.run.get().map(|run| {
             view! {
@@ -165,6 +182,7 @@ fn onlooker(proposal: Memo<Proposal>, review: Review, reader: Reader, is_own: bo
                     <h2>"Status"</h2>
                     <p>{standing}</p>
                     {move || is_open.get().then(|| untrack(|| review.why_not_delegated()))}
+                    {download_again}
                     <p class="muted small wrap">
                         "SHA-256 of the proposed file: "<code>{proposal.get_untracked().version}</code>
                     </p>

@@ -1,6 +1,7 @@
-//! The Proposals page: the list, or with `?id=`, the review of one.
+//! The Changes page: pull requests and proposals, or with `?id=`, the review of one proposal.
 
 mod decision;
+mod pull_requests;
 mod review;
 
 use leptos::prelude::*;
@@ -64,6 +65,8 @@ fn state_badge(proposal: &Proposal) -> AnyView {
         ProposalState::Open => ("changed", "Open"),
         ProposalState::Applying => ("changed", "Applying"),
         ProposalState::Applied => ("ok", "Applied"),
+        ProposalState::PullRequest => ("ok", "Pull request"),
+        ProposalState::Exported => ("ok", "Exported"),
         ProposalState::Declined => ("danger", "Declined"),
         ProposalState::Withdrawn if proposal.replaced_by.is_some() => ("note", "Replaced"),
         ProposalState::Withdrawn => ("note", "Withdrawn"),
@@ -74,6 +77,7 @@ fn state_badge(proposal: &Proposal) -> AnyView {
 fn byline(proposal: &Proposal) -> AnyView {
     let decision = match proposal.state {
         ProposalState::Applied => Some("Applied"),
+        ProposalState::PullRequest | ProposalState::Exported => Some("Approved"),
         ProposalState::Declined => Some("Declined"),
         _ => None,
     };
@@ -132,13 +136,15 @@ fn list() -> AnyView {
             let waits = |proposal: &&Proposal| matches!(proposal.state, ProposalState::Open | ProposalState::Applying);
             let (open, closed) = all.iter().partition(waits);
             let none = "Nothing waits. A draft is proposed from its review.";
-            (card("Waiting for an admin", none, open), card("Decided lately", "None yet.", closed)).into_any()
+            (card("Proposals waiting for an admin", none, open), card("Proposals decided lately", "None yet.", closed))
+                .into_any()
         }
         other => missing(other.as_ref().and_then(|answer| answer.as_ref().err())),
     };
     view! {
         <main class="page proposals" tabindex="0">
-            <h1>"Proposals"</h1>
+            <h1>"Changes"</h1>
+            {pull_requests::list()}
             {cards}
         </main>
     }

@@ -115,7 +115,7 @@ fn loaded(
             <div class="page" tabindex="0" role="region" aria-label="The proposal">
                 <div>
                     <div class="row wrap">
-                        <a href=place.url(Page::Proposals, &[])>"Proposals"</a>
+                        <a href=place.url(Page::Proposals, &[])>"Changes"</a>
                         <span class="muted" aria-hidden="true">
                             "/"
                         </span>

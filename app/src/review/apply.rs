@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use queuewright_core::model::{Confirmation, Severity};
 use queuewright_core::plan::{Plan, Situation};
 use queuewright_core::text::{count, listed};
-use queuewright_protocol::{ApplyRequest, Progress, Refresh};
+use queuewright_protocol::{ApplyRequest, Progress, Refresh, StorageKind};
 
 use super::checks::checks_section;
 use super::export::export_section;
@@ -40,6 +40,7 @@ pub fn panel(
     let delegated = session.status.read_untracked().team.delegated.clone();
     let is_delegate = !delegated.is_empty();
     let is_export = owner.read_value().is_some();
+    let is_pull_request = session.status.read_untracked().storage == StorageKind::Git;
     let draining = Memo::new(move |_| if is_export { Vec::new() } else { draft.must_drain() });
     let choices = Choices { refreshes, force_reason: RwSignal::default() };
     let has_errors = Memo::new(move |_| draft.count(Severity::Error) > 0 && draft.is_dirty.get());
@@ -63,6 +64,7 @@ pub fn panel(
         match () {
             () if session.is_applying() => Some("An apply is running."),
             () if !draft.is_dirty.get() => Some(""),
+            () if is_pull_request && !draining.read().is_empty() => Some("Queues must stop first."),
             () if !draining.read().is_empty()
                 && status
                     .retirement
@@ -92,6 +94,7 @@ pub fn panel(
         };
         match to_run.read().iter().any(|refresh| *refresh == Refresh::Queues || refresh.loads(&cluster_edits.read())) {
             _ if is_export => format!("Export for {}", owner.get_value().unwrap_or_default()),
+            _ if is_pull_request => "Open pull request".into(),
             true if !draining.read().is_empty() => "Stop, wait, then apply".into(),
             true if session.status.read().cluster.len() > 14 => format!("Apply {what}"),
             true => format!("Apply {what} to {}", session.status.read().cluster),
@@ -113,8 +116,8 @@ pub fn panel(
         };
         let must_drain = !draining.read_untracked().is_empty();
         match approving {
-            _ if is_export => crate::source::download_draft(draft, place, session),
             Some(approving) => approving.approve.run((request, must_drain)),
+            None if is_export => crate::source::download_draft(draft, place, session),
             None if must_drain => session.retire(request),
             None => session.apply(request),
         }
@@ -134,6 +137,7 @@ pub fn panel(
         match (session.run.get(), status.retirement.as_ref().filter(|_| !draft.is_dirty.get())) {
             (Some(run), _) => run.steps,
             (None, Some(retirement)) => retirement.steps.clone(),
+            (None, None) if is_pull_request => planned(&status, &[], &[], None),
             (None, None) => planned(&status, &to_run.read(), &draining.read(), plan.read().as_ref()),
         }
     });
@@ -143,8 +147,27 @@ pub fn panel(
             _ if !cluster_edits.read().is_empty() => "If one fails, every file is put back",
             Some(_) => "If it is refused, the store stays as it is",
             None if !session.features().is_refreshed => "If it is not loaded, the old queues are put back",
-            None => "If the refresh is refused, the old file is put back",
+            None => match session.status.read().storage {
+                StorageKind::Ambari => "If it is refused, Ambari goes back",
+                StorageKind::Command => "If it fails, the old file is delivered",
+                _ => "If the refresh is refused, the old file is put back",
+            },
         })
+    };
+    let must_stop_first = move || {
+        let queues = Some(listed(&*draining.read())).filter(|queues| is_pull_request && !queues.is_empty())?;
+        let body = view! {
+            <p>
+                <b>{format!("This draft needs two pull requests, because {queues} must stop first. ")}</b>
+                "Stop those queues in one pull request. When it is in force and their applications have ended, make this change."
+            </p>
+        };
+        Some(view! { <section class="section">{notice("warn", body.into_any())}</section> })
+    };
+    let note_remark = match session.status.read_untracked().storage {
+        StorageKind::Git => "Its first line is the pull request's title",
+        StorageKind::Ambari => "Kept here, and with Ambari's version",
+        _ => "Kept with the revision",
     };
     let delegation = (is_delegate && !is_export).then(|| view! {
         <section class="section row wrap" hidden=move || !draft.is_dirty.get() || session.is_applying()>
@@ -155,8 +178,9 @@ pub fn panel(
     view! {
         <aside class="pane pane-subtle" aria-label="Apply">
             <div class="pane-scroll">
-                {delegation} {checks_section(force.into_any())} {owner.get_value().map(export_section)}
-                {(!is_export && approving.is_none()).then(|| note_section("Kept with the revision"))}
+                {delegation} {must_stop_first} {checks_section(force.into_any())}
+                {owner.get_value().map(export_section)}
+                {(!is_export && approving.is_none()).then(|| note_section(note_remark))}
                 {move || {
                     (!is_export && !is_delegate && draft.is_dirty.get())
                         .then(|| untrack(|| acl_refresh::tick_boxes(session, refreshes, cluster_edits)))

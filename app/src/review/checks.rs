@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use queuewright_core::model::{Asker, Severity};
 use queuewright_core::text::count;
 use queuewright_core::yarn::Service;
-use queuewright_protocol::{Link, Status};
+use queuewright_protocol::{Link, Status, StorageKind};
 
 use super::mirrors;
 use crate::state::{Draft, Session};
@@ -44,6 +44,9 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
         );
     }
     checks.push(match &status.link {
+        Link::FileOnly if status.storage.has_owner() => {
+            ("info muted", format!("No {scheduler} is configured, so nothing can be read back"))
+        }
         Link::FileOnly => ("info muted", format!("No {scheduler} is configured: this only writes the file")),
         Link::Connecting => ("info muted", format!("The {scheduler} has not answered yet")),
         Link::Unreachable { reason } => ("error danger", format!("The {scheduler} is unreachable. {reason}")),
@@ -53,6 +56,9 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
         }
         Link::Active { awaits_restart: true, .. } => {
             ("warn warn", format!("The {scheduler} keeps the shares of former weights until it restarts"))
+        }
+        Link::Active { .. } if status.storage == StorageKind::Git => {
+            ("warn warn", format!("The {scheduler} does not run the repository's file yet"))
         }
         Link::Active { differences, .. } => (
             "warn warn",
@@ -79,7 +85,7 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
         ("warn warn", format!("Queuewright connects as {user}, and {key} no longer admits that name. If that locks Queuewright out, the apply is refused"))
     }));
     checks.extend(mirrors::checks(&status.copies));
-    checks.extend(status.origin.clone().map(|origin| ("info muted", origin)));
+    checks.extend(status.origin.as_ref().map(|origin| ("info muted", origin.trim_end_matches('.').into())));
     checks
         .into_iter()
         .map(|(mark, text)| view! { <li>{icon(mark)}<p class="list-body">{text}</p></li> }.into_any())

@@ -10,6 +10,7 @@ mod export;
 mod mirrors;
 mod outcome;
 mod outside_edit;
+mod owner;
 mod profiles;
 mod propose;
 mod replay;
@@ -28,7 +29,7 @@ use leptos::prelude::*;
 use queuewright_core::access::AccessDiff;
 use queuewright_core::plan::{Plan, Situation};
 use queuewright_core::text::{count, listed, unified_patch};
-use queuewright_protocol::{Progress, Refresh};
+use queuewright_protocol::{Progress, Refresh, StorageKind};
 
 use crate::access::diff_list;
 use crate::browser;
@@ -61,6 +62,9 @@ pub fn page() -> AnyView {
                 "It goes on without this page, and after a restart of the server. Each stage is a revision in History.",
             ),
             (false, _) if session.status.read().store.is_some() => ("No changes".into(), "The draft equals the store."),
+            (false, _) if session.status.read().storage == StorageKind::Ambari => {
+                ("No changes".into(), "The draft equals what Ambari holds.")
+            }
             (false, _) => ("No changes".into(), "The draft equals the file."),
             (_, 0) => ("Review text changes".into(), "Nothing has been written yet."),
             (_, changes) => (
@@ -92,7 +96,7 @@ pub fn page() -> AnyView {
         })
     };
     let status = session.status.get_untracked();
-    let applies_alone = status.team.may_apply_alone() || status.managed_by.is_some();
+    let applies_alone = status.team.may_apply_alone();
     let is_alone = !status.team.needs_second_person;
     let wants_to_propose = RwSignal::new(false);
     let may_apply = Memo::new(move |before: Option<&bool>| match () {
@@ -137,7 +141,8 @@ impl Review {
     pub fn new() -> Self {
         let (draft, session): (Draft, Session) = (expect_context(), expect_context());
         let delegated = session.status.read_untracked().team.delegated.clone();
-        let is_delegate = !delegated.is_empty();
+        // No apply could hold an export to the delegated queues.
+        let is_delegate = !delegated.is_empty() && session.status.read_untracked().managed_by.is_none();
         let defaults = move || {
             let all = session.status.read_untracked().default_refreshes.clone();
             all.into_iter().filter(|refresh| !is_delegate || *refresh == Refresh::Queues).collect::<Vec<_>>()
@@ -225,6 +230,7 @@ impl Review {
             {cluster_acls::cards(can_be_applied)}
             {move || can_be_applied.get().then(|| untrack(profiles::profile_effects))}
             {move || can_be_applied.get().then(|| untrack(|| (unrefreshed::cards(self.plan), replay::replay())))}
+            {move || (can_be_applied.get() && draft.is_dirty.get()).then(|| untrack(owner::cards))}
             {move || {
                 has_findings
                     .get()

@@ -5,6 +5,7 @@ use queuewright_core::model::{Observation, Scheduler, Verdict};
 use queuewright_protocol::{Ending, Outcome};
 
 use crate::browser;
+use crate::state::{Page, Place};
 use crate::widgets::{icon, notice, paged};
 
 pub fn outcome(ending: Ending) -> AnyView {
@@ -15,15 +16,32 @@ pub fn outcome(ending: Ending) -> AnyView {
         Outcome::Conflict | Outcome::Unknown => "warn",
         _ => "danger",
     };
+    let link = ending.link.map(links_to_pull_request);
     let body = view! {
         <h1 id="outcome" tabindex="-1">
             {ending.headline}
         </h1>
         <p class="lines">{ending.detail}</p>
+        {link}
     };
     view! {
         {notice(tone, body.into_any())}
         {(!ending.observations.is_empty()).then(|| observations(ending.observations))}
+    }
+    .into_any()
+}
+
+fn links_to_pull_request(url: String) -> AnyView {
+    let place: Place = expect_context();
+    view! {
+        <p class="row">
+            <a class="button button-small" href=url target="_blank" rel="noreferrer">
+                "See the pull request"
+            </a>
+            <a class="button button-small" href=place.url(Page::Proposals, &[])>
+                "Follow it in Changes"
+            </a>
+        </p>
     }
     .into_any()
 }

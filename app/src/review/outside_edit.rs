@@ -5,8 +5,9 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use queuewright_core::carry::{Carried, Choice, Clash, Doubt, Standing};
 use queuewright_core::facade::{Config, carry_over_yielding, changes};
-use queuewright_core::text::count;
+use queuewright_core::text::{capitalized, count};
 use queuewright_core::yarn::PREFIX;
+use queuewright_protocol::StorageKind;
 
 use super::changes::change_list;
 use super::diff::diff_card;
@@ -95,20 +96,18 @@ pub fn outside_edit() -> AnyView {
     let their_edit = move || {
         texts.read().as_ref()?;
         let (disk, base) = (session.outside_edit.get_untracked()?, draft.base.get_untracked()?.reading);
-        let in_store = session.status.read_untracked().store.is_some();
+        let place = match session.status.read_untracked().storage {
+            StorageKind::Store => "in the store",
+            StorageKind::Ambari => "in Ambari",
+            StorageKind::Git => "in the repository",
+            _ => "on disk",
+        };
         let theirs = base.config().zip(disk.reading.config()).map(|(base, disk)| changes(base, disk));
-        let in_words = theirs.filter(|theirs| !theirs.is_empty()).map(|theirs| {
-            card(
-                if in_store { "What changed in the store" } else { "What changed on disk" },
-                change_list(Signal::stored(theirs), false),
-            )
-        });
-        let exact = diff_card(
-            if in_store { "In the store since then" } else { "On disk since then" }.into(),
-            &base.text,
-            &disk.reading.text,
-            ().into_any(),
-        );
+        let in_words = theirs
+            .filter(|theirs| !theirs.is_empty())
+            .map(|theirs| card(format!("What changed {place}"), change_list(Signal::stored(theirs), false)));
+        let exact =
+            diff_card(format!("{} since then", capitalized(place)), &base.text, &disk.reading.text, ().into_any());
         Some((in_words, exact))
     };
     let questions =

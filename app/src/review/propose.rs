@@ -54,6 +54,9 @@ pub fn panel(review: Review, wants_to_propose: Option<RwSignal<bool>>) -> AnyVie
     };
     let why = match session.status.read_untracked().team.needs_second_person {
         true => "Every change needs a second person here, so someone else applies it.",
+        false if session.status.read_untracked().managed_by.is_some() => {
+            "An admin exports it for the tool that owns the file."
+        }
         false => "Nothing is written until an admin applies it.",
     };
     let apply_instead = move || {

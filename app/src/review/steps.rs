@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use queuewright_core::model::SiteFile;
 use queuewright_core::plan::Plan;
 use queuewright_core::text::listed;
-use queuewright_protocol::{Refresh, Status, Step, StepKind, StepState};
+use queuewright_protocol::{Refresh, Status, Step, StepKind, StepState, StorageKind};
 
 use super::mirrors;
 
@@ -61,10 +61,13 @@ pub fn planned(status: &Status, refreshes: &[Refresh], draining: &[String], plan
     }
     // A refresh of the queues that is switched off is shown as skipped.
     let offered = status.refreshes.iter().filter(|refresh| **refresh == Refresh::Queues && edits.is_empty());
-    let chosen = StepKind::expected(true, refreshes);
-    for kind in StepKind::expected(true, &Vec::from_iter(offered.chain(refreshes).copied())) {
-        let step = Step::new(kind, if chosen.contains(&kind) { StepState::Waiting } else { StepState::Skipped });
+    let chosen = status.storage.steps(true, refreshes);
+    for kind in status.storage.steps(true, &Vec::from_iter(offered.chain(refreshes).copied())) {
+        let state = if chosen.contains(&kind) { StepState::Waiting } else { StepState::Skipped };
+        let step = Step { name: status.storage.title_of(kind).into(), ..Step::new(kind, state) };
         match kind {
+            StepKind::Write if status.storage == StorageKind::Command => steps.push(step),
+            StepKind::OpenPullRequest => steps.push(Step { output: vec![status.destination()], ..step }),
             StepKind::Write => {
                 steps.extend(writes_queues.then(|| Step { output: vec![status.destination()], ..step }));
                 let files: Vec<_> = SiteFile::BOTH.into_iter().filter(|file| edits.touches(*file)).collect();

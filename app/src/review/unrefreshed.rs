@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use queuewright_core::plan::Plan;
+use queuewright_protocol::StorageKind;
 
 use super::changes::change_list;
 use crate::access::diff_list;
@@ -16,8 +17,11 @@ pub fn cards(plan: Memo<Option<Plan>>) -> AnyView {
     });
     let cards = move || {
         let (edits, access) = edits.get()?;
-        let edits =
-            card("Also goes live: edits on disk that were never refreshed", change_list(Signal::stored(edits), false));
+        let title = match session.status.read_untracked().storage {
+            StorageKind::Ambari => "Also goes live: queue edits that were saved in Ambari and never refreshed",
+            _ => "Also goes live: edits on disk that were never refreshed",
+        };
+        let edits = card(title, change_list(Signal::stored(edits), false));
         Some(
             view! { <div class="columns unrefreshed">{edits} {card("Access, with those edits and yours", diff_list(access))}</div> },
         )

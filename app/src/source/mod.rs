@@ -62,16 +62,18 @@ pub fn page() -> AnyView {
     .into_any()
 }
 
-/// In the file's own encoding.
 pub fn download_draft(draft: Draft, place: Place, session: Session) {
+    browser::send_once(save_draft(draft, place, session));
+}
+
+/// In the file's own encoding.
+pub async fn save_draft(draft: Draft, place: Place, session: Session) {
     draft.settle();
     let Some(current) = draft.current.get_untracked() else { return };
-    browser::send_once(async move {
-        match browser::post(&place.resource("/file/encode"), &browser::text_blob(&current.text)).await {
-            Ok(bytes) => browser::download(&session.file_name(), &browser::bytes_blob(&bytes)),
-            Err(reason) => draft.refusal.set(Some(reason)),
-        }
-    });
+    match browser::post(&place.resource("/file/encode"), &browser::text_blob(&current.text)).await {
+        Ok(bytes) => browser::download(&session.file_name(), &browser::bytes_blob(&bytes)),
+        Err(reason) => draft.refusal.set(Some(reason)),
+    }
 }
 
 fn upload(draft: Draft, place: Place) -> AnyView {

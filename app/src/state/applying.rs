@@ -25,7 +25,9 @@ impl Session {
             }
             // The note is spent, even if edits that were made meanwhile keep the draft open.
             let outcome = self.run.with_untracked(|run| Some(run.as_ref()?.ending.as_ref()?.outcome));
-            if matches!(outcome, Some(Outcome::Applied | Outcome::Written)) && *self.note.read_untracked() == note {
+            if matches!(outcome, Some(Outcome::Applied | Outcome::Written | Outcome::PullRequest))
+                && *self.note.read_untracked() == note
+            {
                 self.note.set(String::new());
             }
         });
@@ -53,8 +55,9 @@ impl Session {
                 self.poll().await;
                 // What still differs is comments or layout, which a store does not keep.
                 let text = self.draft.current.get_untracked().map(|current| current.text);
-                if outcome == Some(Outcome::Unchanged)
-                    && self.status.with_untracked(|status| status.store.is_some())
+                let keeps_only_values = self.status.with_untracked(|status| status.storage.keeps_only_values());
+                // A pull request holds the draft now.
+                if ((outcome == Some(Outcome::Unchanged) && keeps_only_values) || outcome == Some(Outcome::PullRequest))
                     && text == self.submitted.get_value()
                     && let Some(base) = self.draft.base.get_untracked()
                 {

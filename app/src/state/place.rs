@@ -32,7 +32,7 @@ impl Page {
             Self::Placement => "Placement",
             Self::Source => "Source",
             Self::History => "History",
-            Self::Proposals => "Proposals",
+            Self::Proposals => "Changes",
             Self::Settings => "Settings",
             Self::Review => "Review",
             Self::Accounts => "Accounts",
@@ -40,7 +40,11 @@ impl Page {
     }
 
     fn path(self) -> String {
-        if self == Self::Queues { "/".into() } else { format!("/{}", self.title().to_lowercase().replace(' ', "-")) }
+        match self {
+            Self::Queues => "/".into(),
+            Self::Proposals => "/proposals".into(),
+            _ => format!("/{}", self.title().to_lowercase().replace(' ', "-")),
+        }
     }
 }
 

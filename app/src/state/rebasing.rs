@@ -61,7 +61,7 @@ impl Session {
         let (base, draft, submitted) =
             (self.draft.base.get()?.reading, self.draft.current.get()?, self.submitted.get_value());
         let (is_news, is_store) =
-            (self.outside_edit.read().as_ref() != Some(&disk), self.status.read().store.is_some());
+            (self.outside_edit.read().as_ref() != Some(&disk), self.status.read().storage.keeps_only_values());
         let overtaken =
             Overtaken { base: &base, draft: &draft, file: &disk.reading, submitted: submitted.as_deref(), is_store };
         // On the Review page, what was read must be what is applied.

@@ -55,11 +55,12 @@ pub fn notice(tone: &str, body: AnyView) -> AnyView {
     view! { <div class=format!("notice notice-{tone}")>{icon(mark)} <div>{body}</div></div> }.into_any()
 }
 
-pub fn card(title: &'static str, body: AnyView) -> AnyView {
+pub fn card(title: impl Into<String>, body: AnyView) -> AnyView {
+    let title: String = title.into();
     view! {
-        <section class="card" aria-label=title>
+        <section class="card" aria-label=title.clone()>
             <div class="card-head">
-                <h2>{title}</h2>
+                <h2>{title.clone()}</h2>
             </div>
             {body}
         </section>

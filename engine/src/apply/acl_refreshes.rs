@@ -68,7 +68,7 @@ impl Pipeline<'_> {
                     message,
                 ));
             }
-            Reply::NotTaken(why) => return Err(why),
+            Reply::Undelivered(why) | Reply::NotTaken(why) => return Err(why),
             Reply::Lost(why) => {
                 self.journal.finish(StepState::Unknown);
                 return Err(Ending::new(

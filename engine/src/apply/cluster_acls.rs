@@ -172,7 +172,7 @@ impl Pipeline<'_> {
                 let headline = format!("The {scheduler} refused \"{}\".", refresh.title());
                 return Some(Err(Ending::new(Outcome::Refused, headline, message)));
             }
-            Reply::NotTaken(_) | Reply::Lost(_) => {
+            Reply::Undelivered(_) | Reply::NotTaken(_) | Reply::Lost(_) => {
                 self.journal.finish(StepState::Unknown);
                 return None;
             }
@@ -218,7 +218,7 @@ impl Pipeline<'_> {
                 Reply::Refused(message) => {
                     change.unloaded.push(format!("\"{}\" was refused: {message}", refresh.title()))
                 }
-                Reply::NotTaken(_) | Reply::Lost(_) => return None,
+                Reply::Undelivered(_) | Reply::NotTaken(_) | Reply::Lost(_) => return None,
             }
         }
         if let Err(why) = self.session.probe_access(self.journal) {

@@ -12,6 +12,7 @@ mod interruptions;
 mod job;
 mod mirrors;
 mod other_files;
+mod pull_request;
 mod read_back;
 mod refresh_alone;
 mod settle;
@@ -64,6 +65,7 @@ fn append(detail: &mut String, sentence: &str) {
 impl<'a> Pipeline<'a> {
     pub fn new(setup: &'a Setup, lock: &'a mut dyn Lock, journal: &'a Journal, retries: &'a RetryPolicy) -> Self {
         let (session, words) = (setup.control.clone().session(), Words::of(setup));
+        journal.name_steps_for(words.kind);
         Self { lock, journal, setup, db: &setup.db, session, retries, words }
     }
 
@@ -77,6 +79,11 @@ impl<'a> Pipeline<'a> {
         if !cleared.writes() {
             return self.refresh_alone(job, &cleared.old, &cleared.acls);
         }
+        let note = job.draft.as_ref().map_or("", |draft| &draft.note);
+        if let Some(repository) = &self.setup.repository {
+            return self.open_pull_request(repository, author, note, &cleared);
+        }
+        self.lock.sign(author, note);
 
         self.journal.begin(StepKind::BackUp);
         let run = self.journal.run().id;
@@ -150,6 +157,7 @@ impl<'a> Pipeline<'a> {
         match self.activate(Order { is_first: true, ..Refresh::Queues.into() }) {
             Reply::Accepted | Reply::Skipped(_) => self.after_acceptance(change),
             Reply::Refused(message) => self.after_refusal(change, &message, 1),
+            Reply::Undelivered(why) => self.take_back(change, why, 1),
             // On a pair, the standby may be taking over on the new file.
             Reply::NotTaken(ending) if self.failover_limit().is_some() && ending.outcome == Outcome::Unreachable => {
                 None
@@ -161,6 +169,9 @@ impl<'a> Pipeline<'a> {
 
     fn after_acceptance(&mut self, change: &mut Change) -> Option<Ending> {
         let ending = self.read_back(change);
+        if self.is_false_delivery(&ending) {
+            return self.take_back(change, ending, 1);
+        }
         self.load_cluster_acls(change, ending)
     }
 
@@ -197,7 +208,13 @@ impl<'a> Pipeline<'a> {
 
     fn send(&mut self, order: Order) -> Reply {
         let committed = (order.refresh == Refresh::Queues).then(|| self.lock.commit(order.stretch, self.journal));
-        committed.flatten().unwrap_or_else(|| self.session.activate(order, &*self.setup.storage, self.journal))
+        match committed.flatten() {
+            // It is delivered, and such a scheduler needs a moment to load it.
+            Some(Reply::Accepted) if self.words.loads_by_itself && self.setup.has_scheduler() => {}
+            Some(reply) => return reply,
+            None => {}
+        }
+        self.session.activate(order, &*self.setup.storage, self.journal)
     }
 
     /// Compares the changes since `old`, or else all of `new`, with what the scheduler was last seen to run.
@@ -242,7 +259,7 @@ fn state_of(reply: &Reply) -> StepState {
     match reply {
         Reply::Accepted => StepState::Done,
         Reply::Skipped(_) => StepState::Skipped,
-        Reply::Refused(_) | Reply::NotTaken(_) => StepState::Failed,
+        Reply::Refused(_) | Reply::Undelivered(_) | Reply::NotTaken(_) => StepState::Failed,
         Reply::Lost(_) => StepState::Unknown,
     }
 }

@@ -3,7 +3,7 @@
 use queuewright_core::model::{Observation, Verdict};
 use queuewright_core::text::{count, listed};
 use queuewright_core::yarn::{PREFIX, generated_file};
-use queuewright_protocol::{Ending, Outcome, StepKind, StepState};
+use queuewright_protocol::{Ending, Outcome, StepKind, StepState, StorageKind};
 
 use super::{Change, Pipeline, Words, append, some_of};
 use crate::files::Content;
@@ -25,6 +25,7 @@ impl Pipeline<'_> {
         others.retain(|other| other.verdict == Verdict::Contradicted && !observations.contains(other));
         observations.extend(others);
         let ending = match self.replaced(&change.new).or_else(|| self.contradicted(&observations)) {
+            Some(failure) if self.is_false_delivery(&failure) => failure,
             Some(failure) => self.raise(change, failure, false),
             None => {
                 self.clear_trouble();
@@ -34,6 +35,11 @@ impl Pipeline<'_> {
         Ending { observations, ..ending }
     }
 
+    /// What a deliver command did is not known then, so the old file is delivered.
+    pub(super) fn is_false_delivery(&self, ending: &Ending) -> bool {
+        self.words.kind == StorageKind::Command && ending.outcome == Outcome::Contradicted
+    }
+
     /// Says what was confirmed, and what was not.
     fn applied(&self, new: &Content, observations: &[Observation], is_proved: bool) -> Ending {
         let (Words { scheduler: noun, storage, file, .. }, it) = (self.words, self.words.accepted());
@@ -41,6 +47,8 @@ impl Pipeline<'_> {
         let unseen: Vec<&str> = unseen.map(|seen| seen.key.strip_prefix(PREFIX).unwrap_or(&seen.key)).collect();
         let shown = count(observations.len() - unseen.len(), "changed value");
         let runs = format!("The {noun} runs the new {file}.");
+        let (is_done, is_delivered) = (self.words.refresh_is_done(""), self.words.kind == StorageKind::Command);
+        let it_shows = if is_delivered { "It shows".into() } else { format!("It accepted {it}, and shows") };
         let (headline, detail) = match (is_proved, &unseen[..]) {
             _ if observations.iter().any(|seen| seen.awaits_restart) => (
                 format!("The {noun} accepted {it}, but keeps old shares until it restarts."),
@@ -49,11 +57,15 @@ impl Pipeline<'_> {
                     listed(&unseen)
                 ),
             ),
-            (true, []) => (runs, format!("It accepted {it}, and shows every change.")),
-            (true, _) => (runs, format!("It accepted {it}, and shows {shown}. Not confirmed: {}.", listed(&unseen))),
-            (false, []) => (format!("The {noun} accepted the refresh."), format!("The new {file} changes no value.")),
+            (true, []) => (runs, format!("{it_shows} every change.")),
+            (true, _) => (runs, format!("{it_shows} {shown}. Not confirmed: {}.", listed(&unseen))),
+            (false, []) => (format!("{is_done}."), format!("The new {file} changes no value.")),
+            (false, _) if is_delivered => (
+                format!("{is_done}, but the change is not confirmed."),
+                format!("Not confirmed, because it could not be read back from the {noun}: {}.", listed(&unseen)),
+            ),
             (false, _) => (
-                format!("The {noun} accepted the refresh, but the change is not confirmed."),
+                format!("{is_done}, but the change is not confirmed."),
                 format!(
                     "The {storage} is written. Not confirmed, because it could not be read back: {}. If the {noun} reads \
                      another copy of the {storage}, the change is not in force.",
@@ -75,11 +87,18 @@ impl Pipeline<'_> {
         let advice = match found.all(|seen| unexpanded.contains(seen)) {
             true => "Set the variable in yarn-site.xml, or write its value out. Then refresh the queues.",
             false if self.words.loads_by_itself => "Its log says why.",
+            false if self.words.kind == StorageKind::Command => {
+                "The command must deploy the file, refresh the queues, and end only when both are done."
+            }
+            false if self.words.kind == StorageKind::Ambari => "Look for a config group that overrides these keys.",
             false => "It reads some other copy: check its configuration directory and any mount.",
         };
         let Words { scheduler, file, loads_by_itself, .. } = self.words;
         let headline = match loads_by_itself {
             true => format!("The {scheduler} loaded the queues, but does not work with them."),
+            false if self.words.kind == StorageKind::Command => {
+                format!("{}, but the {scheduler} does not run the delivered file.", self.words.refresh_is_done(""))
+            }
             false => format!("The {scheduler} took the refresh, but does not run this {file}."),
         };
         Some(Ending::new(Outcome::Contradicted, headline, format!("{detail} {advice}")))

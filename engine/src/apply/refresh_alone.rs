@@ -24,7 +24,7 @@ impl Pipeline<'_> {
             if let Err(failure) = self.refresh_current(current) {
                 return failure;
             }
-            end.detail = format!("The {} accepted the refresh of the queues.", self.words.scheduler);
+            end.detail = format!("{}.", self.words.refresh_is_done(" of the queues"));
             if self.unseen_copies().is_some() {
                 append(&mut end.detail, "Make sure that the standby's copy equals this file before any failover.");
             }
@@ -44,7 +44,7 @@ impl Pipeline<'_> {
         self.journal.begin(StepKind::Refresh);
         match self.activate(Refresh::Queues.into()) {
             Reply::Accepted | Reply::Skipped(_) => {}
-            Reply::NotTaken(why) => return Err(why),
+            Reply::Undelivered(why) | Reply::NotTaken(why) => return Err(why),
             Reply::Refused(message) => {
                 let reason = self.session.explain(&message, current, current);
                 let Words { scheduler, storage, kind, .. } = self.words;

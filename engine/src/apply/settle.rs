@@ -200,6 +200,7 @@ impl Pipeline<'_> {
         match reply {
             Reply::Accepted | Reply::Skipped(_) => self.after_acceptance(change),
             Reply::Refused(message) => self.after_refusal(change, &message, limit),
+            Reply::Undelivered(why) => self.take_back(change, why, limit),
             Reply::Lost(_) if self.evidently_runs(change) => {
                 let (mut ending, scheduler) = (self.read_back(change), self.words.scheduler);
                 let doubt =

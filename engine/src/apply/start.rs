@@ -25,6 +25,8 @@ pub struct Cleared {
     pub mirrors: Vec<Mirrored>,
     pub acls: Vec<ReviewedAcls>,
     pub planned_acls: PlannedAcls,
+    /// The plan in Markdown, for a pull request.
+    pub description: String,
 }
 
 impl Cleared {
@@ -68,14 +70,22 @@ impl Pipeline<'_> {
         };
         if new.version != old.version {
             self.ensure_writable()?;
+        } else if self.words.kind.has_owner() {
+            // A refresh alone also deploys whatever the owner holds.
+            self.setup.storage.recheck().map_err(failed)?;
         }
+        self.setup.adopt_deployed().map_err(failed)?;
         let is_own_draft = job.draft.is_some() && !job.is_copy();
         let mirrors = if is_own_draft { self.admit_mirrors(job, &old, &new)? } else { Vec::new() };
         if !job.refreshes.is_empty() {
             self.session.reach(self.journal).map_err(nothing_written)?;
+        } else if self.setup.repository.is_some() {
+            // The running queues make a better review. A pull request does not need them.
+            self.session.look(self.journal);
         }
         let planned_acls = self.admit_cluster_acls(job, &mut others)?;
-        let mut cleared = Cleared { old, new, others, mirrors, errors: Vec::new(), acls: Vec::new(), planned_acls };
+        let (errors, acls, description) = Default::default();
+        let mut cleared = Cleared { old, new, others, mirrors, errors, acls, planned_acls, description };
         let previews = self.inspect_acls(job)?;
         let situation = self.situation(job, previews.clone());
         let needed = match cleared.writes() || job.refreshes_queues() {
@@ -85,6 +95,7 @@ impl Pipeline<'_> {
                 cleared.errors = review.errors();
                 self.admit_errors(job, &cleared.errors)?;
                 admit_delegate(job, &review)?;
+                cleared.description = self.setup.repository.as_ref().map(|_| review.to_markdown()).unwrap_or_default();
                 review.confirmations()
             }
             false => Plan::of_refreshes(situation).confirmations(),
@@ -142,7 +153,8 @@ impl Pipeline<'_> {
     }
 
     fn situation(&self, job: &Job, acl_previews: Vec<AclPreview>) -> Situation {
-        Situation { path: self.setup.path(), refreshes: job.refreshes.clone(), acl_previews, ..Situation::default() }
+        let (path, owner, refreshes) = (self.setup.path(), self.setup.storage.owner_state(), job.refreshes.clone());
+        Situation { path, owner, refreshes, acl_previews, ..Situation::default() }
     }
 
     fn review(&self, job: &Job, old: &Content, new: &Content, situation: Situation) -> Result<Review, Ending> {

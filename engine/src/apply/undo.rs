@@ -16,6 +16,7 @@ const MAX_ROUNDS: usize = 3;
 enum Halt {
     Unanswered,
     Write(WriteFault),
+    Undelivered(Box<Ending>),
 }
 
 impl Pipeline<'_> {
@@ -26,7 +27,11 @@ impl Pipeline<'_> {
         }
         let verb = if self.words.loads_by_itself { "did not load" } else { "refused" };
         let headline = format!("The {} {verb} the change.", self.words.scheduler);
-        change.intent.setback = Some(Ending::new(Outcome::Refused, headline, reason));
+        self.take_back(change, Ending::new(Outcome::Refused, headline, reason), stretch)
+    }
+
+    pub(super) fn take_back(&mut self, change: &mut Change, why: Ending, stretch: u32) -> Option<Ending> {
+        change.intent.setback = Some(why);
         self.undo(change, stretch)
     }
 
@@ -98,6 +103,7 @@ impl Pipeline<'_> {
             Ok(old_refusal) => old_refusal,
             Err(Halt::Unanswered) => return None,
             Err(Halt::Write(fault)) => return self.not_restored(change, setback, fault),
+            Err(Halt::Undelivered(why)) => return Some(self.not_delivered_back(change, setback, &why, &resumed)),
         };
         let mut left_over = contradictions(&self.observe(Some(&change.new), &resumed));
         if self.session.has_lost_sight() {
@@ -187,6 +193,7 @@ impl Pipeline<'_> {
         match self.activate(Order { stretch, ..Refresh::Queues.into() }) {
             Reply::Accepted | Reply::Skipped(_) => Ok(None),
             Reply::Refused(message) => Ok(Some(message)),
+            Reply::Undelivered(why) => Err(Halt::Undelivered(why.into())),
             Reply::NotTaken(_) | Reply::Lost(_) => Err(Halt::Unanswered),
         }
     }
@@ -219,6 +226,37 @@ impl Pipeline<'_> {
         let detail = format!("{} {} {why} {risk}", cause.headline, cause.detail);
         let end = Ending::new(Outcome::Failed, format!("The old {file} could not be put back."), detail);
         Some(self.raise(change, end, change.is_stuck))
+    }
+
+    /// The owner has failed on the old content too. So only what can be seen says where things stand.
+    fn not_delivered_back(&mut self, change: &mut Change, cause: Ending, why: &Ending, resumed: &Content) -> Ending {
+        let Words { scheduler, storage, file, .. } = self.words;
+        let left_over = contradictions(&self.observe(Some(&change.new), resumed));
+        let runs_old = left_over.is_none() && contradictions(&self.compare(Some(resumed), &change.new)).is_some();
+        change.current = self.lock.read().map(|now| now.version).unwrap_or_default();
+        let is_back = change.current == change.old.version;
+        let mut detail = cause.detail.clone();
+        match why.detail == cause.detail {
+            true => append(&mut detail, &format!("The delivery of the old {file} failed in the same way.")),
+            false => append(&mut detail, &format!("The delivery of the old {file} failed too. {}", why.detail)),
+        }
+        let state = match &left_over {
+            Some(_) => format!("The {scheduler} does not run the old queues."),
+            None if runs_old => format!("The {scheduler} runs the old queues."),
+            None => format!("It is not known which queues the {scheduler} runs."),
+        };
+        append(&mut detail, &left_over.unwrap_or_default());
+        if !is_back {
+            append(
+                &mut detail,
+                &format!(
+                    "The {storage} does not have its old bytes. A restart of the {scheduler} may load the change."
+                ),
+            );
+        }
+        append(&mut detail, "Mend the cause. Then refresh the queues in Settings, or apply again.");
+        let outcome = if runs_old && is_back { cause.outcome } else { Outcome::Failed };
+        self.raise(change, Ending { outcome, headline: format!("{} {state}", cause.headline), detail, ..cause }, false)
     }
 
     fn with_old_file_back(&self, change: &Change, ending: Ending) -> Ending {

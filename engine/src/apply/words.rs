@@ -45,10 +45,19 @@ impl Words {
         if self.kind == StorageKind::File { "the file" } else { "the change" }
     }
 
+    /// The start of a sentence. With a deliver command, we do not hear the scheduler's own answer.
+    pub fn refresh_is_done(self, of_what: &str) -> String {
+        match self.kind {
+            StorageKind::Command => "The deliver command reported success".into(),
+            _ => format!("The {} accepted the refresh{of_what}", self.scheduler),
+        }
+    }
+
     /// The start of a sentence.
     pub fn new_is_written(self) -> String {
         match self.kind {
             StorageKind::Store => "The change was sent".into(),
+            StorageKind::Command => "The new file was given to the deliver command".into(),
             _ => format!("The new {} is written", self.file),
         }
     }

@@ -14,7 +14,7 @@ const MAX_DETAIL_CHARS: usize = 1000;
 
 /// What everyone may see. Sign-ins, refusals, accounts and addresses are for admins.
 const CHANGES: &[&str] =
-    &["apply", "refresh", "proposal", "profile", "retirement", "staged-change", "mirror", "trouble"];
+    &["apply", "refresh", "proposal", "pull-request", "profile", "retirement", "staged-change", "mirror", "trouble"];
 
 #[derive(Serialize)]
 struct Line<'a> {

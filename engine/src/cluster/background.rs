@@ -10,6 +10,7 @@ use super::faults::{Faults, Task};
 use super::history::History;
 use super::mirrors::Mirrors;
 use super::poller::Poller;
+use super::pull_requests::Follower;
 use super::retirement::Retirements;
 use super::runner::Runner;
 use super::webhook::Webhook;
@@ -18,6 +19,7 @@ use crate::setup::Setup;
 
 const ROUND: Duration = Duration::from_millis(250);
 const MIRROR_INTERVAL: Duration = Duration::from_secs(2);
+const FORGE_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Background {
     pub setup: Arc<Setup>,
@@ -46,6 +48,9 @@ impl Background {
         if !self.setup.mirrors().is_empty() {
             spawn("mirrors", Self::tend_mirrors)?;
         }
+        if self.setup.repository.is_some() {
+            spawn("pull requests", Self::follow_pull_requests)?;
+        }
         spawn("watch", Self::poll)?;
         self.retirements.resume(recheck)?;
         self.faults.note(Task::OutsideEdits, self.history.notice_outside_edit());
@@ -56,6 +61,15 @@ impl Background {
         loop {
             self.faults.note(Task::Mirrors, self.mirrors.tend());
             sleep(MIRROR_INTERVAL);
+        }
+    }
+
+    fn follow_pull_requests(&self) {
+        let Some(repository) = &self.setup.repository else { return };
+        let mut follower = Follower { setup: &self.setup, repository, turn: 0 };
+        loop {
+            self.faults.note(Task::PullRequests, follower.round());
+            sleep(FORGE_INTERVAL);
         }
     }
 

@@ -20,6 +20,7 @@ pub enum Task {
     OutsideRefreshes,
     Retirement,
     Mirrors,
+    PullRequests,
     Webhook,
 }
 
@@ -31,6 +32,7 @@ impl Task {
             Self::OutsideRefreshes => "Queuewright cannot record refreshes that others run.",
             Self::Retirement => "Queuewright cannot go on with the change that waits for its queues to stop.",
             Self::Mirrors => "Queuewright cannot check the mirrors.",
+            Self::PullRequests => "Queuewright cannot follow the pull requests.",
             Self::Webhook => "Queuewright cannot send messages to the webhook.",
         }
     }

@@ -10,6 +10,7 @@ use queuewright_core::model::{Change, ClusterEdits, Verdict};
 use queuewright_core::text::count;
 use queuewright_protocol::{Actor, HistoryFilter, HistoryPage, HistoryQuery, Outcome, RevisionDetail, Role, StepKind};
 
+use super::pull_requests::merge_between;
 use crate::apply::{Body, FileDraft, Intent, Pipeline, has_refreshed};
 use crate::db::OutsideEdit;
 use crate::files::Content;
@@ -73,7 +74,14 @@ impl History {
         let Some(old) = old.filter(|_| !known.contains(&current.version)) else { return Ok(()) };
         let (summary, reverts) =
             (self.summary(&old, &current, &ClusterEdits::default()), self.reverted_by(&old, &current)?);
-        self.setup.db.add_outside_edit(&OutsideEdit { old_version: &old.version, new: &current, summary, reverts })
+        let merge = merge_between(&self.setup, &old, &current)?;
+        self.setup.db.add_outside_edit(&OutsideEdit {
+            old_version: &old.version,
+            new: &current,
+            summary,
+            reverts,
+            merge,
+        })
     }
 
     fn summary(&self, old: &Content, new: &Content, cluster_edits: &ClusterEdits) -> String {

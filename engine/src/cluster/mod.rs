@@ -15,6 +15,7 @@ mod poller;
 mod profile_runs;
 mod profiles;
 mod proposals;
+mod pull_requests;
 mod questions;
 mod replay;
 mod retirement;

@@ -132,14 +132,19 @@ impl Poller {
     /// So that a run's ending and the queues that it left appear together.
     pub(super) fn poll_after_run(&self, outcome: Outcome) {
         if self.is_watching.load(Ordering::Relaxed) {
-            let is_silent = matches!(outcome, Outcome::Unreachable | Outcome::Unknown | Outcome::Written);
+            let is_silent =
+                matches!(outcome, Outcome::Unreachable | Outcome::Unknown | Outcome::Written | Outcome::PullRequest);
             let limit = self.setup.settings.timeouts.question;
             self.poll(if is_silent { limit.min(INTERVAL) } else { limit });
         }
     }
 
     pub(super) fn poll(&self, limit: Duration) -> Arc<Poll> {
-        let (began, version) = (Instant::now(), self.setup.storage.version().ok());
+        let began = Instant::now();
+        self.setup.storage.poll();
+        // A data directory that takes nothing shows in the status.
+        let _ = self.setup.adopt_deployed();
+        let version = self.setup.storage.version().ok();
         let poll = Arc::new(self.setup.control.poll(&*self.setup.storage, limit));
         locked(&self.outdated_since).take_if(|since| *since <= began);
         let mut latest = locked(&self.seen);

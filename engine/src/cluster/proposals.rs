@@ -117,6 +117,8 @@ impl Proposals {
             ProposalState::Open => Ok(proposal),
             ProposalState::Applying => bail!("Proposal {id} is being applied"),
             ProposalState::Applied => bail!("Proposal {id} has been applied"),
+            ProposalState::PullRequest => bail!("Proposal {id} has become a pull request"),
+            ProposalState::Exported => bail!("Proposal {id} has been exported"),
             ProposalState::Declined => bail!("Proposal {id} has been declined"),
             ProposalState::Withdrawn => bail!("Proposal {id} has been withdrawn"),
         }
@@ -127,7 +129,6 @@ impl Proposals {
         self.setup.settings.policy.may_change(actor, Role::Editor)?;
         ensure!(!note.trim().is_empty(), "A proposal needs a note that says why");
         check_note(note)?;
-        self.setup.ensure_ours_to_write()?;
         let current = self.setup.storage.read()?;
         ensure!(current.version == *base, "The file changed since this draft began. Review the draft against it first");
         let new = current.edited(text)?;
@@ -254,6 +255,25 @@ impl Proposals {
     /// Starts the retirement that a proposal needs if it removes running queues.
     pub fn approve_in_stages(&self, actor: &Actor, approval: Approval) -> Result<()> {
         self.approved(actor, approval, |request, proposal| self.retirements.begin_for(actor, request, Some(proposal)))
+    }
+
+    /// Ends a proposal where another tool owns the file.
+    pub fn export(&self, actor: &Actor, id: i64, version: String) -> Result<ProposalReview> {
+        self.setup.settings.policy.may_change(actor, Role::Admin)?;
+        let tool =
+            self.setup.settings.managed_by.as_ref().context("No other tool owns this file. Apply the proposal")?;
+        let (refreshes, force, confirmed) = Default::default();
+        self.approved(actor, Approval { id, version, refreshes, force, confirmed }, |_, proposal| {
+            self.setup.db.close_proposal(id, "exported", &actor.name, None)?;
+            self.audit.record(
+                actor,
+                "proposal",
+                "exported",
+                &format!("Proposal {id} from {}, for {tool}.", proposal.proposer),
+            );
+            Ok(())
+        })?;
+        self.review(id)
     }
 
     pub fn decline(&self, actor: &Actor, id: i64, reason: &str) -> Result<Proposal> {

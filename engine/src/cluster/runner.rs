@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use queuewright_core::model::Consent;
-use queuewright_protocol::{Actor, ApplyRequest, Ending, Error, Outcome, Refresh, Role, Run, StepKind};
+use queuewright_protocol::{Actor, ApplyRequest, Ending, Error, Outcome, Refresh, Role, Run};
 
 use super::audit::Audit;
 use super::authorize::Warrant;
@@ -125,8 +125,10 @@ impl Runner {
         self.setup.db.health()?;
         let (id, presence) = (Journal::new_id()?, self.setup.db.presence().context(UNWRITABLE_DATA)?);
         let note = draft.map_or("Refresh only", |draft| &draft.note);
-        let (journal, author) =
-            (Journal::new(id.clone(), &StepKind::expected(draft.is_some(), &job.refreshes)), actor.name.clone());
+        let (journal, author) = (
+            Journal::new(id.clone(), &self.setup.storage.kind().steps(draft.is_some(), &job.refreshes)),
+            actor.name.clone(),
+        );
         let begun =
             self.setup.db.begin(&id, &author, note, force).and_then(|()| self.setup.db.save_report(&journal.run()));
         begun.and_then(|()| self.setup.db.set_cluster_edits(&id, job.cluster_edits())).context(UNWRITABLE_DATA)?;

@@ -20,7 +20,7 @@ use crate::http_client::client_trusting;
 const ROUND: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const TIME_LIMIT: Duration = Duration::from_secs(10);
-const ACTIONS: &[&str] = &["proposal", "apply", "refresh", "retirement", "staged-change"];
+const ACTIONS: &[&str] = &["proposal", "pull-request", "apply", "refresh", "retirement", "staged-change"];
 
 pub struct Webhook {
     /// A secret too, so no error quotes it.

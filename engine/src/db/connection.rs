@@ -26,6 +26,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("schema/8-profile-runs.sql"),
     include_str!("schema/9-steps-and-files.sql"),
     include_str!("schema/10-people.sql"),
+    include_str!("schema/11-pull-requests.sql"),
 ];
 const COMPRESSED_SINCE: u32 = 6;
 

@@ -141,8 +141,9 @@ mod tests {
                 db.begin(&revision.to_string(), "me", "", None).unwrap();
                 db.back_up(&revision.to_string(), &old, &new).unwrap();
             } else {
-                let (summary, reverts) = Default::default();
-                db.add_outside_edit(&OutsideEdit { old_version: &old.version, new: &new, summary, reverts }).unwrap();
+                let (summary, reverts, merge) = Default::default();
+                db.add_outside_edit(&OutsideEdit { old_version: &old.version, new: &new, summary, reverts, merge })
+                    .unwrap();
             }
             samples.extend((revision % 100 == 0).then(|| new.clone()));
             old = new;

@@ -12,7 +12,7 @@ use crate::files::Content;
 
 const COLUMNS: &str = "id, ifnull((SELECT path FROM files WHERE files.target = revisions.target), target),
     started_at, author, proposer, message, ifnull(outcome, 'running'),
-    CASE WHEN outcome IN ('applied', 'written', 'outside') AND summary IS NOT NULL THEN summary
+    CASE WHEN outcome IN ('applied', 'written', 'pull-request', 'outside') AND summary IS NOT NULL THEN summary
         ELSE trim(ifnull(report ->> '$.ending.headline', '') || ' ' || ifnull(report ->> '$.ending.detail', '')) END,
     forced_because, old_version, new_version, ifnull(reverts, '[]'),
     (SELECT json_group_array(json_object('name', name, 'old_version', own.old_version, 'new_version', own.new_version))
@@ -20,7 +20,7 @@ const COLUMNS: &str = "id, ifnull((SELECT path FROM files WHERE files.target = r
 
 const OUTSIDE: &str = "outside";
 
-const SUCCEEDED: &str = "outcome IN ('applied', 'written', 'unchanged', 'refreshed')";
+const SUCCEEDED: &str = "outcome IN ('applied', 'written', 'pull-request', 'unchanged', 'refreshed')";
 
 /// A proposal that lost its edits would be applied in part, so a damaged value is an error.
 pub(super) fn cluster_edits(row: &Row) -> rusqlite::Result<ClusterEdits> {
@@ -52,7 +52,7 @@ fn revision(row: &Row) -> rusqlite::Result<Revision> {
 pub(super) fn accounted_for(connection: &Connection, target: &str) -> Result<Vec<String>> {
     let sql = format!(
         "SELECT {COLUMNS}, left_version FROM revisions WHERE target = ?1 AND new_version IS NOT NULL
-            AND ifnull(outcome, '') NOT IN ('conflict', 'blocked', 'unreachable') ORDER BY id DESC LIMIT 1"
+            AND ifnull(outcome, '') NOT IN ('conflict', 'blocked', 'unreachable', 'pull-request') ORDER BY id DESC LIMIT 1"
     );
     let read = |row: &Row| Ok((revision(row)?, row.get::<_, Option<String>>("left_version")?));
     let versions = match connection.query_row(&sql, [target], read).optional()? {
@@ -76,6 +76,8 @@ pub struct OutsideEdit<'a> {
     pub new: &'a Content,
     pub summary: String,
     pub reverts: Vec<i64>,
+    /// The author and the note, if it is the merge of our own pull requests.
+    pub merge: Option<(String, String)>,
 }
 
 impl Database {
@@ -156,16 +158,20 @@ impl Database {
         let mut connection = self.connection();
         let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         contents::insert(&change, &self.target, edit.new)?;
+        let outcome = if edit.merge.is_some() { Outcome::Written.name() } else { OUTSIDE };
+        let (author, note) = edit.merge.clone().unwrap_or(("unknown".into(), "Edited outside Queuewright".into()));
         change.execute(
             "INSERT INTO revisions (target, run, author, message, old_version, new_version, outcome, summary, reverts)
-                VALUES (?1, lower(hex(randomblob(12))), 'unknown', 'Edited outside Queuewright', ?2, ?3, ?4, ?5, ?6)",
+                VALUES (?1, lower(hex(randomblob(12))), ?7, ?8, ?2, ?3, ?4, ?5, ?6)",
             params![
                 self.target,
                 edit.old_version,
                 edit.new.version,
-                OUTSIDE,
+                outcome,
                 edit.summary,
-                serde_json::to_string(&edit.reverts)?
+                serde_json::to_string(&edit.reverts)?,
+                author,
+                note
             ],
         )?;
         Ok(change.commit()?)

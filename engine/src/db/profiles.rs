@@ -94,7 +94,7 @@ impl Database {
     pub fn refused_profiles(&self) -> Result<Vec<RefusedProfile>> {
         let sql = "SELECT profile, run, author, started_at,
                 trim(ifnull(report ->> '$.ending.headline', '') || ' ' || ifnull(report ->> '$.ending.detail', ''))
-            FROM revisions WHERE outcome NOT IN ('applied', 'written', 'unchanged', 'refreshed') AND id IN
+            FROM revisions WHERE outcome NOT IN ('applied', 'written', 'pull-request', 'unchanged', 'refreshed') AND id IN
                 (SELECT max(id) FROM revisions INDEXED BY profile_runs
                     WHERE target = ?1 AND profile IS NOT NULL AND outcome != 'unknown' GROUP BY profile)
             ORDER BY id DESC";

@@ -15,6 +15,7 @@ const PROPOSALS: &str = "WITH known AS (
         WHEN p.closed_as IS NOT NULL THEN p.closed_as
         WHEN r.intent IS NOT NULL THEN 'applying'
         WHEN r.outcome IN ('applied', 'written', 'unchanged', 'refreshed') THEN 'applied'
+        WHEN r.outcome = 'pull-request' THEN r.outcome
         ELSE 'open' END AS state,
         (r.report ->> '$.ending.headline') || ' ' || (r.report ->> '$.ending.detail') AS ending
     FROM proposals p LEFT JOIN revisions r ON r.run = p.run WHERE p.target = ?1)";
@@ -33,6 +34,8 @@ fn proposal(row: &Row) -> rusqlite::Result<Proposal> {
             "open" => ProposalState::Open,
             "applying" => ProposalState::Applying,
             "applied" => ProposalState::Applied,
+            "pull-request" => ProposalState::PullRequest,
+            "exported" => ProposalState::Exported,
             "declined" => ProposalState::Declined,
             _ => ProposalState::Withdrawn,
         },
@@ -112,7 +115,7 @@ impl Database {
         Ok(self.connection().query_row(&sql, params![self.target, except], |row| row.get(0))?)
     }
 
-    /// `closed_as` is `declined` or `withdrawn`.
+    /// `closed_as` is `declined`, `withdrawn` or `exported`.
     pub fn close_proposal(&self, id: i64, closed_as: &str, by: &str, reason: Option<&str>) -> Result<()> {
         let sql = "UPDATE proposals SET closed_as = ?2, decided_by = ?3, reason = ?4 WHERE id = ?1";
         self.execute(sql, params![id, closed_as, by, reason])

@@ -61,6 +61,7 @@ record!(EndingRecord for Ending {
     outcome: Outcome,
     headline: String,
     detail: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")] link: Option<String>,
     #[serde(default)] is_unconfirmed: bool,
     #[serde(default)] needs_attention: bool,
     #[serde(default)] is_taken_over: bool,

@@ -235,7 +235,8 @@ mod tests {
             db.keep_first_sight(&old).unwrap();
             self.write(dir, text);
             let new = &Content::new(text.as_bytes());
-            let edit = OutsideEdit { old_version: &old.version, new, summary: text.into(), reverts: Vec::new() };
+            let edit =
+                OutsideEdit { old_version: &old.version, new, summary: text.into(), reverts: Vec::new(), merge: None };
             db.add_outside_edit(&edit).unwrap();
             db
         }

@@ -1,6 +1,8 @@
-//! The HTTP client for schedulers, mirrors, webhooks and OpenID providers.
+//! The HTTP client for schedulers, owners, mirrors, webhooks and OpenID providers.
 
 mod connector;
+mod json_api;
+mod silence;
 mod trust;
 
 use std::path::Path;
@@ -14,6 +16,8 @@ use ureq::unversioned::resolver::DefaultResolver;
 use ureq::unversioned::transport::{Connector, TcpConnector};
 
 use self::connector::TlsConnector;
+pub(crate) use self::json_api::{CallFault, JsonApi, Login, encoded};
+pub(crate) use self::silence::NoAnswer;
 pub use self::trust::tls_trusting;
 
 #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]

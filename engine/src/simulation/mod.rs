@@ -56,6 +56,7 @@ fn start(seed: u64, world: &World, dir: &Path) -> Cluster {
     let mirrors = Vec::from_iter(world.state().has_standby.then_some(mirror));
     Cluster::of(Setup {
         storage: memory(File::Queues),
+        repository: None,
         other_files: BTreeMap::from([(OTHER_FILE.into(), memory(File::Other))]),
         standbys: Some(Arc::new(Pair { members: 1 + mirrors.len(), mirrors, failover_limit: limit })),
         judge: Judge { surroundings, storage: memory(File::Queues), control: control.clone() },

@@ -1,6 +1,7 @@
 //! A file on this machine.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use anyhow::{Context, Result};
 use queuewright_protocol::StorageKind;
 
 use super::{Lock, Storage, WriteFault};
+use crate::db::Database;
 use crate::files::{Content, Hold, KnownVersion, LockedFile, WriteOptions, why_unwritable};
 use crate::journal::Journal;
 
@@ -20,6 +22,15 @@ pub struct FileStorage {
 impl FileStorage {
     pub fn at(path: PathBuf) -> Self {
         Self { path, version: KnownVersion::default() }
+    }
+
+    /// For the target `name`, which is no file of ours: a file that takes its lock and its mark, and its history.
+    pub fn standing_in(data_dir: &Path, kind: &str, name: String) -> Result<(Self, Database)> {
+        let file_name = format!("{kind}-{}.lock", &Content::new(name.as_bytes()).version[..16]);
+        let db = Database::open(data_dir, name)?;
+        let path = db.dir.join(file_name);
+        File::options().create(true).append(true).open(&path).with_context(|| path.display().to_string())?;
+        Ok((Self::at(path), db))
     }
 
     pub fn lock_file(&self, wait: Duration) -> Result<FileLock> {

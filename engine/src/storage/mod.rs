@@ -1,7 +1,12 @@
 //! Where a text is kept: read it with a version, lock it, and write it if it is unchanged.
 
+mod ambari;
+mod command;
 mod config_map;
 mod file;
+mod git;
+mod owner;
+mod recent;
 mod site_files;
 
 use std::collections::BTreeMap;
@@ -11,19 +16,23 @@ use std::time::Duration;
 use anyhow::Result;
 pub use config_map::{ConfigMapStorage, DEFAULTS};
 pub use file::{FileLock, FileStorage};
+pub(crate) use git::{GitStorage, NewPullRequest, Opened};
+pub use owner::is_remote;
+pub(crate) use owner::{Owned, open_owned};
 use queuewright_core::model::Observation;
-use queuewright_protocol::{Ending, Outcome, StorageKind};
+use queuewright_protocol::{Check, Ending, Outcome, OwnerState, StorageKind};
 pub use site_files::{site_files, site_files_of};
 
 use crate::files::{Content, Hold, WriteOptions};
+use crate::http_client::CallFault;
 use crate::journal::Journal;
 
-/// Only `read`, `as_read_back`, `recheck` and `lock` may wait for the network: the rest answer every browser's poll.
+/// The methods from `poll` on, `read` and `as_read_back` may wait for the network. The rest answer every browser's poll.
 pub trait Storage: Send + Sync {
     fn kind(&self) -> StorageKind;
     /// A path, or what stands for one. Its last part is the name of a download.
     fn location(&self) -> String;
-    /// Which store it is, or which of a ConfigMap's values the scheduler reads.
+    /// Which store it is. For any other kind but a file, a sentence on where the text comes from or how it is delivered.
     fn detail(&self) -> Option<String> {
         None
     }
@@ -40,12 +49,25 @@ pub trait Storage: Send + Sync {
     }
     /// Why a write would fail or be in vain.
     fn why_read_only(&self) -> Option<String>;
-    /// Asks again whatever `why_read_only` answers from memory.
+    /// The mark that an unsettled apply left, whichever process made it.
+    fn hold(&self) -> Option<Hold>;
+    /// What its owner last had the scheduler load, if the owner keeps a record of that.
+    fn deployed(&self) -> Option<Content> {
+        None
+    }
+    fn owner_state(&self) -> Option<OwnerState> {
+        None
+    }
+    /// Keeps what is answered from memory recent, whether or not the scheduler answers.
+    fn poll(&self) {}
+    /// Asks again, now, whatever is answered from memory.
     fn recheck(&self) -> Result<()> {
         Ok(())
     }
-    /// The mark that an unsettled apply left, whichever process made it.
-    fn hold(&self) -> Option<Hold>;
+    /// The links to its owner, in place of the scheduler's checks of the file. `None` if it has no owner.
+    fn examine(&self) -> Option<Vec<Check>> {
+        None
+    }
     fn lock(self: Arc<Self>, wait: Duration) -> Result<Box<dyn Lock>>;
 }
 
@@ -56,6 +78,8 @@ pub trait Lock: Send {
     fn prepare(&self, new: Content, _terms: Terms) -> Result<Content, Ending> {
         Ok(new)
     }
+    /// Tells a storage that keeps a history of its own who makes the next writes, and why.
+    fn sign(&mut self, _author: &str, _note: &str) {}
     fn write_if_unchanged(
         &mut self,
         version: &str,
@@ -78,11 +102,11 @@ pub trait Lock: Send {
     fn why_not_lasting(&self) -> Option<String> {
         None
     }
-    /// For a storage that stores a change and puts it into force with one request. That replaces the queues' refresh.
+    /// For a storage that puts its content into force itself. That replaces the queues' refresh.
     fn commit(&mut self, _stretch: u32, _journal: &Journal) -> Option<Reply> {
         None
     }
-    /// Such a storage also confirms the values of `new` that the running queues do not show.
+    /// A mutable store also confirms the values of `new` that the running queues do not show.
     fn vouch_for(&self, _new: &Content, _observations: &mut [Observation]) {}
 }
 
@@ -101,6 +125,8 @@ pub enum Reply {
     Skipped(String),
     /// The scheduler tried, and gave this message.
     Refused(String),
+    /// The storage's owner failed to deliver it, and may have done a part.
+    Undelivered(Ending),
     /// It is certain that the scheduler did not try.
     NotTaken(Ending),
     /// It may have been done, or may yet be.
@@ -121,7 +147,13 @@ pub enum WriteFault {
     Failed(anyhow::Error),
 }
 
-/// Why a storage that lies with the scheduler cannot be read, and the outcome that this gives an apply.
+/// Why a storage on another machine cannot be read, and the outcome that this gives an apply.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{1}")]
 pub struct Unread(pub Outcome, pub String);
+
+impl From<CallFault> for Unread {
+    fn from(fault: CallFault) -> Self {
+        Self(fault.outcome(), fault.to_string())
+    }
+}

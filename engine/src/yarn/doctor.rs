@@ -50,7 +50,9 @@ impl ResourceManager {
         let doctor = Doctor { rm: self, site: site.unwrap_or_default(), active, limit };
         // After both ports, either of which may be the first to ask for Kerberos.
         let (admin, kerberos) = (doctor.admin(), doctor.kerberos());
-        let mut checks = vec![site_check, doctor.file(), kerberos, reachable];
+        let mut checks = vec![site_check];
+        checks.extend(storage.examine().unwrap_or_else(|| vec![doctor.file()]));
+        checks.extend([kerberos, reachable]);
         checks.extend(doctor.release());
         checks.extend([admin, doctor.store(), doctor.acls(), doctor.in_sync(storage)]);
         checks
@@ -142,6 +144,9 @@ impl Doctor<'_> {
 
     fn admin(&self) -> Check {
         let rm = self.rm;
+        if rm.owner.is_some() {
+            return ADMIN.skipped("The owner of the configuration does the refresh");
+        }
         let mend_user = match rm.kerberos.is_in_use() {
             true => "Sign in as a user in its yarn.admin.acl, or add ours to that list and refresh the admin ACLs",
             false => {

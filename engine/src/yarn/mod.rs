@@ -22,6 +22,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use queuewright_core::model::{Context, Hadoop, SiteValue};
 use queuewright_core::yarn::{Config, SCHEDULER_CLASS, STORE_KEY, Site, file_is_ignored};
+use queuewright_protocol::StorageKind;
 
 pub use acl_refresh::AclFiles;
 pub use admin::{Admin, AdminPorts};
@@ -53,6 +54,8 @@ pub struct ResourceManager {
     /// The ResourceManager that was in charge at the last look.
     pub active: Mutex<Option<Active>>,
     pub store: KnownStore,
+    /// The tool that writes the file and refreshes. With one, the admin port is only asked for groups.
+    pub owner: Option<StorageKind>,
 }
 
 impl ResourceManager {
@@ -97,6 +100,7 @@ impl ResourceManager {
         let live_version = active.and_then(|active| Hadoop::nearest(&active.version));
         Context {
             hadoop: self.surroundings.hadoop.or(live_version).unwrap_or_default(),
+            fills_in_templates: self.owner == Some(StorageKind::Ambari),
             has_standby: context.has_standby || self.pair.members > 1,
             ..context
         }

@@ -1,21 +1,16 @@
 //! Runs `yarn rmadmin`, or a program that stands for it: no shell, and one process for each flag.
 
-use std::io::{self, Read};
-use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use queuewright_core::yarn::remote_message;
-use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::admin::Identity;
 use super::fault::{Fault, FaultKind};
 use crate::journal::Journal;
 use crate::kerberos::Kerberos;
+use crate::program::{self, Finished, last_line};
 
-const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const NEVER_CONNECTED: &[&str] = &["ConnectException", "ConnectTimeoutException", "UnknownHost", "NoRouteToHost"];
 const CONNECTION_BROKE: &[&str] =
     &["SocketTimeoutException", "EOFException", "Failed on local exception", "Connection reset"];
@@ -69,7 +64,12 @@ pub fn run(
     journal.say(format!("$ {} {flag}", shell_words::join(words)));
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).arg(flag).args(argument).envs(user.map(|user| ("HADOOP_USER_NAME", user)));
-    let result = output_of(command, limit).and_then(|(status, output)| judge(flag, status, output));
+    command.stdin(Stdio::null());
+    let result = match program::run(command, limit) {
+        Err(error) => Err(Fault::not_sent(format!("{error:#}"))),
+        Ok(Finished { status: None, .. }) => Err(Fault::lost(format!("{} did not end within {limit:?}", words[0]))),
+        Ok(Finished { status: Some(status), output }) => judge(flag, status, output),
+    };
     journal.say(result.as_ref().map_or_else(|fault| &*fault.message, |_| "exit 0"));
     result
 }
@@ -84,8 +84,7 @@ fn judge(flag: &str, status: ExitStatus, output: String) -> Result<String, Fault
     }
     let report = format!("\n{output}").split_once(&format!("\n{}: ", &flag[1..])).map(|(_, rest)| rest.to_owned());
     let Some(report) = report else {
-        let last_line = output.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no output");
-        return Err(Fault::lost(format!("the command ended with {status}: {last_line}")));
+        return Err(Fault::lost(format!("the command ended with {status}: {}", last_line(&output))));
     };
     let message = remote_message(&report);
     let first_line = report.lines().next().unwrap_or_default();
@@ -97,42 +96,4 @@ fn judge(flag: &str, status: ExitStatus, output: String) -> Result<String, Fault
         _ if mentions(CONNECTION_BROKE) => Fault::lost(message),
         _ => Fault::thrown(message),
     })
-}
-
-/// Stdout and stderr together. The program has its own process group, so Ctrl-C spares it and a time limit ends it all.
-fn output_of(mut command: Command, limit: Duration) -> Result<(ExitStatus, String), Fault> {
-    let program = command.get_program().display().to_string();
-    let started = io::pipe().and_then(|(reader, writer)| {
-        let child = command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).process_group(0).spawn()?;
-        Ok((reader, child))
-    });
-    drop(command);
-    let (mut reader, mut child) =
-        started.map_err(|error| Fault::not_sent(format!("{program} cannot be run: {error}")))?;
-    let (sender, chunks) = mpsc::channel();
-    thread::spawn(move || {
-        let (mut buffer, mut total) = ([0; 8192], 0);
-        while let Ok(length @ 1..) = reader.read(&mut buffer) {
-            total += length;
-            if total <= MAX_OUTPUT_BYTES && sender.send(buffer[..length].to_vec()).is_err() {
-                return;
-            }
-        }
-    });
-    let deadline = Instant::now() + limit;
-    let status = loop {
-        match child.try_wait() {
-            Ok(Some(status)) => break status,
-            Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(10)),
-            _ => {
-                let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-                let _ = child.wait();
-                return Err(Fault::lost(format!("{program} did not end within {limit:?}")));
-            }
-        }
-    };
-    // A process that it left behind, such as ssh's control master, may keep the pipe open.
-    let bytes: Vec<u8> =
-        std::iter::from_fn(|| chunks.recv_timeout(Duration::from_millis(500)).ok()).flatten().collect();
-    Ok((status, String::from_utf8_lossy(&bytes).into()))
 }

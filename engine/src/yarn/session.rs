@@ -140,7 +140,7 @@ impl YarnSession {
 impl Session for YarnSession {
     fn reach(&mut self, journal: &Journal) -> Result<(), Ending> {
         // The admin port first: it answers only when an earlier refresh is over, so that what is read next is settled.
-        if !self.has_store {
+        if !self.has_store && self.rm.owner.is_none() {
             self.identify(journal)?;
         }
         self.read_running(journal)

@@ -1,14 +1,14 @@
 //! One HTTP request to a ResourceManager, and signing in for it.
 
-use std::io::ErrorKind;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use ureq::http::{Response, Uri};
-use ureq::{Agent, Body, RequestBuilder, Timeout};
+use ureq::{Agent, Body, RequestBuilder};
 
 use super::fault::{Fault, FaultKind};
+use crate::http_client::NoAnswer;
 use crate::kerberos::Kerberos;
 
 /// A queue takes about 10 kB.
@@ -103,21 +103,9 @@ impl Web {
 }
 
 fn fault(Request { url, limit, .. }: Request, error: ureq::Error) -> Fault {
-    use ErrorKind::{ConnectionRefused, HostUnreachable, NetworkUnreachable};
-    let silent = |why: &dyn std::fmt::Display| format!("{url} does not answer: {why}");
-    match error {
-        ureq::Error::Timeout(Timeout::Connect) => Fault::not_sent(silent(&"no connection could be made in time")),
-        ureq::Error::Timeout(_) => Fault::lost(format!("{url} gave no answer within {limit:?}")),
-        ureq::Error::Io(error) => match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-            Some(rustls::Error::InvalidCertificate(why)) => {
-                FaultKind::Certificate.with(format!("The certificate of {url} is not trusted ({why})"))
-            }
-            _ if matches!(error.kind(), ConnectionRefused | HostUnreachable | NetworkUnreachable) => {
-                Fault::not_sent(silent(&error))
-            }
-            _ => Fault::lost(silent(&error)),
-        },
-        ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => Fault::not_sent(silent(&error)),
-        other => Fault::lost(silent(&other)),
+    match NoAnswer::of(error, url, limit) {
+        NoAnswer::NotSent(why) => Fault::not_sent(why),
+        NoAnswer::Untrusted(why) => FaultKind::Certificate.with(why),
+        NoAnswer::Lost(why) => Fault::lost(why),
     }
 }

@@ -28,7 +28,7 @@ impl Control for YuniKorn {
     fn poll(&self, storage: &dyn Storage, limit: Duration) -> Poll {
         let stored = storage.read();
         // A failure shows as the storage being read-only, since the reading fails too.
-        let _ = storage.recheck();
+        let _ = self.watches_storage.then(|| storage.recheck());
         let running = match self.rest.as_ref().map(|rest| self.running(rest, limit)) {
             None => return self.first_link().into(),
             Some(Err(error)) => return Link::Unreachable { reason: format!("{error:#}.") }.into(),

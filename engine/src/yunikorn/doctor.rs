@@ -15,6 +15,12 @@ const IN_SYNC: Probe = Probe("in-sync", "What it runs");
 
 impl YuniKorn {
     pub(super) fn examine(&self, storage: &dyn Storage, limit: Duration) -> Vec<Check> {
+        let mut checks = storage.examine().unwrap_or_else(|| Self::examine_storage(storage));
+        checks.extend(self.examine_scheduler(storage, limit));
+        checks
+    }
+
+    fn examine_storage(storage: &dyn Storage) -> Vec<Check> {
         let (stored, location) = (storage.read(), storage.location());
         let reading = match (&stored, storage.detail()) {
             (Err(error), _) => READING.failed(format!("{error:#}"), "Check its name, and that we may read it"),
@@ -30,21 +36,25 @@ impl YuniKorn {
             Ok(Some(why)) => WRITING.failed(format!("{location} cannot be written"), why),
             Ok(None) => WRITING.ok(format!("{location} can be written")),
         };
+        vec![reading, writing]
+    }
+
+    fn examine_scheduler(&self, storage: &dyn Storage, limit: Duration) -> Vec<Check> {
         let Some(rest) = &self.rest else {
-            return vec![reading, writing, SCHEDULER.skipped("--yunikorn-url is not given, so an apply only writes")];
+            return vec![SCHEDULER.skipped("--yunikorn-url is not given, so an apply only writes")];
         };
         let running = match self.running(rest, limit) {
             Ok(running) => running,
             Err(error) => {
                 let mend = "Give --yunikorn-url the address of the scheduler's REST service, which has port 9080";
-                return vec![reading, writing, SCHEDULER.unreachable(format!("{error:#}"), mend)];
+                return vec![SCHEDULER.unreachable(format!("{error:#}"), mend)];
             }
         };
         let scheduler = match running.loaded.ignores_changes() {
             true => SCHEDULER.failed("It does not load changes while it runs", HOT_REFRESH_IS_OFF),
             false => SCHEDULER.ok(format!("{} answers", rest.url)),
         };
-        let in_sync = match stored.map(|content| Expected::of(&content).differences(&running)) {
+        let in_sync = match storage.read().map(|content| Expected::of(&content).differences(&running)) {
             Err(_) => IN_SYNC.skipped("The queues cannot be read"),
             Ok(differences) if differences.is_empty() => IN_SYNC.ok("It runs the stored queues"),
             Ok(differences) => IN_SYNC.warning(
@@ -52,6 +62,6 @@ impl YuniKorn {
                 "The scheduler's log says whether it refused the stored queues. If it did, its next start may fail",
             ),
         };
-        vec![reading, writing, scheduler, in_sync]
+        vec![scheduler, in_sync]
     }
 }

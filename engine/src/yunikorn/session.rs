@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use queuewright_core::model::{Context, Observation};
+use queuewright_core::model::{Context, Observation, Verdict};
 use queuewright_core::text::count;
 use queuewright_protocol::{Ending, Outcome};
 
@@ -66,7 +66,10 @@ impl YuniKornSession {
 
 impl Session for YuniKornSession {
     fn reach(&mut self, journal: &Journal) -> Result<(), Ending> {
-        self.read_running(journal)?;
+        // Only a deliver command goes ahead with no address.
+        if self.scheduler.rest.is_some() {
+            self.read_running(journal)?;
+        }
         match self.running.as_ref().is_some_and(|running| running.loaded.ignores_changes()) {
             true => Err(Ending::new(Outcome::Blocked, "The scheduler does not load changes.", HOT_REFRESH_IS_OFF)),
             false => Ok(()),
@@ -115,6 +118,8 @@ impl Session for YuniKornSession {
 
     fn observe(&self, old: Option<&Content>, new: &Content) -> Vec<Observation> {
         let observe = |running| Expected::of(new).observations(old.map(Expected::of).as_ref(), running);
-        self.running.as_ref().map(observe).unwrap_or_default()
+        let unseen =
+            || vec![Observation::new("checksum", Verdict::NotObservable, "The scheduler was not asked.".into())];
+        self.running.as_ref().map_or_else(unseen, observe)
     }
 }

@@ -145,7 +145,9 @@ pub fn carry_out(
     let ending = run.ending.as_ref().context("The apply has no outcome.")?;
     let summary = ending.in_words();
     let answer = match ending.outcome {
-        Outcome::Applied | Outcome::Written | Outcome::Unchanged | Outcome::Refreshed => Answer::Yes,
+        Outcome::Applied | Outcome::Written | Outcome::PullRequest | Outcome::Unchanged | Outcome::Refreshed => {
+            Answer::Yes
+        }
         Outcome::Conflict | Outcome::Blocked | Outcome::Refused | Outcome::Contradicted => Answer::No,
         Outcome::Unreachable | Outcome::Unknown | Outcome::Failed => Answer::Unanswered,
     };

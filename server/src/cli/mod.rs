@@ -18,6 +18,7 @@ mod health;
 mod history;
 mod mirror_flags;
 mod options;
+mod owner_flags;
 mod place;
 mod plan;
 mod profile;

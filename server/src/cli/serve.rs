@@ -25,7 +25,7 @@ const OPENING_LIMIT: Duration = Duration::from_secs(2);
 /// Serve the editor for a file
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file of YARN or YuniKorn, or YuniKorn's configmap:NAMESPACE
+    /// A file of YARN or YuniKorn, ambari:CLUSTER, or YuniKorn's configmap:NAMESPACE
     file: PathBuf,
     #[command(flatten)]
     web: WebFlags,

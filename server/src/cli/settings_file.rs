@@ -10,7 +10,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Command, ValueHint};
 use queuewright_core::text::quoted;
-use queuewright_engine::files::{Content, namespace_in};
+use queuewright_engine::files::Content;
+use queuewright_engine::storage::is_remote;
 use toml::de::{DeTable, DeValue};
 
 /// By key.
@@ -103,7 +104,7 @@ fn arguments_for(key: &str, arg: &Arg, value: &DeValue, dir: &Path) -> Result<Ve
         (_, value) => vec![value],
     };
     let is_path = matches!(arg.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath);
-    let is_local = |text: &str| !text.is_empty() && namespace_in(Path::new(text)).is_none();
+    let is_local = |text: &str| !text.is_empty() && !is_remote(Path::new(text));
     let argument = |value: &DeValue| {
         let text: OsString = match value {
             DeValue::String(text) if is_path && is_local(text) => dir.join(&**text).into(),

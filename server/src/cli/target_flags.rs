@@ -13,6 +13,7 @@ use queuewright_protocol::Refresh;
 use super::environment::data_dir_or_default;
 use super::mirror_flags::MirrorFlags;
 use super::options::SiteFlags;
+use super::owner_flags::OwnerFlags;
 use super::rpc_flags::RpcFlags;
 use super::values::{seconds, url};
 use super::yunikorn_flags::YuniKornFlags;
@@ -43,18 +44,17 @@ pub struct TargetFlags {
     /// Refresh by this program, such as "yarn rmadmin", instead of by RPC. It is run without a shell
     #[arg(long, value_name = "COMMAND", env = "QUEUEWRIGHT_RMADMIN")]
     rmadmin: Option<String>,
-    /// The tool that owns the file, such as Ambari: a draft is then exported, and never applied
-    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_MANAGED_BY", value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    managed_by: Option<String>,
-    /// The time limit of each question to the ResourceManager
+    /// The time limit of each question to the ResourceManager, to Ambari or to the forge
     #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_RM_TIMEOUT", default_value = "30", value_parser = seconds)]
     rm_timeout: Duration,
-    /// The time limit of each refresh
+    /// The time limit of each refresh, and of the deliver command
     #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_REFRESH_TIMEOUT", default_value = "300", value_parser = seconds)]
     refresh_timeout: Duration,
     /// How long to wait for another process's apply
     #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_LOCK_TIMEOUT", default_value = "60", value_parser = seconds)]
     lock_timeout: Duration,
+    #[command(flatten)]
+    owner: OwnerFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -80,11 +80,10 @@ impl TargetFlags {
             refreshes: self.refreshes()?,
             mirrors: self.mirrors.places()?,
             data_dir: data_dir_or_default(self.data_dir)?,
-            managed_by: self.managed_by,
             yarn: YarnSpec { urls: self.rm_url, ca_file: self.rm_ca, admin: self.rpc.spec(), rmadmin: self.rmadmin },
             yunikorn: self.yunikorn.spec(),
             timeouts,
-            ..ClusterSpec::default()
+            ..self.owner.spec()
         })
     }
 

@@ -13,6 +13,12 @@ pub fn url(text: &str) -> Result<String, &'static str> {
     is_valid.then(|| text.trim_end_matches('/').into()).ok_or("give an address such as http://rm1:8088")
 }
 
+pub fn repository_url(text: &str) -> Result<String, &'static str> {
+    url(text).map_err(
+        |_| "give the repository's web address with no user or token, such as https://github.com/example/hadoop",
+    )
+}
+
 pub fn address(text: &str) -> Result<String, &'static str> {
     let is_valid = |(host, port): (&str, &str)| !host.is_empty() && !host.contains('/') && port.parse::<u16>().is_ok();
     text.rsplit_once(':').is_some_and(is_valid).then(|| text.into()).ok_or("give an address such as rm1:8033")

@@ -9,7 +9,8 @@ use super::declare::public;
 
 public! {
     enum Outcome from protocol::Outcome {
-        Applied, Written, Unchanged, Refreshed, Conflict, Blocked, Unreachable, Refused, Contradicted, Unknown, Failed,
+        Applied, Written, PullRequest, Unchanged, Refreshed, Conflict, Blocked, Unreachable, Refused, Contradicted,
+        Unknown, Failed,
     }
     enum StepState from protocol::StepState { Waiting, Running, Done, Skipped, Failed, Unknown }
     enum Verdict from domain::model::Verdict { Confirmed, Contradicted, NotObservable }
@@ -21,6 +22,9 @@ public! {
         detail: String = it.ending.as_ref().map_or("", |ending| &ending.detail),
         /// The scheduler accepted the change, and nothing that it shows proves that the change is in force.
         unconfirmed: bool = it.ending.as_ref().is_some_and(|ending| ending.is_unconfirmed),
+        [omitted_if_empty]
+        /// The page of its pull request.
+        link: Option<String> = it.ending.as_ref().and_then(|ending| ending.link.clone()),
         steps: Vec<Step>,
         observations: Vec<Observation> = it.ending.map(|ending| ending.observations).unwrap_or_default(),
         /// Its id.

@@ -12,6 +12,9 @@ public! {
     enum Refresh from protocol::Refresh { Queues, AdminAcls, ServiceAcls }
     enum ListKind from yarn::ListKind { Users, BlockedUsers, Hosts, BlockedHosts }
     enum MirrorState from protocol::CopyState { InStep, Behind, Differs, Unreachable, Busy }
+    enum PullRequestState from protocol::PullRequestState {
+        Open, Closed, Merged, Deployed, InForce, Unconfirmed, Overtaken,
+    }
     enum CheckState from protocol::CheckState { Ok, Skipped, Warning, Failed, Unreachable }
 
     struct Status from(it: (protocol::Status, protocol::Actor)) {
@@ -36,6 +39,21 @@ public! {
         copies: Copies = it.0.copies,
         run: Option<Run> = it.0.run,
         caller: Caller = it.1,
+        [omitted_if_empty]
+        /// Those on their way, then the latest of the others.
+        pull_requests: Vec<PullRequest> = it.0.pull_requests,
+    }
+
+    struct PullRequest from(it: protocol::PullRequest) {
+        number: i64,
+        url: String,
+        state: PullRequestState,
+        /// The run that opened it.
+        run: String,
+        #[schema(format = DateTime)]
+        time: String,
+        author: String,
+        title: String,
     }
 
     struct AclRefresh from(it: protocol::AclPreview) {

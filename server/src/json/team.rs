@@ -7,7 +7,7 @@ use super::history::KeyEdit;
 
 public! {
     enum Role from protocol::Role { Viewer, Editor, Admin }
-    enum ProposalState from protocol::ProposalState { Open, Applying, Applied, Declined, Withdrawn }
+    enum ProposalState from protocol::ProposalState { Open, Applying, Applied, PullRequest, Exported, Declined, Withdrawn }
 
     struct Proposals from(it: Vec<protocol::Proposal>) {
         proposals: Vec<Proposal> = it,

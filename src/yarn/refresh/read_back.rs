@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::templates::{has_template, unless_template};
 use crate::model::{Acl, AclKind, LiveTree, Observation, QueueId, Resources, State, Verdict};
 use crate::text::{listed, number};
 use crate::yarn::capacity::{Capacity, differ_noticeably, labelled, plain_resources};
@@ -51,7 +52,8 @@ fn look(agrees: bool, is_certain: bool, sentence: String) -> Option<Look> {
 /// One observation for each key that differs from `old`; with no `old`, for all that can be seen.
 pub fn observe(old: Option<&Config>, new: &Config, running: Option<&Running>) -> Vec<Observation> {
     let comparison = running.map(|running| Comparison::new(new, running));
-    let Some(old) = old else { return comparison.map(|comparison| comparison.everything()).unwrap_or_default() };
+    let known = |seen| unless_template(new, seen);
+    let Some(old) = old else { return comparison.iter().flat_map(Comparison::everything).map(known).collect() };
     let created = running.map(|running| new.observe_created_states(&running.tree)).unwrap_or_default();
     let observation = |key: &str| {
         let deleted =
@@ -69,7 +71,7 @@ pub fn observe(old: Option<&Config>, new: &Config, running: Option<&Running>) ->
             Observation { not_shown: true, ..Observation::new(key, Verdict::NotObservable, detail) }
         })
     };
-    changed_keys(old, new).map(observation).collect()
+    changed_keys(old, new).map(observation).map(known).collect()
 }
 
 /// The live values that still hold a `${...}`. Each is a contradiction, whether or not its key has changed.
@@ -100,7 +102,11 @@ pub fn differences(config: &Config, running: &Running) -> Differences {
     };
     let comparison = Comparison::new(config, running);
     let (kept, others): (Vec<_>, Vec<_>) = comparison.everything().into_iter().partition(|seen| seen.awaits_restart);
-    let mut sentences: Vec<String> = others.into_iter().filter(differs).map(|seen| seen.detail).collect();
+    let mut sentences: Vec<String> = others
+        .into_iter()
+        .filter(|seen| differs(seen) && !has_template(config, &seen.key))
+        .map(|seen| seen.detail)
+        .collect();
     sentences.extend(config.tree.ids().filter_map(|queue| comparison.starved_children(queue)));
     sentences.extend(config.differing_created_states(&running.tree));
     let awaits_restart = sentences.is_empty() && !kept.is_empty();

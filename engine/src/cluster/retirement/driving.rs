@@ -8,7 +8,7 @@ use queuewright_core::model::{Consent, Edit, LiveTree, State};
 use queuewright_core::plan::OVERWRITE_MIRRORS;
 use queuewright_core::text::listed;
 use queuewright_core::yarn::{GENERATED_FILE, StoreValues};
-use queuewright_protocol::{Actor, ApplyRequest, Outcome, Refresh, Role, StorageKind};
+use queuewright_protocol::{Actor, ApplyRequest, Outcome, Refresh, Role};
 
 use super::Retirements;
 use super::record::{Leg, Record, Stage};
@@ -108,7 +108,7 @@ impl Retirements {
         let read = |text: &str| Config::read(text, current.context.clone());
         let mut text = leg.to.clone();
         // A store gives the values back in a text of its own.
-        let stored = StoreValues::of_text(&current.text()).filter(|_| self.setup.storage.kind() == StorageKind::Store);
+        let stored = StoreValues::of_text(&current.text()).filter(|_| self.setup.storage.kind().keeps_only_values());
         let is_current = |known: &&String| {
             known.as_str() == &*current.text() || (stored.is_some() && stored == StoreValues::of_text(known))
         };

@@ -5,7 +5,6 @@ mod manifest;
 mod maps;
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -58,11 +57,9 @@ impl ConfigMapStorage {
             .context("Kubernetes cannot be used")?;
         // Two clusters have the same namespaces, and must not share a history or an unsettled apply.
         let name = format!("{}/{namespace}/yunikorn-configs.yaml", kubernetes.server);
-        let stand_in = data_dir.join(format!("configmap-{}.lock", &Content::new(name.as_bytes()).version[..16]));
-        let db = Database::open(data_dir, name)?;
-        File::options().create(true).append(true).open(&stand_in).with_context(|| stand_in.display().to_string())?;
+        let (stand_in, db) = FileStorage::standing_in(data_dir, "configmap", name)?;
         let seen = Mutex::new(Err("The ConfigMap has not been read yet".into()));
-        let map = Self { kubernetes, stand_in: FileStorage::at(stand_in), limit, seen, unwritable: Mutex::default() };
+        let map = Self { kubernetes, stand_in, limit, seen, unwritable: Mutex::default() };
         let origin = map.see()?.maps.origin();
         tracing::info!("Kubernetes: {}, namespace {namespace}. {origin}", map.kubernetes.server);
         map.recheck()?;

@@ -48,7 +48,7 @@ impl Rest {
         journal.say(match &reply {
             Reply::Accepted => "accepted",
             Reply::Skipped(said) | Reply::Refused(said) | Reply::Lost(said) => said,
-            Reply::NotTaken(why) => &why.detail,
+            Reply::Undelivered(why) | Reply::NotTaken(why) => &why.detail,
         });
         reply
     }

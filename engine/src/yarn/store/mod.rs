@@ -56,7 +56,7 @@ impl KnownStore {
 impl ResourceManager {
     /// Such as `leveldb`. `None` if the file is what counts, or there is no web address to reach a store by.
     pub fn store_kind(&self) -> Option<String> {
-        locked(&self.store.kind).clone().filter(|_| self.rest.is_some())
+        locked(&self.store.kind).clone().filter(|_| self.rest.is_some() && self.owner.is_none())
     }
 
     /// When the store loses what is applied to it, if it does.

@@ -60,6 +60,7 @@ fn operations() -> Vec<(Role, UtoipaMethodRouter<Arc<Web>>)> {
         (Role::Editor, routes!(proposals::propose)),
         (Role::Viewer, routes!(proposals::show)),
         (Role::Admin, routes!(proposals::approve)),
+        (Role::Admin, routes!(proposals::export)),
         (Role::Admin, routes!(proposals::decline)),
         (Role::Editor, routes!(proposals::withdraw)),
     ]

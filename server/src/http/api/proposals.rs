@@ -113,6 +113,31 @@ pub async fn approve(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+pub struct ExportQuery {
+    /// The proposal's version as it is now. The approval is for those exact bytes.
+    #[param(min_length = 1)]
+    version: String,
+}
+
+/// Approve a proposal for the tool that owns the file, under --managed-by
+#[utoipa::path(
+    post, path = "/proposals/{id}/export", params(("id" = i64, Path), ExportQuery),
+    responses(
+        (status = 200, description = "The proposal, with the text for that tool.", body = json::ProposalWithText),
+        (status = 404, description = "There is no such proposal."),
+    )
+)]
+pub async fn export(
+    call: Call,
+    Path(id): Path<i64>,
+    Query(query, _): Query<ExportQuery>,
+) -> Result<Json<json::ProposalWithText>, Problem> {
+    find(&call, id).await?;
+    call.json(move |cluster, actor| cluster.proposals.export(actor, id, query.version)).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct DeclineQuery {
     /// Why, for its author.
     #[serde(default)]

@@ -175,7 +175,7 @@ pub async fn outcome(call: &Call, mut run: Run, wait_seconds: Option<u16>) -> Re
     let location = [(LOCATION, call.path_of(&format!("/runs/{}", run.id)))];
     let report = json::Run::from(run);
     let status = match report.outcome {
-        Some(Outcome::Applied | Outcome::Written | Outcome::Unchanged | Outcome::Refreshed) => {
+        Some(Outcome::Applied | Outcome::Written | Outcome::PullRequest | Outcome::Unchanged | Outcome::Refreshed) => {
             return Ok(Json(report).into_response());
         }
         None | Some(Outcome::Unknown) => return Ok((StatusCode::ACCEPTED, location, Json(report)).into_response()),

@@ -89,7 +89,6 @@ test.describe("in Gitea", () => {
       .getByRole("dialog")
       .getByRole("button", { name: /^Retire/ })
       .click();
-    await review(page);
     await expect(page.getByText("This draft needs two pull requests")).toBeVisible();
     await expect(applyButton(page)).toBeDisabled();
   });

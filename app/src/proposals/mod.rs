@@ -6,7 +6,7 @@ mod review;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use queuewright_protocol::{Proposal, ProposalState};
+use queuewright_protocol::{Proposal, ProposalState, SignIn, StorageKind};
 
 use crate::api;
 use crate::api::CallError;
@@ -131,7 +131,11 @@ fn list() -> AnyView {
             </section>
         }
     };
+    let has_pull_requests_alone = expect_context::<Session>()
+        .status
+        .with_untracked(|it| it.storage == StorageKind::Git && it.team.sign_in == SignIn::None);
     let cards = move || match &*proposals.read() {
+        Some(Ok(all)) if all.is_empty() && has_pull_requests_alone => ().into_any(),
         Some(Ok(all)) => {
             let waits = |proposal: &&Proposal| matches!(proposal.state, ProposalState::Open | ProposalState::Applying);
             let (open, closed) = all.iter().partition(waits);

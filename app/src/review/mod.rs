@@ -229,8 +229,9 @@ impl Review {
             }}
             {cluster_acls::cards(can_be_applied)}
             {move || can_be_applied.get().then(|| untrack(profiles::profile_effects))}
-            {move || can_be_applied.get().then(|| untrack(|| (unrefreshed::cards(self.plan), replay::replay())))}
+            {move || can_be_applied.get().then(|| untrack(|| unrefreshed::cards(self.plan)))}
             {move || (can_be_applied.get() && draft.is_dirty.get()).then(|| untrack(owner::cards))}
+            {move || can_be_applied.get().then(|| untrack(replay::replay))}
             {move || {
                 has_findings
                     .get()

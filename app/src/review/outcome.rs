@@ -34,14 +34,14 @@ pub fn outcome(ending: Ending) -> AnyView {
 fn links_to_pull_request(url: String) -> AnyView {
     let place: Place = expect_context();
     view! {
-        <p class="row">
+        <div class="row">
             <a class="button button-small" href=url target="_blank" rel="noreferrer">
                 "See the pull request"
             </a>
             <a class="button button-small" href=place.url(Page::Proposals, &[])>
                 "Follow it in Changes"
             </a>
-        </p>
+        </div>
     }
     .into_any()
 }

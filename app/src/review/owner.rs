@@ -17,8 +17,9 @@ pub fn cards() -> AnyView {
         let overrides = overrides
             .into_iter()
             .map(|Override { group, hosts, file, keys }| (format!("{group}: {file} on {}", listed(hosts)), keys));
+        let undeployed = key_lists("Also deployed: other edits that wait in Ambari", undeployed.collect());
         Some((
-            key_lists("Also deployed: edits that were saved in Ambari earlier", undeployed.collect()),
+            undeployed.map(|card| view! { <div class="unrefreshed">{card}</div> }),
             key_lists("Config groups that give a ResourceManager other values", overrides.collect()),
         ))
     };

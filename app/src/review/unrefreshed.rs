@@ -18,7 +18,7 @@ pub fn cards(plan: Memo<Option<Plan>>) -> AnyView {
     let cards = move || {
         let (edits, access) = edits.get()?;
         let title = match session.status.read_untracked().storage {
-            StorageKind::Ambari => "Also goes live: queue edits that were saved in Ambari and never refreshed",
+            StorageKind::Ambari => "Also goes live: queue edits that wait in Ambari",
             _ => "Also goes live: edits on disk that were never refreshed",
         };
         let edits = card(title, change_list(Signal::stored(edits), false));

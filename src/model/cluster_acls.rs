@@ -69,6 +69,11 @@ impl ClusterEdits {
         self.of_file(file).next().is_some()
     }
 
+    /// Those that it touches.
+    pub fn files(&self) -> impl Iterator<Item = SiteFile> {
+        SiteFile::BOTH.into_iter().filter(|file| self.touches(*file))
+    }
+
     /// With `key` edited from the value that it has `on_disk`. Hadoop reads an empty value as not set.
     pub fn with(mut self, on_disk: &ClusterAcls, key: &str, value: Option<&str>) -> Self {
         let new = value.filter(|value| !value.is_empty()).map(String::from);

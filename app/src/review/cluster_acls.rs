@@ -118,5 +118,5 @@ pub fn edit_card(edits: &ClusterEdits) -> AnyView {
             </section>
         }
     };
-    SiteFile::BOTH.into_iter().filter(|file| edits.touches(*file)).map(of_file).collect_view().into_any()
+    edits.files().map(of_file).collect_view().into_any()
 }

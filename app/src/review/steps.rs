@@ -1,7 +1,6 @@
 //! The steps of an apply, each with its live result.
 
 use leptos::prelude::*;
-use queuewright_core::model::SiteFile;
 use queuewright_core::plan::Plan;
 use queuewright_core::text::listed;
 use queuewright_protocol::{Refresh, Status, Step, StepKind, StepState, StorageKind};
@@ -70,7 +69,7 @@ pub fn planned(status: &Status, refreshes: &[Refresh], draining: &[String], plan
             StepKind::OpenPullRequest => steps.push(Step { output: vec![status.destination()], ..step }),
             StepKind::Write => {
                 steps.extend(writes_queues.then(|| Step { output: vec![status.destination()], ..step }));
-                let files: Vec<_> = SiteFile::BOTH.into_iter().filter(|file| edits.touches(*file)).collect();
+                let files: Vec<_> = edits.files().collect();
                 steps.extend((!files.is_empty()).then(|| Step {
                     output: files.iter().map(|file| file.name().into()).collect(),
                     ..Step::new(StepKind::WriteOtherFiles, StepState::Waiting)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use queuewright_core::model::{ClusterEdits, Observation, SiteFile, Verdict};
+use queuewright_core::model::{ClusterAcls, ClusterEdits, Observation, SiteFile, Verdict};
 use queuewright_core::text::{listed, quoted};
 use queuewright_protocol::{Ending, Outcome, Refresh, StepState};
 use serde::{Deserialize, Serialize};
@@ -39,7 +39,7 @@ impl Pipeline<'_> {
         if asked.is_empty() {
             return Ok(PlannedAcls::default());
         }
-        for file in SiteFile::BOTH.into_iter().filter(|file| asked.touches(*file)) {
+        for file in asked.files() {
             let why = match job.is_copy() {
                 true => self.setup.why_acls_are_read_only(file),
                 false => self.setup.why_acls_cannot_change(file),
@@ -55,13 +55,13 @@ impl Pipeline<'_> {
         let new = old.edited(asked);
         // A mirror is told the very values, and going back may bring it a variable or a deleted key.
         let edits = if job.is_copy() { asked.clone() } else { ClusterEdits::between(&old, &new) };
-        let mut written = asked.clone();
+        let (mut written, ours) = (asked.clone(), old.cluster_acls.clone().unwrap_or_default());
         for (key, edit) in written.0.iter_mut().filter(|_| !job.is_copy()) {
             edit.new = new.cluster_acls.as_ref().and_then(|acls| acls.value(key)).map(String::from);
         }
-        for file in SiteFile::BOTH.into_iter().filter(|file| asked.touches(*file)) {
+        for file in asked.files() {
             for name in self.setup.copies_of(file).take(if job.is_copy() { 1 } else { usize::MAX }) {
-                self.add_edited(&written, file, name, files)?;
+                self.add_edited(&written, &ours, file, name, files)?;
             }
         }
         // A list that is only written takes hold at the next start.
@@ -79,6 +79,7 @@ impl Pipeline<'_> {
     fn add_edited(
         &self,
         edits: &ClusterEdits,
+        ours: &ClusterAcls,
         file: SiteFile,
         name: &str,
         files: &mut Vec<OtherFile>,
@@ -92,7 +93,6 @@ impl Pipeline<'_> {
         };
         let held = read(&old).map_err(failed)?;
         // The review shows our own file, and a refresh loads the whole of whichever copy the active one reads.
-        let ours = self.setup.judge.context(&[]).cluster_acls.unwrap_or_default();
         let is_reviewed = |key: &String| match edits.0.get(key) {
             Some(edit) => [edit.old.as_deref(), edit.new.as_deref()].contains(&held.get(key)),
             None => file == SiteFile::YarnSite || held.get(key) == ours.value(key),

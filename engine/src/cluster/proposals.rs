@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
 use queuewright_core::facade::{Config, carry_over};
-use queuewright_core::model::{ClusterEdits, SiteFile};
+use queuewright_core::model::ClusterEdits;
 use queuewright_core::text::listed;
 use queuewright_protocol::{
     Actor, ActorKind, ApplyRequest, Approval, Error, NewProposal, Proposal, ProposalReview, ProposalState, Role, Run,
@@ -84,7 +84,7 @@ impl Proposals {
     }
 
     fn clash_of_acls(&self, edits: &ClusterEdits) -> Option<String> {
-        let on_disk = self.setup.cluster_acls()?;
+        let on_disk = (!edits.is_empty()).then(|| self.setup.cluster_acls())??;
         // Even the same value is a clash, since nothing says that it was refreshed.
         let changed = edits.0.iter().filter(|(key, edit)| edit.old.as_deref() != on_disk.value(key));
         let keys = listed(changed.map(|(key, _)| key));
@@ -137,7 +137,7 @@ impl Proposals {
             "The draft equals the file, so there is nothing to propose"
         );
         cluster_edits.validate()?;
-        let mut files = SiteFile::BOTH.into_iter().filter(|file| cluster_edits.touches(*file));
+        let mut files = cluster_edits.files();
         if let Some(why) =
             files.find_map(|file| self.setup.why_acls_cannot_change(file)).or(self.clash_of_acls(cluster_edits))
         {

@@ -34,6 +34,7 @@ interface ServiceVersion {
   service_config_version_note: string;
   createtime: number;
   group_id: number;
+  group_name: string;
   configurations: Configuration[];
 }
 
@@ -106,7 +107,11 @@ export class Ambari extends StandIn {
   }
 
   override(name: string, host: string, properties: Values): void {
-    this.groups.push({ name, host, configuration: this.create({ type: QUEUES, tag: `group-${name}`, properties }) });
+    const configuration = this.create({ type: QUEUES, tag: `group-${name}`, properties });
+    const [group_id, service_name] = [this.groups.push({ name, host, configuration }), "YARN"];
+    const service_config_version = this.versions.filter((one) => one.service_name === service_name).length + 1;
+    const version = { service_name, service_config_version, service_config_version_note: "", createtime: this.now() };
+    this.versions.push({ ...version, group_id, group_name: name, configurations: [configuration] });
   }
 
   protected answer({ method, path, query, headers, body }: Call): Answer {
@@ -214,6 +219,7 @@ export class Ambari extends StandIn {
       service_config_version_note: note,
       createtime: this.now(),
       group_id: -1,
+      group_name: "Default",
       configurations: Object.values(this.desired).filter(({ type }) => SERVICE_OF[type] === service),
     });
     return number;

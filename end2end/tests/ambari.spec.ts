@@ -1,7 +1,7 @@
 /** Changes that go through a stand-in for Ambari to a real ResourceManager. */
 import { Ambari, QUEUES } from "../harness/ambari";
 import { applyByCommand, doctor } from "../harness/command-line";
-import { type Cluster, expect, expectNoAxeViolations, open, PREFIX, reload, test } from "../harness/fixtures";
+import { ADMIN, type Cluster, expect, expectNoAxeViolations, open, PREFIX, reload, test } from "../harness/fixtures";
 import { run } from "../harness/processes";
 import { binary } from "../harness/settings";
 import type { Call } from "../harness/stand-in";
@@ -112,7 +112,9 @@ test("the review shows what else Ambari would deploy, and its config groups", as
   await open(page, (await serve(cluster, { target: TARGET, args: ambari.flags() })).url);
   await goTo(page, "Settings");
   await button(page, "Refresh queues").click();
-  await expect(page.getByRole("dialog")).toContainText("saved in Ambari earlier: core-site (fs.s3a.secret.key).");
+  await expect(page.getByRole("dialog")).toContainText(
+    /earlier: core-site \(fs.s3a.secret.key\) and capacity-scheduler in the config group big/,
+  );
   await page.keyboard.press("Escape");
   await paste(page, `${MAXIMUM}=50\nroot.default.user-limit-factor=2`);
   await review(page);
@@ -167,4 +169,28 @@ test("a save with no answer is found out, and cannot land later", async ({ start
   expect(lost).toMatchObject({ outcome: "unreachable", headline: "Nothing was written." });
   expect(late.map((proceed) => proceed())).toEqual([[500, expect.anything()]]);
   expect(ambari.current().properties[MAXIMUM]).toBe("50");
+});
+
+test("a retirement goes through Ambari, and deploys nothing that nobody has seen", async ({
+  page,
+  startCluster,
+  serve,
+}) => {
+  const cluster = await startCluster({ xml: BEFORE, rm: true });
+  const ambari = await new Ambari(cluster).start();
+  expect(await cluster.rm.submit("user", "streaming")).toMatchObject({ accepted: true });
+  await open(page, (await serve(cluster, { target: TARGET, args: ambari.flags() })).url);
+  await editor.queueAction(page, "root.etl.streaming", "Retire…");
+  await button(page, "Retire").click();
+  await editor.startRetiring(page);
+  await expect(editor.retirement(page)).toContainText("waiting for 1 application", { timeout: 60_000 });
+  ambari.save("yarn-site", { "yarn.admin.acl": "*" });
+  await button(page, "Cancel, and start it again").click();
+  await expect(editor.retirement(page)).toContainText("yarn-site (yarn.admin.acl). Nobody has agreed to that.");
+
+  ambari.save("yarn-site", { "yarn.admin.acl": ADMIN });
+  await button(page, "Try again").click();
+  await expect
+    .poll(async () => (await cluster.rm.queues())["root.etl.streaming"].state, { timeout: 60_000 })
+    .toBe("RUNNING");
 });

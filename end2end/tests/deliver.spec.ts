@@ -70,6 +70,14 @@ test("a command that fails, hangs or lies is reported so, and the old queues run
     expect([cluster.read(), await maximum(cluster)], script).toEqual([SMALL, 100]);
   }
 
+  // The ResourceManager refuses the old file until the added queue has stopped.
+  const added = withKeys(SMALL, { "root.queues": "default,etl,x", "root.x.capacity": 0, "root.x.maximum-capacity": 9 });
+  const once = 'copy && refresh || exit 9; grep -q STOPPED "$draft" || ! is_new';
+  const takenBack = await applyByCommand(cluster, added, deliverBy(cluster, once));
+  expect(takenBack.headline).toBe("The deliver command failed. The old file is back.");
+  expect([cluster.read(), (await cluster.rm.queues())["root.x"]]).toEqual([SMALL, undefined]);
+  expect(JSON.stringify(takenBack)).not.toContain("--first-argument");
+
   const stuck = await applyByCommand(cluster, limited(50), deliverBy(cluster, "is_new && copy && refresh; exit 1"));
   expect(stuck).toMatchObject({ outcome: "failed", headline: expect.stringContaining("does not run the old queues") });
   expect(stuck.detail).toContain("The file does not have its old bytes");

@@ -64,6 +64,7 @@ test.describe("in Gitea", () => {
       await open(page, proposal);
       await expect(await apply(page)).toContainText("Pull request 2 is open.");
       await expect(page.getByText("Approved by ann")).toBeVisible();
+      expect((await gitea.ask<PullRequest>("/pulls/2")).body).toContain("By ann, with Queuewright. Proposed by ed.");
       await goTo(page, "Changes");
       await expect(states(page)).toHaveText(["Open", "Open"]);
       expect([cluster.read(), await gitea.read(PATH)]).toEqual([xml, xml]);
@@ -152,18 +153,24 @@ for (const Forge of [GitHub, GitLab]) {
     });
     expect((await send(50)).headline).toBe("Pull request 1 is open already, with exactly this change.");
 
-    forge.intercept = (call, proceed) => (opens(call) ? void proceed() : proceed());
-    expect((await send(60)).headline).toBe("Pull request 2 is open.");
+    forge.intercept = (call, proceed) => (/(pulls|requests)$/.test(call.path) ? void proceed() : proceed());
+    expect((await send(60)).headline).toBe("It is not known whether a pull request was opened.");
+    forge.intercept = (_, proceed) => proceed();
+    expect((await send(60)).headline).toBe("Pull request 2 is open already, with exactly this change.");
     forge.intercept = (call, proceed) => (opens(call) ? [403, { message: "Not allowed" }] : proceed());
     expect(await send(70)).toMatchObject({ outcome: "blocked", detail: expect.stringContaining("403: Not allowed") });
     expect([forge.requests.length, forge.branches.size]).toEqual([2, 3]);
 
     forge.merge(1);
     forge.merge(2);
+    forge.commit("main", { text: withKeys(limited(60), { "root.acl_administer_queue": "eve" }) });
     expect((await doctor(cluster, forge.flags(cluster.scratch))).checks.deployed.state).toBe("warning");
     cluster.write(limited(60));
     await open(page, `${(await serve(cluster, { args: forge.flags(cluster.scratch) })).url}/proposals`);
     await expect(states(page)).toHaveText(["Not confirmed", "Overtaken"], SLOWLY);
+    // Someone else's value came with the merges, so their authors do not get the revision.
+    await goTo(page, "History");
+    await expect(page.locator(".revisions tbody tr").first()).toContainText("Changed outside");
 
     const stranger = await run(binary, [
       "doctor",

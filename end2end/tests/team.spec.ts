@@ -200,4 +200,6 @@ test("where another tool owns the file, a proposal ends in an export", async ({ 
   await expect(button(page, "Download the exported file")).toBeVisible();
   await expect(page.locator(".banner")).toHaveCount(0);
   expect(server.read()).toBe(SMALL);
+  await reviewLimit(page, "root.etl", 90);
+  await expect(page.getByText("The file has not changed since the export of proposal 1.")).toBeVisible();
 });

@@ -49,7 +49,9 @@ impl Plan {
         let has_edits = !self.unrefreshed().is_empty() || (self.situation.has_unknown_edits && self.refreshes_queues());
         let is_emergency = self.confirmations().iter().any(|confirmation| confirmation.need == Need::Explicit);
         let refreshes_acls = self.situation.refreshes.iter().any(|refresh| *refresh != Refresh::Queues);
+        let deploys_more = self.situation.owner.as_ref().is_some_and(|owner| owner.of_undeployed().is_some());
         let reasons = [
+            (deploys_more, "Ambari may hold edits of other files that are not deployed. This apply would deploy them."),
             (has_errors, "The draft has errors."),
             (has_edits, "The file has edits that were never refreshed. This apply would put them into force."),
             (is_emergency, "A standby's copy of the file cannot be reached, or has changes of its own."),

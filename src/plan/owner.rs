@@ -23,7 +23,7 @@ pub struct OwnerState {
 /// Edits of one of the other files that a refresh of the queues also writes. Values may be secrets, so none is here.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Undeployed {
-    /// The configuration type, such as `yarn-site`.
+    /// The configuration type, such as `yarn-site`, with the config group if the edits are in one.
     pub file: String,
     pub keys: Vec<String>,
 }
@@ -49,7 +49,8 @@ impl OwnerState {
         self.of_undeployed().filter(|_| refreshes_queues).into_iter().chain(self.of_overrides(changes)).collect()
     }
 
-    fn of_undeployed(&self) -> Option<Confirmation> {
+    /// Of what a refresh of the queues would also deploy.
+    pub fn of_undeployed(&self) -> Option<Confirmation> {
         let edits = self.undeployed.iter().map(|edit| format!("{} ({})", edit.file, listed(&edit.keys)));
         let sentence = match listed(edits) {
             _ if self.is_deployment_unknown => {

@@ -1,11 +1,13 @@
 //! Where another tool owns the file, the draft goes to that tool instead of the disk.
 
 use leptos::prelude::*;
+use queuewright_core::text::listed;
 use queuewright_core::yarn::{Config, Exchange, export_key_values};
+use queuewright_protocol::{Proposal, ProposalState};
 
-use crate::browser;
-use crate::state::Draft;
-use crate::widgets::button;
+use crate::state::{Draft, Session};
+use crate::widgets::{button, notice};
+use crate::{api, browser};
 
 /// Takes the place of the steps.
 pub fn export_section(tool: String) -> AnyView {
@@ -30,6 +32,7 @@ pub fn export_section(tool: String) -> AnyView {
                 <h2>{format!("Export for {tool}")}</h2>
             </div>
             <p class="muted">{remark}</p>
+            {earlier_exports()}
             {move || {
                 lines().filter(|lines| !lines.is_empty()).map(|lines| view! { <pre class="console">{lines}</pre> })
             }}
@@ -40,6 +43,28 @@ pub fn export_section(tool: String) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// A whole file that is exported from the same base would undo them.
+fn earlier_exports() -> AnyView {
+    let (draft, session): (Draft, Session) = (expect_context(), expect_context());
+    let exported = RwSignal::new(Vec::new());
+    leptos::task::spawn_local(async move {
+        let mut all = api::proposals().await.unwrap_or_default();
+        all.retain(|proposal| proposal.state == ProposalState::Exported);
+        exported.try_set(all);
+    });
+    let warning = move || {
+        let is_waiting = |proposal: &&Proposal| Some(&proposal.base) == session.status.read().version.as_ref();
+        let names =
+            listed(exported.read().iter().filter(is_waiting).map(|proposal| format!("proposal {}", proposal.id)));
+        let text = format!(
+            "The file has not changed since the export of {names}. The file that you export now lacks that change, and would \
+             undo it. Wait until that change is deployed, or copy only the changed lines."
+        );
+        (!names.is_empty() && draft.is_dirty.get()).then(|| notice("warn", view! { <p>{text}</p> }.into_any()))
+    };
+    warning.into_any()
 }
 
 fn changed_lines(base: &Config, draft: &Config) -> String {

@@ -1,7 +1,7 @@
 //! What the scheduler ran before an apply. That is not the old file if the file had edits that were never refreshed.
 
 use queuewright_core::model::Verdict;
-use queuewright_protocol::{Ending, Outcome};
+use queuewright_protocol::{Ending, Outcome, StorageKind};
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Pipeline, append, some_of};
@@ -46,6 +46,8 @@ impl Pipeline<'_> {
     /// What the scheduler is to run once a change is taken back.
     pub(super) fn content_to_resume(&self, change: &Change) -> Content {
         let earlier = match &change.intent.baseline {
+            // The command cannot put the old file back without also putting it into force.
+            _ if self.words.kind == StorageKind::Command => None,
             // One that has started or taken over since has loaded the file, and may have run it for days.
             Baseline::Earlier { version, instance } if *instance == self.session.instance() => {
                 self.db.content(version).ok().flatten()

@@ -32,6 +32,9 @@ pub fn close_interrupted(db: &Database) -> Result<()> {
 pub fn interrupted(run: Run) -> Run {
     let detail = match has_begun_writing(&run) {
         true => "Its outcome was not recorded. Check the file, then try again.",
+        false if run.steps.iter().any(|step| step.kind == StepKind::OpenPullRequest) => {
+            "It is not known whether a pull request was opened. If so, Changes will list it."
+        }
         false => "It had not changed the file.",
     };
     let known = run.ending.clone().filter(|ending| ending.outcome != Outcome::Unknown);

@@ -15,6 +15,8 @@ pub struct Job {
     pub consent: Consent,
     /// For a delegate's job: the queues beneath which its effects must stay.
     pub delegated: Option<Vec<String>>,
+    /// Whose proposal it applies.
+    pub proposer: Option<String>,
 }
 
 /// The new content of a set of files, usually one.
@@ -72,7 +74,7 @@ impl Draft {
 
 impl Job {
     pub fn new(draft: Option<Draft>, refreshes: Vec<Refresh>, consent: Consent) -> Self {
-        Self { draft, refreshes, consent, delegated: None }
+        Self { draft, refreshes, consent, delegated: None, proposer: None }
     }
 
     pub fn body(&self) -> Option<&Body> {

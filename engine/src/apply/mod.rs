@@ -81,9 +81,10 @@ impl<'a> Pipeline<'a> {
         }
         let note = job.draft.as_ref().map_or("", |draft| &draft.note);
         if let Some(repository) = &self.setup.repository {
-            return self.open_pull_request(repository, author, note, &cleared);
+            return self.open_pull_request(repository, author, job.proposer.as_deref(), note, &cleared);
         }
-        self.lock.sign(author, note);
+        let both = job.proposer.as_ref().map(|proposer| format!("{proposer}, approved by {author}"));
+        self.lock.sign(both.as_deref().unwrap_or(author), note);
 
         self.journal.begin(StepKind::BackUp);
         let run = self.journal.run().id;

@@ -1,10 +1,11 @@
 //! An apply to a git repository, which ends with a pull request and changes nothing that runs.
 
+use anyhow::Result;
 use queuewright_protocol::{Ending, Outcome, PullRequestState, StepKind, StepState};
 
 use super::Pipeline;
 use super::start::{Cleared, failed};
-use crate::storage::{GitStorage, NewPullRequest, Opened, WriteFault};
+use crate::storage::{GitStorage, NewPullRequest, Opened, Unread, WriteFault};
 
 const MAX_TITLE_CHARS: usize = 72;
 
@@ -37,34 +38,50 @@ fn waiting(Opened { number, url, .. }: &Opened, how: &str) -> Ending {
 }
 
 impl Pipeline<'_> {
+    fn open_twin(&self, repository: &GitStorage, run: &str) -> Result<Option<Opened>> {
+        for (branch, number) in self.db.open_twins_of(run)? {
+            let found = number.map_or_else(
+                || repository.pull_request_from(&branch),
+                |number| repository.pull_request(number).map(Some),
+            );
+            match found {
+                Ok(Some(twin)) if twin.state == PullRequestState::Open => return Ok(Some(twin)),
+                Err(fault) if !fault.has_status(404) => return Err(Unread::from(fault).into()),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
     pub(super) fn open_pull_request(
         &self,
         repository: &GitStorage,
         author: &str,
+        proposer: Option<&str>,
         note: &str,
         cleared: &Cleared,
     ) -> Ending {
         let (Cleared { old, new, .. }, run) = (cleared, self.journal.run().id);
         self.journal.begin(StepKind::OpenPullRequest);
         let branch = format!("queuewright-{run}");
-        let twin = self.db.keep_attempt(&run, Outcome::Unknown, old, new).and_then(|()| self.db.open_twin_of(&run));
-        let twin =
-            twin.map(|number| repository.pull_request(number?).ok().filter(|it| it.state == PullRequestState::Open));
         let (title, rest) = title_and_rest(note, &self.setup.judge.changes_in_words(old, new));
-        match twin {
+        match self.db.keep_attempt(&run, Outcome::Unknown, old, new).and_then(|()| self.open_twin(repository, &run)) {
+            Ok(None) => {}
             Ok(Some(twin)) => {
                 self.journal.finish(StepState::Skipped);
                 return waiting(&twin, "open already, with exactly this change");
             }
-            // First, so that a pull request whose answer is lost is still found.
-            twin => match twin.and_then(|_| self.db.expect_pull_request(&run, &branch, &title)) {
-                Ok(()) => {}
-                Err(error) => return failed(error),
-            },
+            Err(error) => return failed(error),
         }
+        // First, so that a pull request whose answer is lost is still found.
+        if let Err(error) = self.db.expect_pull_request(&run, &branch, &title) {
+            return failed(error);
+        }
+        let proposed = proposer.map(|proposer| format!("Proposed by {proposer}.")).unwrap_or_default();
+        let rest = format!("{rest}\n\n{proposed}");
         let description = format!(
             "{}\n{}",
-            as_text(&format!("{}\n\nBy {author}, with Queuewright.", note.trim())),
+            as_text(&format!("{}\n\nBy {author}, with Queuewright. {proposed}", note.trim())),
             cleared.description
         );
         let request = NewPullRequest {
@@ -73,7 +90,7 @@ impl Pipeline<'_> {
             content: new,
             author,
             title: &title,
-            note: rest,
+            note: rest.trim(),
             description: &description,
         };
         let not_opened = |outcome, detail| Ending::new(outcome, "No pull request was opened.", detail);

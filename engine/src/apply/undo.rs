@@ -16,7 +16,13 @@ const MAX_ROUNDS: usize = 3;
 enum Halt {
     Unanswered,
     Write(WriteFault),
-    Undelivered(Box<Ending>),
+}
+
+/// Why a text of the way back was not loaded, or not everywhere.
+enum Objection {
+    /// The scheduler's message.
+    Refused(String),
+    Undelivered(Ending),
 }
 
 impl Pipeline<'_> {
@@ -100,10 +106,13 @@ impl Pipeline<'_> {
         self.journal.drop_waiting();
         let resumed = self.content_to_resume(change);
         let old_refusal = match self.go_back(change, &resumed, stretch) {
-            Ok(old_refusal) => old_refusal,
+            Ok(None) => None,
+            Ok(Some(Objection::Refused(message))) => Some(message),
+            Ok(Some(Objection::Undelivered(why))) => {
+                return Some(self.not_delivered_back(change, setback, &why, &resumed));
+            }
             Err(Halt::Unanswered) => return None,
             Err(Halt::Write(fault)) => return self.not_restored(change, setback, fault),
-            Err(Halt::Undelivered(why)) => return Some(self.not_delivered_back(change, setback, &why, &resumed)),
         };
         let mut left_over = contradictions(&self.observe(Some(&change.new), &resumed));
         if self.session.has_lost_sight() {
@@ -140,8 +149,8 @@ impl Pipeline<'_> {
         Some(if is_amiss || old_refusal.is_some() { self.raise(change, end, false) } else { end })
     }
 
-    /// Leaves the old file in the storage, and `resumed` in force. Gives the scheduler's message if it refuses that.
-    fn go_back(&mut self, change: &mut Change, resumed: &Content, stretch: u32) -> Result<Option<String>, Halt> {
+    /// Leaves the old file in the storage, and `resumed` in force. Gives the last objection to that.
+    fn go_back(&mut self, change: &mut Change, resumed: &Content, stretch: u32) -> Result<Option<Objection>, Halt> {
         self.restore(change).map_err(Halt::Write)?;
         self.unload_cluster_acls(change).ok_or(Halt::Unanswered)?;
         self.journal.begin(if resumed.version == change.old.version {
@@ -161,7 +170,8 @@ impl Pipeline<'_> {
             let undoing = self.setup.storage.as_read_back(undoing.clone()).unwrap_or(undoing);
             self.journal.begin(StepKind::TakeBack);
             self.setup.judge.changes_in_words(resumed, &undoing).iter().for_each(|words| self.journal.say(words));
-            let was_refused = self.refusal_of(change, &undoing, stretch)?.is_some();
+            // An owner that fails may still have reached the scheduler, so only the next look tells.
+            let was_refused = matches!(self.refusal_of(change, &undoing, stretch)?, Some(Objection::Refused(_)));
             self.journal.begin(StepKind::Refresh);
             old_refusal = self.refusal_of(change, resumed, stretch)?;
             if was_refused {
@@ -172,7 +182,7 @@ impl Pipeline<'_> {
     }
 
     /// Has the scheduler load `content`, and ends the running step. The storage holds the old file before and after.
-    fn refusal_of(&mut self, change: &mut Change, content: &Content, stretch: u32) -> Result<Option<String>, Halt> {
+    fn refusal_of(&mut self, change: &mut Change, content: &Content, stretch: u32) -> Result<Option<Objection>, Halt> {
         if content.version == change.old.version {
             return self.refusal_of_refresh(stretch);
         }
@@ -189,11 +199,11 @@ impl Pipeline<'_> {
         answer
     }
 
-    fn refusal_of_refresh(&mut self, stretch: u32) -> Result<Option<String>, Halt> {
+    fn refusal_of_refresh(&mut self, stretch: u32) -> Result<Option<Objection>, Halt> {
         match self.activate(Order { stretch, ..Refresh::Queues.into() }) {
             Reply::Accepted | Reply::Skipped(_) => Ok(None),
-            Reply::Refused(message) => Ok(Some(message)),
-            Reply::Undelivered(why) => Err(Halt::Undelivered(why.into())),
+            Reply::Refused(message) => Ok(Some(Objection::Refused(message))),
+            Reply::Undelivered(why) => Ok(Some(Objection::Undelivered(why))),
             Reply::NotTaken(_) | Reply::Lost(_) => Err(Halt::Unanswered),
         }
     }

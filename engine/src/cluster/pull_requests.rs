@@ -37,25 +37,36 @@ impl<'a> Sides<'a> {
 
     /// Whether `content` has the values that it changes, whatever else was merged with it.
     fn is_in(&self, content: &Content) -> bool {
-        let keys = |from: &Content, to: &Content| -> Option<HashSet<String>> {
-            let [from, to] = [from, to].map(|content| self.setup.judge.config(content).ok());
-            Some(changes(&from?, &to?).into_iter().flat_map(|change| change.keys).collect())
-        };
         let has_values = || {
-            let own = keys(&self.old, &self.new).filter(|own| !own.is_empty())?;
-            Some(own.is_disjoint(&keys(&self.new, content)?))
+            let own = self.keys().filter(|own| !own.is_empty())?;
+            Some(own.is_disjoint(&changed_keys(self.setup, &self.new, content)?))
         };
         content.version == self.new.version || has_values() == Some(true)
     }
+
+    fn keys(&self) -> Option<HashSet<String>> {
+        changed_keys(self.setup, &self.old, &self.new)
+    }
 }
 
-/// The author and the note of a revision from `old` to `new`, if that brings in pull requests of ours.
+/// `None` if one of the two cannot be read.
+fn changed_keys(setup: &Setup, from: &Content, to: &Content) -> Option<HashSet<String>> {
+    let [from, to] = [from, to].map(|content| setup.judge.config(content).ok());
+    Some(changes(&from?, &to?).into_iter().flat_map(|change| change.keys).collect())
+}
+
+/// The author and the note of a revision from `old` to `new`, if that brings in our pull requests and no other value.
 pub(super) fn merge_between(setup: &Setup, old: &Content, new: &Content) -> Result<Option<(String, String)>> {
     let mut merged = setup.db.followed_pull_requests()?;
     merged.retain(|request| Sides::of(setup, request).is_ok_and(|sides| sides.is_in(new) && !sides.is_in(old)));
     // The same values may have come in some other way.
     let is_merged = |number| Some(setup.repository.as_ref()?.pull_request(number).ok()?.state == Merged);
     merged.retain(|request| request.number.and_then(is_merged) == Some(true));
+    let ours: HashSet<String> =
+        merged.iter().filter_map(|request| Sides::of(setup, request).ok()?.keys()).flatten().collect();
+    if merged.is_empty() || !changed_keys(setup, old, new).is_some_and(|keys| keys.is_subset(&ours)) {
+        return Ok(None);
+    }
     let note = |request: &Followed| format!("pull request {} ({})", request.number.unwrap_or_default(), request.title);
     Ok(merged.first().map(|first| (first.author.clone(), format!("Merged {}", listed(merged.iter().map(note))))))
 }
@@ -123,7 +134,8 @@ impl Follower<'_> {
         let is_deployed = sides.is_in(&copy) || (changes_no_value && copy.version == tip.version);
         Ok(match () {
             () if is_deployed && !session.has_lost_sight() && !contradicts(&sides.old, &sides.new) => Unconfirmed,
-            () if !is_at_tip && !changes_no_value => Overtaken,
+            // A tip that cannot be read will be mended.
+            () if !is_at_tip && !changes_no_value && self.setup.judge.config(tip).is_ok() => Overtaken,
             () if is_deployed => Deployed,
             () => Merged,
         })

@@ -107,6 +107,7 @@ impl Runner {
             Error::forbidden("only an admin can write without a refresh.")
         );
         let approved = if let Warrant::Approval(proposal) = warrant { Some(proposal) } else { None };
+        let job = Job { proposer: approved.map(|proposal| proposal.proposer.clone()), ..job };
         let draft = job.draft.as_ref();
         let force = draft.and_then(|draft| draft.force.as_deref());
         ensure!(force.is_none_or(|reason| !reason.trim().is_empty()), "Applying in spite of errors needs a reason");

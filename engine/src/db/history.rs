@@ -52,7 +52,8 @@ fn revision(row: &Row) -> rusqlite::Result<Revision> {
 pub(super) fn accounted_for(connection: &Connection, target: &str) -> Result<Vec<String>> {
     let sql = format!(
         "SELECT {COLUMNS}, left_version FROM revisions WHERE target = ?1 AND new_version IS NOT NULL
-            AND ifnull(outcome, '') NOT IN ('conflict', 'blocked', 'unreachable', 'pull-request') ORDER BY id DESC LIMIT 1"
+            AND ifnull(outcome, '') NOT IN ('conflict', 'blocked', 'unreachable', 'pull-request')
+            AND run NOT IN (SELECT run FROM pull_requests) ORDER BY id DESC LIMIT 1"
     );
     let read = |row: &Row| Ok((revision(row)?, row.get::<_, Option<String>>("left_version")?));
     let versions = match connection.query_row(&sql, [target], read).optional()? {

@@ -46,13 +46,13 @@ impl Database {
         self.execute("UPDATE pull_requests SET state = ?2 WHERE run = ?1", [run, state.name()])
     }
 
-    /// The number of an open pull request with the same two texts as `run`.
-    pub fn open_twin_of(&self, run: &str) -> Result<Option<i64>> {
+    /// The branches of the open pull requests with the same two texts as `run`, each with its number if that is known.
+    pub fn open_twins_of(&self, run: &str) -> Result<Vec<(String, Option<i64>)>> {
         let sql = format!(
-            "SELECT number {OF_TARGET} AND state = 'open' AND number IS NOT NULL
+            "SELECT branch, number {OF_TARGET} AND state = 'open'
                 AND (old_version, new_version) = (SELECT old_version, new_version FROM revisions WHERE run = ?2)"
         );
-        Ok(self.rows(&sql, [&self.target, run], |row| row.get(0))?.pop())
+        self.rows(&sql, [&self.target, run], |row| row.try_into())
     }
 
     /// The oldest first.

@@ -97,7 +97,8 @@ impl CommandStorage {
         self.put(&draft, content)?;
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).arg(&draft).stdin(input);
-        journal.say(format!("$ {} {}", shell_words::join(&self.words), draft.display()));
+        // Its other arguments may hold a secret, and every viewer sees the steps.
+        journal.say(format!("$ {}{} {}", self.words[0], if self.words.len() > 1 { " …" } else { "" }, draft.display()));
         let finished = program::run(command, self.limit);
         // A process that the command left behind, such as ssh's control master, is no delivery.
         let _ = fs::remove_file(marker);

@@ -130,6 +130,16 @@ impl Retirements {
                  queues under Settings, or undo those edits, then try again"
             );
         }
+        if self.setup.storage.owner_state().is_some() {
+            self.setup.storage.recheck()?;
+        }
+        if let Some(undeployed) = self.setup.storage.owner_state().and_then(|owner| owner.of_undeployed()) {
+            ensure!(
+                Consent::to(record.confirmed.clone()).covers(&undeployed),
+                "{} Nobody has agreed to that. Refresh the queues under Settings, or undo those edits, then try again",
+                undeployed.sentence
+            );
+        }
         let is_last = record.stage == Stage::Finish;
         ensure!(
             !is_last || record.proposal.is_none() || text == record.goal,

@@ -60,6 +60,7 @@ pub struct ServiceVersion {
     pub createtime: i64,
     /// -1 for the default group.
     pub group_id: Option<i64>,
+    pub group_name: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -129,7 +130,8 @@ impl Ambari {
     }
 
     pub fn service_versions(&self, services: &[&str]) -> Result<Vec<ServiceVersion>, CallFault> {
-        let (services, fields) = (services.join(","), "service_name,service_config_version,createtime,group_id");
+        let (services, fields) =
+            (services.join(","), "service_name,service_config_version,createtime,group_id,group_name");
         self.items(&format!("/configurations/service_config_versions?service_name.in({services})&fields={fields}"), "")
     }
 
@@ -144,7 +146,9 @@ impl Ambari {
     pub fn recent_tasks(&self) -> Result<Vec<Task>, CallFault> {
         let fields = ["host_name", "role", "command", "custom_command_name", "status", "start_time"];
         let fields = fields.map(|field| format!("tasks/Tasks/{field}")).join(",");
-        let reply: Value = self.api.get(&format!("/requests?to=end&page_size={REQUESTS_SEARCHED}&fields={fields}"))?;
+        let reply: Value = self.api.get(&format!(
+            "/requests?tasks/Tasks/role=RESOURCEMANAGER&to=end&page_size={REQUESTS_SEARCHED}&fields={fields}"
+        ))?;
         list(&reply["items"]).flat_map(tasks_of).collect()
     }
 

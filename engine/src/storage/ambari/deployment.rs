@@ -4,7 +4,7 @@
 
 use queuewright_core::plan::{Override, OwnerState, Undeployed};
 
-use super::api::{Ambari, Host, QUEUES, Tags, Task};
+use super::api::{Ambari, Host, QUEUES, ServiceVersion, Tags, Task};
 use super::values::Values;
 use crate::files::Content;
 use crate::http_client::CallFault;
@@ -32,6 +32,11 @@ pub struct Deployment {
     pub state: OwnerState,
 }
 
+/// Those of the other files that a refresh writes.
+pub fn other_tags(tags: &Tags) -> [Option<&String>; ALSO_WRITTEN.len()] {
+    ALSO_WRITTEN.map(|kind| tags.get(kind))
+}
+
 fn deploys(task: &Task) -> bool {
     let name = task.custom_command_name.as_deref().unwrap_or(&task.command);
     task.role == "RESOURCEMANAGER"
@@ -42,62 +47,64 @@ fn deploys(task: &Task) -> bool {
 impl Ambari {
     pub fn deployment(&self, current: &Tags) -> Result<Deployment, CallFault> {
         let hosts = self.resource_managers()?;
-        let digest =
-            Content::new(format!("{:?}", ALSO_WRITTEN.map(|kind| current.get(kind))).into_bytes()).version[..16].into();
-        let mut state = OwnerState { overrides: self.overrides(&hosts)?, digest, ..OwnerState::default() };
-        let deployed = match hosts.iter().any(|host| host.stale_configs) {
-            true => self.deployed_tags(&hosts, current)?,
-            false => Some(current.clone()),
+        let (overrides, group_tags) = self.overrides(&hosts)?;
+        let digest = Content::new(format!("{:?}", (other_tags(current), group_tags)).into_bytes()).version[..16].into();
+        let mut state = OwnerState { overrides, digest, ..OwnerState::default() };
+        let Some(time) = self.last_deployed_at(&hosts) else {
+            state.is_deployment_unknown = hosts.iter().any(|host| host.stale_configs);
+            return Ok(Deployment { hosts, queues: None, state });
         };
-        let Some(deployed) = deployed else {
-            return Ok(Deployment { hosts, queues: None, state: OwnerState { is_deployment_unknown: true, ..state } });
-        };
+        let (versions, of_groups): (Vec<_>, Vec<_>) =
+            self.service_versions(&SERVICES)?.into_iter().partition(|one| one.group_id.is_none_or(|group| group < 0));
+        let mut deployed = current.clone();
+        for service in SERVICES {
+            let (earlier, later): (Vec<_>, Vec<_>) =
+                versions.iter().filter(|one| one.service_name == service).partition(|one| one.createtime <= time);
+            if let Some(then) =
+                earlier.iter().max_by_key(|one| one.service_config_version).filter(|_| !later.is_empty())
+            {
+                deployed.extend(self.tags_of(then)?);
+            }
+        }
         let values = |tags: &Tags, kind: &str| tags.get(kind).map(|tag| self.values(kind, tag)).transpose();
         for kind in ALSO_WRITTEN.into_iter().filter(|kind| deployed.get(*kind) != current.get(*kind)) {
             let [then, now] = [values(&deployed, kind)?, values(current, kind)?].map(Option::unwrap_or_default);
             let keys = now.keys_that_differ(&then);
             state.undeployed.extend((!keys.is_empty()).then(|| Undeployed { file: kind.into(), keys }));
         }
+        for Override { group, file, keys, .. } in &state.overrides {
+            let is_later = |one: &ServiceVersion| one.createtime > time && one.group_name.as_ref() == Some(group);
+            let edit = Undeployed { file: format!("{file} in the config group {group}"), keys: keys.clone() };
+            state.undeployed.extend(of_groups.iter().any(is_later).then_some(edit));
+        }
         let queues = values(&deployed, QUEUES)?.and_then(|values| Values::content(&values).ok());
         Ok(Deployment { hosts, queues, state })
     }
 
-    /// Those of the host that is furthest behind. `None` if a host's last deployment is too long ago.
-    fn deployed_tags(&self, hosts: &[Host], current: &Tags) -> Result<Option<Tags>, CallFault> {
-        let tasks = self.recent_tasks()?;
-        let last_on = |host: &Host| {
-            tasks
-                .iter()
-                .filter(|task| task.host_name == host.host_name && deploys(task))
-                .map(|task| task.start_time)
-                .max()
+    /// Of the host that is furthest behind. `None` if that is too long ago, or Ambari does not list its operations in time.
+    fn last_deployed_at(&self, hosts: &[Host]) -> Option<i64> {
+        let mut tasks = self.recent_tasks().ok()?;
+        tasks.retain(deploys);
+        let on = |host: &Host| {
+            tasks.iter().filter(|task| task.host_name == host.host_name).map(|task| task.start_time).max()
         };
-        let Some(time) = hosts.iter().map(last_on).min().flatten() else { return Ok(None) };
-        let (mut tags, mut versions) = (current.clone(), self.service_versions(&SERVICES)?);
-        versions.retain(|version| version.group_id.is_none_or(|group| group < 0));
-        versions.sort_by_key(|version| version.service_config_version);
-        for service in SERVICES {
-            let (earlier, later): (Vec<_>, Vec<_>) =
-                versions.iter().filter(|one| one.service_name == service).partition(|one| one.createtime <= time);
-            if let Some(then) = earlier.last().filter(|_| !later.is_empty()) {
-                tags.extend(self.tags_of(then)?);
-            }
-        }
-        Ok(Some(tags))
+        hosts.iter().map(on).min()?
     }
 
-    fn overrides(&self, resource_managers: &[Host]) -> Result<Vec<Override>, CallFault> {
-        let mut found = Vec::new();
+    /// With their tags.
+    fn overrides(&self, resource_managers: &[Host]) -> Result<(Vec<Override>, Vec<String>), CallFault> {
+        let (mut found, mut tags) = (Vec::new(), Vec::new());
         for group in self.groups()? {
             let mut hosts: Vec<String> = group.hosts.into_iter().map(|host| host.host_name).collect();
             hosts.retain(|name| resource_managers.iter().any(|host| host.host_name == *name));
-            let bears = |kind: &str| !hosts.is_empty() && (kind == QUEUES || ALSO_WRITTEN[..3].contains(&kind));
+            let bears = |kind: &str| !hosts.is_empty() && (kind == QUEUES || ALSO_WRITTEN.contains(&kind));
             for own in group.desired_configs.into_iter().filter(|own| bears(&own.r#type)) {
                 let keys: Vec<String> = self.values(&own.r#type, &own.tag)?.properties.keys().cloned().collect();
                 let one = Override { group: group.group_name.clone(), hosts: hosts.clone(), file: own.r#type, keys };
                 found.extend((!one.keys.is_empty()).then_some(one));
+                tags.push(own.tag);
             }
         }
-        Ok(found)
+        Ok((found, tags))
     }
 }

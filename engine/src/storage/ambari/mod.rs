@@ -24,7 +24,7 @@ use crate::http_client::{CallFault, JsonApi, Login, client_trusting, encoded};
 use crate::journal::Journal;
 use crate::spec::{AmbariSpec, ClusterSpec};
 use api::{Ambari, QUEUES, Tags};
-use deployment::Deployment;
+use deployment::{Deployment, other_tags};
 use values::Values;
 
 const FILE_NAME: &str = "capacity-scheduler.xml";
@@ -227,7 +227,13 @@ impl Storage for AmbariStorage {
     }
 
     fn lock(self: Arc<Self>, wait: Duration) -> Result<Box<dyn Lock>> {
-        Ok(Box::new(AmbariLock { stand_in: self.stand_in.lock_file(wait)?, storage: self, first: None, note: None }))
+        Ok(Box::new(AmbariLock {
+            stand_in: self.stand_in.lock_file(wait)?,
+            storage: self,
+            first: None,
+            note: None,
+            reviewed: None,
+        }))
     }
 }
 
@@ -238,6 +244,8 @@ struct AmbariLock {
     first: Option<Saved>,
     /// For the next save. Those after it take a change back.
     note: Option<String>,
+    /// Those from which the review listed what else is deployed.
+    reviewed: Option<Tags>,
 }
 
 /// A run's first save has a tag that any later process can work out, and so fence off.
@@ -277,6 +285,7 @@ impl Lock for AmbariLock {
 
     fn sign(&mut self, author: &str, note: &str) {
         self.note = Some(format!("{} (by {author}, with Queuewright)", note.trim()).trim().into());
+        self.reviewed = self.storage.deployment.last().ok().map(|(tags, _)| tags);
     }
 
     fn write_if_unchanged(
@@ -287,6 +296,11 @@ impl Lock for AmbariLock {
         journal: &Journal,
     ) -> Result<(), WriteFault> {
         let now = self.still_at(version)?;
+        if self.reviewed.take().is_some_and(|reviewed| other_tags(&reviewed) != other_tags(&now.tags)) {
+            let why =
+                "Someone has just saved another file in Ambari, which this apply would deploy. Review the draft again.";
+            return Err(WriteFault::Refused(why.into()));
+        }
         let (first, note) = (self.first.get_or_insert(now.clone()), self.note.take());
         let (tag, values) = if first.content.version == content.version {
             (first.tags[QUEUES].clone(), None)
@@ -306,8 +320,8 @@ impl Lock for AmbariLock {
     fn fence(&mut self, version: &str, journal: &Journal) -> Result<(), WriteFault> {
         let (tag, now) = (first_tag(journal), self.still_at(version)?);
         match self.storage.ambari.take_tag(&tag, &now.values) {
-            // The tag is taken already: by the late save, or by an earlier fence.
-            Err(fault) if !fault.has_status(500) => return Err(write_fault(fault)),
+            // It may be taken already: by the late save, or by an earlier fence.
+            Err(fault) if self.storage.ambari.values(QUEUES, &tag).is_err() => return Err(write_fault(fault)),
             _ => journal.say(format!("the tag {tag} is taken, so no late save can land")),
         }
         self.still_at(version).map(drop)
@@ -322,6 +336,12 @@ impl Lock for AmbariLock {
     }
 
     fn commit(&mut self, stretch: u32, journal: &Journal) -> Option<Reply> {
+        // Going back cannot wait for a review, so the steps at least name what it deploys.
+        let state = self.storage.deployment(DEPLOYMENT_AGE).map(|deployment| deployment.state).unwrap_or_default();
+        state
+            .undeployed
+            .iter()
+            .for_each(|edit| journal.say(format!("also deploys {}: {}", edit.file, listed(&edit.keys))));
         let reply = self.storage.ambari.refresh(self.storage.refresh_limit * stretch, journal);
         _ = self.storage.recheck();
         Some(reply)

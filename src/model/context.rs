@@ -90,6 +90,8 @@ pub struct SiteValue {
 /// The release line whose rules apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Hadoop {
+    V3_1,
+    V3_2,
     V3_3,
     #[default]
     V3_4,
@@ -97,7 +99,12 @@ pub enum Hadoop {
 }
 
 impl Hadoop {
-    /// The line of a version such as `3.4.2`, if we have its rules.
+    /// Before 3.3 the scheduler finds a queue by the last part of its path alone, and knows no queue by its full path.
+    pub fn goes_by_names(self) -> bool {
+        self < Self::V3_3
+    }
+
+    /// The line of a version such as `3.4.2`, or a vendor's `3.1.1.3.1.5.0-152`, if we have its rules.
     pub fn of_release(version: &str) -> Option<Self> {
         Self::nearest(version).filter(|line| version.split(['.', '-']).take(2).eq(line.to_string().split('.')))
     }
@@ -106,7 +113,9 @@ impl Hadoop {
     pub fn nearest(version: &str) -> Option<Self> {
         let mut numbers = version.split(['.', '-']).map(str::parse::<u32>);
         Some(match (numbers.next()?.ok()?, numbers.next()?.ok()?) {
-            (..3, _) | (3, ..=3) => Self::V3_3,
+            (..3, _) | (3, ..=1) => Self::V3_1,
+            (3, 2) => Self::V3_2,
+            (3, 3) => Self::V3_3,
             (3, 4) => Self::V3_4,
             _ => Self::V3_5,
         })
@@ -116,6 +125,8 @@ impl Hadoop {
 impl fmt::Display for Hadoop {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
+            Self::V3_1 => "3.1",
+            Self::V3_2 => "3.2",
             Self::V3_3 => "3.3",
             Self::V3_4 => "3.4",
             Self::V3_5 => "3.5",

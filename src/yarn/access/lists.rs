@@ -43,6 +43,8 @@ impl<'c> Reader<'c> {
         let path = self.config.tree[queue].path.clone();
         let lists = AclKind::BOTH.map(|kind| self.list(Config::key(&path, kind.field()), true, queue == 0));
         let lists = self.as_running(&path, lists);
+        // The authorizer is told only of the queues that the scheduler can find.
+        let lists = if self.config.hidden_by(queue).is_some() { Default::default() } else { lists };
         Node {
             path,
             parent: access_parent(self.config, queue),
@@ -132,7 +134,7 @@ fn read_tree(config: &Config) -> AccessTree {
             builder.add_levels(id, config.maximum_queue_depth(&config.tree[id].path).min(MAX_DYNAMIC_LEVELS));
         } else {
             let leaf = builder.add(id, Node::NEW_LEAF, Template::Legacy);
-            if config.context.hadoop == Hadoop::V3_3 {
+            if config.context.hadoop <= Hadoop::V3_3 {
                 builder.nodes[leaf].lists = Default::default();
             }
         }

@@ -1,8 +1,10 @@
 //! "Can this user submit to, or administer, this queue?"
 
+use std::borrow::Cow;
+
 use super::enforcement::Enforcement;
 use crate::access::{Answer, Question, Remark, Tone};
-use crate::model::{Acl, AclKind, Submission, Template};
+use crate::model::{Acl, AclKind, Asker, Hadoop, Submission, Template};
 use crate::yarn::placement::Simulation;
 use crate::yarn::{ADMINS, Config};
 
@@ -21,9 +23,15 @@ fn of_queue(config: &Config, question: &Question) -> Answer {
         let (asker, queue) = (question.asker.clone(), Some(queue.into()));
         scheduler.clone().submit(&Submission { asker, queue, ..Submission::default() })
     };
-    let placement = submit(&question.queue);
+    // A path is how admins name a queue, also where the scheduler takes only its last part.
+    let spelling = config.spelling_of(&question.queue);
+    let placement = submit(spelling);
+    if spelling != question.queue {
+        let text = format!("In Hadoop {}, a submission must ask for {spelling}, not for the full path.", config.context.hadoop);
+        answer.remarks.push(Tone::Info.remark(text));
+    }
     // Unless they override, the rules apply to the name default and not to its path.
-    if question.queue == "root.default" {
+    if spelling == "root.default" {
         let unnamed = submit("default");
         let fate = unnamed.queue.as_ref().map_or("is refused".into(), |queue| format!("lands in {queue}"));
         let text = format!("A submission that names no queue, or just default, {fate}. {}", unnamed.reason);
@@ -35,7 +43,7 @@ fn of_queue(config: &Config, question: &Question) -> Answer {
 fn of_lists(config: &Config, scheduler: &Simulation, question: &Question) -> Answer {
     let Question { asker, kind, queue: name } = question;
     let (queues, enforcement) = (scheduler.queues(), Enforcement::of(config));
-    let existing = queues.find(name);
+    let (asker, existing) = (&*config.as_seen(asker), queues.at_path(name).or_else(|| queues.find(name)));
     if existing.is_none() && !name.starts_with("root.") && config.other_scheduler().is_none() {
         return Answer::no_queue(crate::text::capitalized(&queues.why_not_found(name)) + ".");
     }
@@ -77,6 +85,16 @@ fn of_lists(config: &Config, scheduler: &Simulation, question: &Question) -> Ans
         answer.remarks.extend(of_cluster_admin(config, question));
     }
     answer
+}
+
+impl Config {
+    /// Hadoop 3.1 takes no notice of who proxies a user, so there `~hive` is a name like any other.
+    pub(crate) fn as_seen<'a>(&self, asker: &'a Asker) -> Cow<'a, Asker> {
+        match self.context.hadoop {
+            Hadoop::V3_1 => Cow::Owned(Asker { real_user: None, ..asker.clone() }),
+            _ => Cow::Borrowed(asker),
+        }
+    }
 }
 
 fn of_cluster_admin(config: &Config, Question { asker, kind, .. }: &Question) -> Option<Remark> {

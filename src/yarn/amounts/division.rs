@@ -17,6 +17,8 @@ pub struct Slot {
     /// Of the partition, like `maximum_share`.
     pub share: f32,
     pub maximum_share: f32,
+    /// What Hadoop 3.1 takes those two to be for an absolute queue. It divides where it should multiply.
+    pub skewed_shares: Option<[f32; 2]>,
     /// The absolute amounts that were asked for.
     pub asked: Quantity,
     pub asked_maximum: Quantity,
@@ -26,6 +28,13 @@ pub struct Slot {
     /// Whether absolute amounts play a part in the shares.
     pub needs_size: bool,
     pub is_faulty: bool,
+}
+
+impl Slot {
+    /// The share and the maximum share from which the scheduler works out other limits.
+    pub fn held_shares(&self) -> [f32; 2] {
+        self.skewed_shares.unwrap_or([self.share, self.maximum_share])
+    }
 }
 
 /// How a scheduler divides a cluster among its queues.
@@ -47,8 +56,8 @@ pub struct Division<'a> {
 impl<'a> Division<'a> {
     pub fn at_start(model: &'a Model, cluster: &'a ClusterSize) -> Self {
         let division = Self::loaded(model, cluster);
-        // Hadoop 3.3 works nothing out until a node joins.
-        if model.hadoop == Hadoop::V3_3 && division.total.is_none() { division } else { division.divided(model) }
+        // Before 3.4, nothing is worked out until a node joins.
+        if model.hadoop <= Hadoop::V3_3 && division.total.is_none() { division } else { division.divided(model) }
     }
 
     /// As a scheduler has it once a node or a refresh has made it work the amounts out.
@@ -122,6 +131,10 @@ impl<'a> Division<'a> {
             let size = self.size(label);
             let root = self.slot_mut(0, label);
             (root.guaranteed, root.maximum) = (size, size);
+            if model.hadoop == Hadoop::V3_1 {
+                // Root's key for a label has scaled the percentages below it by now, and counts for nothing else.
+                root.share = 1.0;
+            }
         }
         for (id, node) in model.nodes.iter().enumerate().filter(|(_, node)| node.is_real()) {
             let children = self.children(model, id, node);
@@ -197,7 +210,7 @@ impl<'a> Division<'a> {
         let (above, calculator) = (self.slot(parent, label), self.calculator);
         let fraction = |part, whole| {
             Some(calculator.divide(cluster, part, whole))
-                .filter(|f| !f.is_infinite() || hadoop == Hadoop::V3_3)
+                .filter(|f| !f.is_infinite() || hadoop <= Hadoop::V3_3)
                 .unwrap_or(0.0)
         };
         let slot = self.slot_mut(child, label);

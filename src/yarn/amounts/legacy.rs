@@ -1,4 +1,4 @@
-//! Legacy mode, and Hadoop 3.3: siblings use percentages, weights or absolute amounts, and shares multiply from root.
+//! Legacy mode, the only one before Hadoop 3.4: siblings use percentages, weights or absolute amounts, and shares multiply from root.
 
 use std::collections::BTreeMap;
 
@@ -19,9 +19,9 @@ impl<'a> Division<'a> {
             let (own, above) = (&model.nodes[child].partitions, &model.nodes[parent].partitions);
             let is_absolute = model.is_absolute_queue(&model.nodes[child]);
             let labels: Vec<&'a str> = match model.hadoop {
-                // A parent sizes its children in 3.3, and each queue sizes itself after that.
-                Hadoop::V3_3 if is_absolute => above.keys().map(String::as_str).collect(),
-                Hadoop::V3_3 => self.slots[child].keys().copied().filter(|label| above.contains_key(label)).collect(),
+                // A parent sizes its children before 3.4, and each queue sizes itself after that.
+                Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 if is_absolute => above.keys().map(String::as_str).collect(),
+                Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => self.slots[child].keys().copied().filter(|label| above.contains_key(label)).collect(),
                 _ => self.slots[child].keys().copied().collect(),
             };
             for label in labels {
@@ -78,9 +78,9 @@ impl<'a> Division<'a> {
             (self.slot(parent, label), self.size(label), self.calculator, self.total);
         let is_short = calculator.compare(total, above.guaranteed, asked).is_lt() && !(parent == 0 && size.is_none());
         let ceiling = match (model.hadoop, model.nodes[parent].parent) {
-            (Hadoop::V3_3, None) => size,
+            (Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3, None) => size,
             _ if !above.asked_maximum.is_none() => above.asked_maximum,
-            (Hadoop::V3_3, Some(grandparent)) => self.slot(grandparent, label).maximum,
+            (Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3, Some(grandparent)) => self.slot(grandparent, label).maximum,
             _ => above.maximum,
         };
         let slot = self.slot_mut(child, label);
@@ -92,8 +92,13 @@ impl<'a> Division<'a> {
         slot.maximum =
             if slot.asked_maximum.is_none() { ceiling } else { calculator.min(size, slot.asked_maximum, ceiling) };
         self.derive_fractions(model.hadoop, total, parent, child, label);
+        let unlabelled = self.slot(child, "").fraction;
         let slot = self.slot_mut(child, label);
         (slot.share, slot.maximum_share) = (slot.fraction * above.share, slot.maximum_fraction * above.maximum_share);
+        if model.hadoop == Hadoop::V3_1 {
+            let [share, maximum_share] = above.held_shares();
+            slot.skewed_shares = Some([unlabelled / share, slot.maximum_fraction / maximum_share]);
+        }
         slot.needs_size = true;
     }
 }

@@ -21,8 +21,8 @@ impl<'m> Limits<'m> {
             let within = |parent: NodeId| division.calculator.min(division.total, limits.room[parent], own);
             let room = match node.parent {
                 Some(parent) => limits.rounded(within(parent), f64::floor),
-                // Hadoop 3.3 does not hold root to its own maximum, so labelled nodes count too.
-                None if model.hadoop == Hadoop::V3_3 => division.total,
+                // Before 3.4, root is not held to its own maximum, so labelled nodes count too.
+                None if model.hadoop <= Hadoop::V3_3 => division.total,
                 None => division.calculator.min(division.total, division.total, division.slot(id, "").maximum),
             };
             limits.room.push(room);
@@ -51,7 +51,11 @@ impl<'m> Limits<'m> {
                 guaranteed.map(|resource, amount| (amount.max(room.0[resource]) as f64 * share + 0.5) as i64)
             }
             Calculator::Dominant => {
-                let usable = if guaranteed.fits_in(&room) { room } else { guaranteed };
+                let is_room_larger = match self.model.hadoop {
+                    Hadoop::V3_1 => Calculator::Dominant.compare(self.division.total, room, guaranteed).is_ge(),
+                    _ => guaranteed.fits_in(&room),
+                };
+                let usable = if is_room_larger { room } else { guaranteed };
                 usable.map(|_, amount| ((amount as f64 * share) as f32).ceil() as i64)
             }
         };
@@ -84,7 +88,7 @@ impl<'m> Limits<'m> {
         if !node.is_plain_leaf() || node.is_faulty || defaults.is_faulty {
             return None;
         }
-        let total = node.maximum_applications.or_else(|| self.computed_applications(id))?;
+        let total = node.maximum_applications.filter(|_| !self.overrules_limits(id)).or_else(|| self.computed_applications(id))?;
         let (percent, factor) =
             (node.user_limit_percent.unwrap_or(defaults.user_limit_percent), self.user_limit_factor(id));
         let is_unlimited = factor == -1.0 && self.model.hadoop >= Hadoop::V3_4;
@@ -92,20 +96,28 @@ impl<'m> Limits<'m> {
         Some(ApplicationLimits { total, per_user })
     }
 
+    /// Hadoop 3.1 sets an absolute leaf's limit from its share, whatever the leaf's key and the global one say.
+    fn overrules_limits(&self, id: NodeId) -> bool {
+        self.model.hadoop == Hadoop::V3_1
+            && self.division.is_divided
+            && self.model.is_absolute_queue(&self.model.nodes[id])
+    }
+
     fn computed_applications(&self, id: NodeId) -> Option<i32> {
         let (model, node) = (self.model, &self.model.nodes[id]);
         let (system, per_queue) = (model.defaults.system_applications, model.defaults.queue_applications);
+        let per_queue = per_queue.filter(|_| !self.overrules_limits(id));
         let is_absolute = model.is_absolute_queue(node) && self.division.is_divided;
         let (base, labels): (i32, Vec<&str>) = match model.hadoop {
             // Each of the parent's labels sets the limit in turn, so the last one decides.
-            Hadoop::V3_3 if is_absolute => {
+            Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 if is_absolute => {
                 let labels =
                     java::hash_order(model.parent(node)?.partitions.keys().map(String::as_str).collect(), |label| {
                         label
                     });
                 (per_queue.unwrap_or(system), labels.last().copied().into_iter().collect())
             }
-            Hadoop::V3_3 => (per_queue.unwrap_or(system), vec![""]),
+            Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => (per_queue.unwrap_or(system), vec![""]),
             _ => (
                 per_queue.map_or(system, |limit| limit.min(system)),
                 node.partitions.keys().map(String::as_str).collect(),
@@ -120,7 +132,7 @@ impl<'m> Limits<'m> {
             let has_any =
                 self.division.calculator.compare(self.division.total, slot.guaranteed, Quantity::default()).is_gt();
             let is_unknown = slot.is_faulty || (slot.needs_size && self.division.is_nominal() && has_any);
-            (!is_unknown).then_some((base as f32 * slot.share) as i32)
+            (!is_unknown).then_some((base as f32 * slot.held_shares()[0]) as i32)
         };
         labels.into_iter().map(in_partition).collect::<Option<Vec<i32>>>()?.into_iter().max()
     }

@@ -30,6 +30,8 @@ pub struct Share {
     /// A fraction of the partition, like `maximum_share`.
     pub guaranteed_share: Option<f32>,
     pub maximum_share: Option<f32>,
+    /// What Hadoop 3.1 shows in place of those two for an absolute queue. They are not its parts of the partition.
+    pub skewed_shares: Option<[f32; 2]>,
     pub guaranteed: Option<Resources>,
     pub maximum: Option<Resources>,
     /// For a leaf: what its application masters may hold together on an idle cluster.
@@ -84,6 +86,7 @@ impl Division<'_> {
                 Share {
                     guaranteed_share: number(slot.share),
                     maximum_share: number(slot.maximum_share),
+                    skewed_shares: slot.skewed_shares.map(|shares| shares.map(|share| number(share).unwrap_or(share))),
                     guaranteed: is_sized.then(|| slot.guaranteed.into()),
                     maximum: is_sized.then(|| slot.maximum.into()),
                     application_master_limit: has_limits.then(|| limits.application_masters(id, label).into()),

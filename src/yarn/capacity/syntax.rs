@@ -67,7 +67,12 @@ pub fn is_absolute(value: &str) -> bool {
 pub fn absolute(value: &str, types: &ResourceTypes, hadoop: Hadoop) -> Result<Quantity, String> {
     let mut quantity = Quantity::default();
     for (name, text) in java::trim(bracketed(value, "").unwrap_or_default()).split(',').filter_map(pair) {
-        let Some(resource) = types.index(java::trim(name)) else { continue };
+        let resource = match hadoop {
+            // It knows two names, and not even those with a space beside them.
+            Hadoop::V3_1 => ["memory", "vcores"].iter().position(|known| *known == name),
+            _ => types.index(java::trim(name)),
+        };
+        let Some(resource) = resource else { continue };
         let (digits, unit) = text.split_at(text.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len());
         match unit_size(unit) {
             None if hadoop >= Hadoop::V3_4 => continue,

@@ -34,7 +34,7 @@ impl Config {
         let is_childless = self.tree[queue].parent.is_some() && self.tree[queue].children.is_empty();
         let is_reservable = is_childless && is_on("reservable");
         match self.context.hadoop {
-            Hadoop::V3_3 if is_reservable => QueueKind::Reservable,
+            Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 if is_reservable => QueueKind::Reservable,
             _ if is_on("auto-create-child-queue.enabled") => QueueKind::LegacyAutoCreating,
             Hadoop::V3_4 | Hadoop::V3_5 if is_on("auto-queue-creation-v2.enabled") => QueueKind::AutoCreating,
             _ if is_reservable => QueueKind::Reservable,
@@ -48,9 +48,9 @@ impl Config {
         self.kind(queue).is_leaf()
     }
 
-    /// Whether siblings must use one form of capacity and add up. Hadoop 3.3 has no other mode.
+    /// Whether siblings must use one form of capacity and add up. Before Hadoop 3.4 there is no other mode.
     pub fn is_legacy_mode(&self) -> bool {
         let switch = self.get(&format!("{PREFIX}legacy-queue-mode.enabled"));
-        self.context.hadoop == Hadoop::V3_3 || switch.and_then(|value| java::parse_bool(&value)) != Some(false)
+        self.context.hadoop <= Hadoop::V3_3 || switch.and_then(|value| java::parse_bool(&value)) != Some(false)
     }
 }

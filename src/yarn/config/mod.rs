@@ -4,10 +4,12 @@ mod capacity;
 mod expansion;
 mod key_filter;
 mod kind;
+mod names;
 mod templates;
 mod tree;
 
 pub use kind::QueueKind;
+pub use names::Holder;
 pub use templates::starred_paths;
 pub use tree::listed_names;
 
@@ -24,6 +26,7 @@ use crate::error::ReadError;
 use crate::model::{Context, QueueId, SiteValue, State, Tree};
 use crate::xml::{Document, Property};
 use key_filter::KeyFilter;
+use names::Names;
 
 /// Cheap to clone.
 #[derive(Clone, Debug)]
@@ -38,6 +41,7 @@ pub struct Config {
 #[derive(Debug, Default)]
 pub struct Derived {
     key_filter: KeyFilter,
+    names: OnceLock<Names>,
     pub kinds: OnceLock<Vec<QueueKind>>,
     pub amounts: OnceLock<Vec<Amounts>>,
     pub access_tree: OnceLock<AccessTree>,

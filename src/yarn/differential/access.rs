@@ -8,7 +8,7 @@ use super::case::{Case, Submitted, Verdict};
 use super::compare::context;
 use crate::access::Question;
 use crate::model::{AclKind, Hadoop};
-use crate::yarn::placement::Simulation;
+use crate::yarn::placement::{Queues, Simulation};
 use crate::yarn::{Config, ask, check};
 
 /// Every disagreement.
@@ -47,10 +47,13 @@ fn parsed<T: serde::de::DeserializeOwned>(value: &Value) -> T {
 }
 
 fn of_question(config: &Config, question: &Value, theirs: &Value) -> Option<String> {
+    // We also answer for a path, where the scheduler knows only names and says no to all else.
+    let is_named = || Queues::at_start(config).find(question["queue"].as_str().unwrap()).is_some();
+    let is_understood = !config.context.hadoop.goes_by_names() || is_named();
     AclKind::BOTH.into_iter().find_map(|kind| {
         let ours = ask(config, &Question { asker: parsed(question), kind, queue: parsed(&question["queue"]) });
         // The authorizer is asked alone here, and only a real submission consults the templates.
-        let is_allowed = ours.deciding_step().is_some_and(|step| !step.is_template);
+        let is_allowed = ours.deciding_step().is_some_and(|step| !step.is_template) && is_understood;
         (theirs[kind.verb()] != is_allowed).then(|| format!("to {question} it says {theirs}, and we: {}", ours.reason))
     })
 }

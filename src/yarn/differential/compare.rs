@@ -180,9 +180,10 @@ fn compare_amounts(ours: &Amounts, facts: &QueueFacts) -> Result<(), String> {
         }
     }
     let share = ours.share("");
+    let shown = share.skewed_shares.map_or([share.guaranteed_share, share.maximum_share], |shares| shares.map(Some));
     for (name, ours, theirs) in [
-        ("share", share.guaranteed_share, &facts.absolute_capacity),
-        ("maximum share", share.maximum_share, &facts.absolute_maximum),
+        ("share", shown[0], &facts.absolute_capacity),
+        ("maximum share", shown[1], &facts.absolute_maximum),
     ] {
         let is_close =
             |theirs: f64| ours.is_some_and(|ours| (f64::from(ours) - theirs).abs() <= 1e-5 * theirs.abs().max(1.0));

@@ -67,7 +67,7 @@ fn generated_cases_agree() {
     let directory = PathBuf::from(setting("RECORDINGS").unwrap_or("target/differential".into()));
     std::fs::create_dir_all(&directory).unwrap();
     let mut disagreements = 0;
-    for release in setting("RELEASES").unwrap_or("3.3.6 3.4.2 3.5.0".into()).split_whitespace() {
+    for release in setting("RELEASES").unwrap_or("3.1.4 3.2.4 3.3.6 3.4.2 3.5.0".into()).split_whitespace() {
         let hadoop = crate::model::Hadoop::nearest(release).expect("RELEASES holds versions such as 3.4.2");
         let of_access = (0..number("ACCESS_CASES", 110)).map(|index| generate::access_case(seed, index, hadoop));
         let cases: Vec<Case> = (0..count).map(|index| generate::case(seed, index, hadoop)).chain(of_access).collect();

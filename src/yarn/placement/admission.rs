@@ -15,7 +15,7 @@ impl Simulation<'_> {
             [Some(own), _] => java::parse_plain_int(&own).is_none(),
             [None, general] => general.is_some_and(|value| java::parse_int(&value).is_none()),
         };
-        if is_unreadable {
+        if is_unreadable && config.context.hadoop >= Hadoop::V3_3 {
             return Err(format!("the ResourceManager fails on {user}'s max-parallel-apps, which is not a number"));
         }
         self.check_limits(queue, user)

@@ -11,8 +11,8 @@ use crate::yarn::Config;
 
 pub fn convert_to_json(config: &Config) -> Result<Vec<Edit>, EditError> {
     let (set, key) = (RuleSet::of(config), Source::Json.key());
-    if config.context.hadoop == Hadoop::V3_3 {
-        refuse!("Hadoop 3.3 does not read JSON rules.");
+    if config.context.hadoop <= Hadoop::V3_3 {
+        refuse!("Hadoop {} does not read JSON rules.", config.context.hadoop);
     }
     let written = Written::of(config, &set)?;
     if set.format == Some(RuleFormat::Json) {

@@ -77,7 +77,7 @@ impl Queues {
         let template_keys: Vec<&str> = config.all_keys().filter(|key| key.contains("template.")).collect();
         // From 3.4, user weights are read from the file as it was loaded, before any template was copied.
         let is_taken = |field: &str| {
-            field != "queues" && (config.context.hadoop == Hadoop::V3_3 || !field.starts_with("user-settings."))
+            field != "queues" && (config.context.hadoop <= Hadoop::V3_3 || !field.starts_with("user-settings."))
         };
         for (queue, above) in self.dynamic() {
             let (path, parent, template) = (&self[queue].path, &self[above].path, self.template_of(queue));
@@ -164,9 +164,9 @@ impl Queues {
     }
 }
 
-/// In 3.3 a template's percentage of an absolute parent counts, though a listed queue's would not.
+/// Before 3.4 a template's percentage of an absolute parent counts, though a listed queue's would not.
 fn limit_under_absolute(config: &Config, parent: QueueId) -> Option<i32> {
-    if config.context.hadoop != Hadoop::V3_3 || config.capacity(parent, "") != Capacity::Resources {
+    if config.context.hadoop > Hadoop::V3_3 || config.capacity(parent, "") != Capacity::Resources {
         return None;
     }
     let percent = Capacity::parse(config.field(parent, "leaf-queue-template.capacity").as_deref()).percent()?;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::idle::{always_decides, idle_rules};
+use super::naming::{dead_end, for_release};
 use super::queues::Queues;
 use super::reading::{FORMAT, Listed, OVERRIDE, RuleSet, Source};
 use super::rule::{Action, Mapping, PlacementRule, RuleFormat, Subject};
@@ -42,6 +43,7 @@ pub fn placement_rules(config: &Config) -> RuleList {
         };
         let error =
             fault.filter(|_| set.is_in_force(listed.source)).map(|fault| (Severity::Error, capitalized(&fault) + "."));
+        let misread = || Some(dead_end(config, listed.meaning.as_ref().ok()?, &queues)?.0);
         let is_beside = |other: Option<usize>| {
             other.and_then(|other| set.rules.get(other)).is_some_and(|other| other.source == listed.source)
         };
@@ -53,7 +55,7 @@ pub fn placement_rules(config: &Config) -> RuleList {
             key: listed.source.key(),
             line: listed.line,
             problem: error
-                .or(idle.remove(&index).map(|predicate| (Severity::Warning, format!("This rule {predicate}.")))),
+                .or(idle.remove(&index).or_else(misread).map(|predicate| (Severity::Warning, format!("This rule {predicate}.")))),
             can_move_up: is_beside(index.checked_sub(1)),
             can_move_down: is_beside(Some(index + 1)),
         }
@@ -72,11 +74,11 @@ pub fn edit_rules(config: &Config, edit: &RuleEdit) -> Result<Vec<Edit>, EditErr
     let written = || Written::of(config, &RuleSet::of(config));
     match edit {
         RuleEdit::Override(overrides) => Ok(vec![Edit::set(OVERRIDE, overrides.to_string())]),
-        RuleEdit::Add(rule) => Ok(vec![written()?.add(rule)?]),
+        RuleEdit::Add(rule) => Ok(vec![written()?.add(&for_release(config, rule)?)?]),
         RuleEdit::Remove(index) => written()?.replace(&[(*index, None)].into()),
         RuleEdit::Move { from, to } => Ok(vec![written()?.reorder(*from, *to)?]),
         RuleEdit::Change(index, rule) => {
-            let written = written()?;
+            let (written, rule) = (written()?, &for_release(config, rule)?);
             if written.source_for(rule)? == written.rule(*index)?.source {
                 return written.replace(&[(*index, Some(rule.clone()))].into());
             }

@@ -11,7 +11,7 @@ use crate::text::capitalized;
 /// Rules that keep doubling the default queue's name are cut off here, far beyond any real queue's.
 const LONGEST_DEFAULT: usize = 4096;
 
-/// The queue that a rule chose. In 3.3 the parent may be missing or a short name.
+/// The queue that a rule chose. Before 3.4 the parent may be missing or a short name.
 #[derive(Clone, Debug)]
 pub(super) struct Chosen {
     pub parent: Option<String>,
@@ -43,6 +43,15 @@ impl Decision {
             Self::Reject(clause) => (RuleOutcome::Rejected, clause),
         };
         TraceStep { outcome, detail: capitalized(clause) + ".", ..TraceStep::not_tried(index, listed) }
+    }
+
+    /// Before 3.4, the rules run for every submission, and then yield to one that names another queue.
+    pub(super) fn unless_named(chosen: Chosen, submission: &Submission, overrides: bool) -> Self {
+        let path = chosen.path();
+        match overrides || ["default", &chosen.leaf].contains(&submission.requested()) {
+            true => Self::Place(chosen, format!("it chooses {path}")),
+            false => Self::GiveUp(format!("it would choose {path}, but the submission names its own queue")),
+        }
     }
 
     pub(super) fn no_match(subject: Subject, name: &str) -> Self {

@@ -11,16 +11,11 @@ use crate::yarn::QueueKind;
 type Decided<T> = Result<T, Decision>;
 
 pub(super) fn decide(mapping: &Mapping, queues: &Queues, submission: &Submission, overrides: bool) -> Decision {
-    let requested = submission.requested();
-    match choose(mapping, queues, submission) {
-        Ok(chosen) if overrides || requested == "default" || requested == chosen.leaf => match chosen.leaf.as_str() {
-            "" => Decision::Reject("no secondary group has a queue, and Hadoop 3.3 then fails or never answers".into()),
-            _ => Decision::Place(chosen.clone(), format!("it chooses {}", chosen.path())),
-        },
-        Ok(chosen) => {
-            Decision::GiveUp(format!("it would choose {}, but the submission names its own queue", chosen.path()))
+    match choose(mapping, queues, submission).map(|chosen| Decision::unless_named(chosen, submission, overrides)) {
+        Ok(Decision::Place(chosen, _)) if chosen.leaf.is_empty() => {
+            Decision::Reject("no secondary group has a queue, and Hadoop 3.3 then fails or never answers".into())
         }
-        Err(decision) => decision,
+        Ok(decision) | Err(decision) => decision,
     }
 }
 

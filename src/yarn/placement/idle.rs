@@ -11,12 +11,12 @@ use crate::yarn::{Config, QueueKind};
 
 /// Each such rule's index, and what to say of it after its name.
 pub(crate) fn idle_rules(config: &Config, set: &RuleSet, queues: &Queues) -> Vec<(usize, String)> {
-    // The first rule that ends the search for all whom it matches. In 3.3 each engine searches by itself.
+    // The first rule that ends the search for all whom it matches. Before 3.4 each engine searches by itself.
     let mut deciders: HashMap<_, usize> = HashMap::new();
     let mut idle = Vec::new();
     for (index, listed) in set.rules.iter().enumerate() {
         let Ok(mapping) = &listed.meaning else { continue };
-        let search = config.context.hadoop == Hadoop::V3_3 && listed.source == Source::Applications;
+        let search = config.context.hadoop <= Hadoop::V3_3 && listed.source == Source::Applications;
         let name = mapping
             .matches
             .as_deref()

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::editor::Written;
+use super::naming::respelled;
 use super::queues::Queues;
 use super::reading::RuleSet;
 use super::target::VARIABLES;
@@ -49,7 +50,7 @@ pub fn mend_rules(config: &Config, edit: &Edit) -> Option<Fix> {
             None => Some(meant),
         };
         if meant.is_none() || after.anchored(target).ok() != meant {
-            changes.insert(index, meant.map(|meant| as_written.rule.with(field, &meant)));
+            changes.insert(index, meant.map(|meant| as_written.rule.with(field, &respelled(&edited, &meant))));
         }
     }
     let action = if new.is_some() { "Update" } else { "Remove" };

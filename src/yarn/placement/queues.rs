@@ -1,10 +1,10 @@
-//! The queues that a scheduler holds, listed and dynamic, found by full path or by unique short name.
+//! The queues that a scheduler holds, listed and dynamic, found by unique short name, and from 3.3 by full path.
 
 use std::collections::HashMap;
 use std::ops::Index;
 use std::sync::Arc;
 
-use crate::model::QueueId;
+use crate::model::{Hadoop, QueueId};
 use crate::yarn::{Config, QueueKind};
 
 #[derive(Clone, Debug)]
@@ -25,6 +25,8 @@ pub(crate) struct Queues {
     queues: Vec<Held>,
     by_path: HashMap<Arc<str>, usize>,
     by_name: HashMap<String, Vec<usize>>,
+    /// The release, if it knows no paths. Each name then has one queue: the last to take it.
+    by_name_in: Option<Hadoop>,
 }
 
 impl Queues {
@@ -39,6 +41,14 @@ impl Queues {
         for id in config.tree.ids() {
             if queues[id].kind == QueueKind::Reservable {
                 queues.add(id, &format!("{}-default", config.tree[id].name()), QueueKind::Leaf, false);
+            }
+        }
+        if let Some(names) = config.names() {
+            queues.by_name_in = Some(config.context.hadoop);
+            queues.by_name.insert("root".into(), Vec::new());
+            for (name, holders) in &mut queues.by_name {
+                let path = names.holder(name).map(|holder| holder.path(config));
+                *holders = Vec::from_iter(path.and_then(|path| queues.by_path.get(&*path).copied()));
             }
         }
         queues
@@ -74,7 +84,9 @@ impl Queues {
         if let Some(parent) = queue.parent {
             self.queues[parent].children += 1;
         }
-        if name != "root" {
+        if self.by_name_in.is_some() {
+            self.by_name.insert(name.into(), vec![index]);
+        } else if name != "root" {
             self.by_name.entry(name.into()).or_default().push(index);
         }
         self.by_path.insert(queue.path.clone(), index);
@@ -83,7 +95,7 @@ impl Queues {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        self.at_path(name).or_else(|| match self.by_name.get(name)?[..] {
+        self.at_path(name).filter(|_| self.by_name_in.is_none()).or_else(|| match self.by_name.get(name)?[..] {
             [only] => Some(only),
             _ => None,
         })
@@ -91,6 +103,11 @@ impl Queues {
 
     pub(crate) fn at_path(&self, path: &str) -> Option<usize> {
         self.by_path.get(path).copied()
+    }
+
+    /// The queue's own name, which may hold a dot.
+    pub(crate) fn name(&self, queue: usize) -> &str {
+        &self[queue].path[self[queue].parent.map_or(0, |parent| self[parent].path.len() + 1)..]
     }
 
     pub(crate) fn short_names(&self) -> impl Iterator<Item = &str> {
@@ -131,7 +148,17 @@ impl Queues {
                 format!("the name {name} is ambiguous, since it fits {which} {first} and {second}")
             }
             _ if name.is_empty() => "the queue's name is empty".into(),
-            _ => format!("there is no queue {name}"),
+            _ => match self.by_name_in.zip(self.at_path(name)) {
+                Some((hadoop, queue)) => {
+                    let own = self.name(queue);
+                    let advice = match self.find(own).filter(|&other| other != queue) {
+                        Some(other) => format!("and the name {own} means {}", self[other].path),
+                        None => format!("so write {own} in place of {name}"),
+                    };
+                    format!("a path names no queue in Hadoop {hadoop}, {advice}")
+                }
+                None => format!("there is no queue {name}"),
+            },
         }
     }
 }

@@ -108,8 +108,8 @@ impl Engine {
     fn named(name: &str, hadoop: Hadoop) -> Self {
         let class = name.strip_prefix("org.apache.hadoop.yarn.server.resourcemanager.placement.");
         match (name, class, hadoop) {
-            ("user-group", ..) | (_, Some("UserGroupMappingPlacementRule"), Hadoop::V3_3) => Self::UserGroup,
-            ("app-name", ..) | (_, Some("AppNameMappingPlacementRule"), Hadoop::V3_3) => Self::AppName,
+            ("user-group", ..) | (_, Some("UserGroupMappingPlacementRule"), Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3) => Self::UserGroup,
+            ("app-name", ..) | (_, Some("AppNameMappingPlacementRule"), Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3) => Self::AppName,
             (_, Some("CSMappingPlacementRule"), Hadoop::V3_4 | Hadoop::V3_5) => Self::UserGroup,
             _ => Self::Class(name.into()),
         }
@@ -120,13 +120,19 @@ impl RuleSet {
     pub(crate) fn of(config: &Config) -> Self {
         let hadoop = config.context.hadoop;
         let names = config.get(ENGINES).unwrap_or_default();
-        let mut engines: Vec<Engine> = java::strings(&names).map(|name| Engine::named(name, hadoop)).collect();
+        let mut names: Vec<&str> = java::strings(&names).collect();
+        if hadoop < Hadoop::V3_3 {
+            // These releases always add this engine, and keep the names in a hash set, which forgets their order.
+            names.extend((!names.contains(&"user-group")).then_some("user-group"));
+            names = java::hash_order(names, |name| name);
+        }
+        let mut engines: Vec<Engine> = names.into_iter().map(|name| Engine::named(name, hadoop)).collect();
         if engines.is_empty() {
             engines.push(Engine::UserGroup);
         }
         let format = config.rule_format();
         let sources = match format {
-            Some(RuleFormat::Legacy) if hadoop == Hadoop::V3_3 && engines[0] == Engine::AppName => {
+            Some(RuleFormat::Legacy) if hadoop <= Hadoop::V3_3 && engines[0] == Engine::AppName => {
                 vec![Source::Applications, Source::Users]
             }
             Some(RuleFormat::Legacy) => vec![Source::Users, Source::Applications],

@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::creation::Creation;
 use super::evaluation::{Chosen, Decision, Evaluation};
-use super::evaluation_3_3;
 use super::label::Labels;
 use super::queues::Queues;
 use super::reading::{Engine, RuleSet};
 use super::target::parent_and_leaf;
+use super::{evaluation_3_1, evaluation_3_3};
 use crate::access::{Answer, Node, Placement, RuleOutcome, Tone, TraceStep};
 use crate::model::{AclKind, Hadoop, LiveTree, Moment, Submission, Template};
 use crate::text::capitalized;
@@ -138,8 +138,8 @@ impl<'c> Simulation<'c> {
         placement.trace =
             rules.rules.iter().enumerate().map(|(index, listed)| TraceStep::not_tried(index, listed)).collect();
         let overrides = rules.overrides;
-        let is_3_3 = config.context.hadoop == Hadoop::V3_3;
-        let applies = is_3_3 || overrides || requested == "default";
+        let hadoop = config.context.hadoop;
+        let applies = hadoop <= Hadoop::V3_3 || overrides || requested == "default";
         if let Some(path) = config
             .rule_file()
             .filter(|path| applies && !matches!(config.context.includes.get(path), Some(Include::Text(_))))
@@ -157,7 +157,10 @@ impl<'c> Simulation<'c> {
                 rules.rules.iter().enumerate().filter(|(_, listed)| applies && rules.reads(engine, listed.source))
             {
                 let decision = match &listed.meaning {
-                    Ok(mapping) if is_3_3 => evaluation_3_3::decide(mapping, &self.queues, submission, overrides),
+                    Ok(mapping) if hadoop.goes_by_names() => {
+                        evaluation_3_1::decide(mapping, &self.queues, submission, overrides, hadoop)
+                    }
+                    Ok(mapping) if hadoop == Hadoop::V3_3 => evaluation_3_3::decide(mapping, &self.queues, submission, overrides),
                     Ok(mapping) => evaluation.decide(mapping),
                     Err(fault) => Decision::Reject(format!("it cannot be read: {fault}")),
                 };
@@ -199,16 +202,16 @@ impl<'c> Simulation<'c> {
         chosen: Option<Chosen>,
         placement: &mut Placement,
     ) -> Result<usize, String> {
-        let (config, asker, requested) = (self.config, &submission.asker, submission.requested());
-        let is_3_3 = config.context.hadoop == Hadoop::V3_3;
-        // The submission keeps its own spelling if that is the chosen leaf's name, and 3.3 keeps only that name.
+        let (config, asker, requested) = (self.config, &*self.config.as_seen(&submission.asker), submission.requested());
+        let is_old = config.context.hadoop <= Hadoop::V3_3;
+        // The submission keeps its own spelling if that is the chosen leaf's name, and before 3.4 only that name is kept.
         let stated = match &chosen {
             Some(chosen) if requested.to_lowercase() == chosen.leaf.to_lowercase() => requested.into(),
-            Some(chosen) if is_3_3 => chosen.leaf.clone(),
+            Some(chosen) if is_old => chosen.leaf.clone(),
             Some(chosen) => chosen.path(),
             None => requested.into(),
         };
-        let name = chosen.as_ref().filter(|_| !is_3_3).map_or(stated.clone(), Chosen::path);
+        let name = chosen.as_ref().filter(|_| !is_old).map_or(stated.clone(), Chosen::path);
         let target = self.target(&name, chosen.as_ref())?;
 
         let (path, nodes) = match &target {
@@ -273,7 +276,7 @@ impl<'c> Simulation<'c> {
 
     /// The queue of that name, or what must be created.
     fn target(&self, name: &str, chosen: Option<&Chosen>) -> Result<Result<usize, Creation>, String> {
-        let (queues, is_3_3) = (&*self.queues, self.config.context.hadoop == Hadoop::V3_3);
+        let (queues, is_old) = (&*self.queues, self.config.context.hadoop <= Hadoop::V3_3);
         match (queues.find(name), chosen) {
             (Some(queue), _) if queues[queue].kind == QueueKind::Reservable => {
                 let inner = format!("{name}-default");
@@ -290,7 +293,7 @@ impl<'c> Simulation<'c> {
                     true => format!("Hadoop 3.3 goes by the leaf's name alone, and {}", queues.why_not_found(name)),
                     false => fault,
                 }),
-            (None, None) if is_3_3 => Err(queues.why_not_found(name)),
+            (None, None) if is_old => Err(queues.why_not_found(name)),
             (None, None) => self.creation(name).map(Err),
         }
     }
@@ -301,7 +304,7 @@ impl<'c> Simulation<'c> {
         let config = if self.queues[queue].dynamic { self.listed() } else { self.config };
         let acl = PriorityAcl::at(config, &Config::key(path, PRIORITY_ACL));
         match self.queues[queue].kind {
-            QueueKind::Leaf => acl.admit(self.config, &submission.asker, submission.priority),
+            QueueKind::Leaf => acl.admit(self.config, &self.config.as_seen(&submission.asker), submission.priority),
             _ => Ok(()),
         }
         .map_err(|fault| {
@@ -332,7 +335,7 @@ impl<'c> Simulation<'c> {
 
     pub(crate) fn creation(&self, path: &str) -> Result<Creation, String> {
         let (parent, leaf) = parent_and_leaf(path);
-        self.queues.creation(self.config, parent, leaf)
+        self.queues.creation(self.config, parent.map(|parent| self.config.spelling_of(parent)), leaf)
     }
 
     /// The queues on the way from root to `path` whose lists the authorizer knows.
@@ -349,7 +352,7 @@ impl<'c> Simulation<'c> {
         known.filter_map(node).collect()
     }
 
-    /// The lists that judge the submission that creates these queues. In 3.3 there are none.
+    /// The lists that judge the submission that creates these queues. Before 3.4 there are none.
     pub(crate) fn new_nodes(&self, creation: &Creation) -> Vec<Node> {
         let mut parent = self.queues[creation.under].path.clone();
         let node = |(name, template): &(String, Template)| {

@@ -40,7 +40,7 @@ pub(crate) fn changed_submissions(old: &Config, new: &Config) -> SubmissionDiff 
     let (changed, mut people) = (subjects(changed_stretch(&before, &after)), subjects([&before, &after]));
     search.try_each([Trial::default()].into_iter().chain(changed.clone()).chain(people.clone()));
     let overrides =
-        rules_differ && (rule_sets.iter().any(|rules| rules.overrides) || new.context.hadoop == Hadoop::V3_3);
+        rules_differ && (rule_sets.iter().any(|rules| rules.overrides) || new.context.hadoop <= Hadoop::V3_3);
     search.try_named_queues(overrides);
     search.try_each(creating.children.iter().map(|path| Trial::asking_for(path)));
     for (rules, config) in [&before, &after].into_iter().zip([old, new]) {
@@ -121,7 +121,10 @@ impl Search<'_> {
 
 /// The scheduler finds a reservable queue's own leaf only by the short name.
 fn usual_name(config: &Config, leaf: QueueId) -> &str {
-    if config.kind(leaf) == QueueKind::Reservable { config.tree[leaf].name() } else { &config.tree[leaf].path }
+    match config.kind(leaf) {
+        QueueKind::Reservable => config.tree[leaf].name(),
+        _ => config.spelling_of(&config.tree[leaf].path),
+    }
 }
 
 fn groups(rules: &RuleSet) -> Vec<(usize, &str)> {

@@ -1,7 +1,7 @@
 //! The settings that belong to no queue.
 
-use super::Model;
 use super::reader::{Reader, When};
+use super::{Model, Node};
 use crate::model::Hadoop;
 use crate::yarn::capacity::{Calculator, MEMORY, Quantity, ResourceTypes, VCORES};
 use crate::yarn::{PREFIX, QueueKind, java};
@@ -81,16 +81,17 @@ pub struct LeafDefaults {
 impl LeafDefaults {
     /// Reads the scheduler's other numbers too. Many are read only on behalf of a queue, so the queues come first.
     pub(super) fn read(reader: &mut Reader, model: &Model) -> Self {
-        let (config, is_old) = (reader.config, model.hadoop == Hadoop::V3_3);
+        let (config, is_old) = (reader.config, model.hadoop <= Hadoop::V3_3);
         let real = || model.nodes.iter().filter(|node| node.is_real());
         let leaves = || real().filter(|node| node.is_plain_leaf());
         let when = |is_needed: bool| if is_needed { When::Now } else { When::Submission };
 
-        for name in ["maximum-container-assignments", "maximum-offswitch-assignments"] {
-            reader.int(&global(&format!("per-node-heartbeat.{name}")));
-        }
+        let of_assignments = if model.hadoop == Hadoop::V3_1 { When::Start } else { When::Now };
+        reader.at(of_assignments, |reader| reader.int(&global("per-node-heartbeat.maximum-container-assignments")));
+        reader.int(&global("per-node-heartbeat.maximum-offswitch-assignments"));
         read_asynchronous_numbers(reader, model.hadoop);
-        if is_old || real().any(|node| config.raw(&node.key(config, "max-parallel-apps")).is_none()) {
+        let lacks_own = |node: &Node| config.raw(&node.key(config, "max-parallel-apps")).is_none();
+        if model.hadoop == Hadoop::V3_3 || (!is_old && real().any(lacks_own)) {
             reader.int(&global("max-parallel-apps"));
         }
         if !is_old {
@@ -128,7 +129,7 @@ fn read_asynchronous_numbers(reader: &mut Reader, hadoop: Hadoop) {
     let key = |name: &str| global(&format!("schedule-asynchronously.{name}"));
     reader.at(When::Start, |reader| {
         let is_on = reader.text(&key("enable")).and_then(|on| java::parse_bool(&on)).unwrap_or(hadoop >= Hadoop::V3_5);
-        if is_on || hadoop == Hadoop::V3_3 {
+        if is_on || hadoop <= Hadoop::V3_3 {
             reader.long(&key("scheduling-interval-ms"));
             reader.int(&key("maximum-threads"));
         }
@@ -140,7 +141,7 @@ fn read_asynchronous_numbers(reader: &mut Reader, hadoop: Hadoop) {
 
 fn read_submission_numbers(reader: &mut Reader, model: &Model) {
     let config = reader.config;
-    for key in super::keys::all(config) {
+    for key in super::keys::all(config).filter(|_| model.hadoop >= Hadoop::V3_3) {
         match key[PREFIX.len()..].strip_prefix("user.") {
             Some("max-parallel-apps") => _ = reader.int(key),
             Some(rest) if rest.ends_with(".max-parallel-apps") => _ = reader.plain_int(key),

@@ -26,7 +26,7 @@ pub use running::{Loaded, Running};
 use super::config::{Config, QueueKind, listed_names};
 use super::java;
 use crate::model::{Hadoop, LiveTree};
-use crate::yarn::capacity::{Calculator, Unit};
+use crate::yarn::capacity::{Calculator, Quantity, Unit};
 use cluster::{ClusterSettings, LeafDefaults};
 use keys::Keys;
 use reader::Reader;
@@ -152,6 +152,15 @@ impl<'a> Model<'a> {
         self.field(node, field).and_then(|value| java::parse_bool(&value)) == Some(true)
     }
 
+    /// The most that a queue's maximum allocation may be. Before 3.3, a created leaf sees only Hadoop's defaults.
+    pub fn allocation_ceiling(&self, node: &Node) -> Quantity {
+        let is_blind = self.hadoop < Hadoop::V3_3 && node.origin == Origin::LegacyTemplate;
+        self.cluster.maximum_allocation.map(|resource, own| match ALLOCATION_KEYS.get(resource) {
+            Some([_, (_, default)]) if is_blind => (*default).into(),
+            _ => own,
+        })
+    }
+
     /// The calculator in force: a refresh does not change it.
     pub fn calculator(&self) -> Calculator {
         self.running.as_ref().map_or(self, |running| &running.model).cluster.calculator
@@ -160,7 +169,7 @@ impl<'a> Model<'a> {
     /// Whether the scheduler files the queue's capacity for a label under absolute resources, in legacy mode.
     pub fn is_absolute(&self, partition: &Partition) -> bool {
         match self.hadoop {
-            Hadoop::V3_3 => !partition.capacity.absolute.is_none(),
+            Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => !partition.capacity.absolute.is_none(),
             _ => partition.capacity.is_bracketed,
         }
     }

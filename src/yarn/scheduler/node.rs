@@ -169,8 +169,10 @@ impl Node {
     }
 
     fn read_allocation(&mut self, model: &Model, reader: &mut Reader, parent: Option<&Self>) {
-        self.allocation = parent.map_or(model.cluster.maximum_allocation, |parent| parent.allocation);
-        let key = self.key_if_set(reader.config, "maximum-allocation");
+        // Both inheritance and the list of resources came with 3.3.
+        let is_new = model.hadoop >= Hadoop::V3_3;
+        self.allocation = parent.filter(|_| is_new).map_or(model.allocation_ceiling(self), |parent| parent.allocation);
+        let key = self.key_if_set(reader.config, "maximum-allocation").filter(|_| is_new);
         if let Some(key) = key.filter(|key| reader.config.get(key).is_some_and(|list| !list.is_empty())) {
             let why = |why| Problem::Malformed(format!("cannot be read, because {why}"));
             if let Some(list) = reader.parsed(&key, |list| syntax::allocation(list, &model.cluster.types).map_err(why))
@@ -191,7 +193,9 @@ impl Node {
         let own_lifetime = reader.field(self, "maximum-application-lifetime", Reader::long).filter(|&own| own >= 0);
         self.maximum_lifetime = own_lifetime.or(parent.map(|parent| parent.maximum_lifetime)).unwrap_or(-1);
         self.default_lifetime = reader.field(self, "default-application-lifetime", Reader::long);
-        reader.field(self, "max-parallel-apps", Reader::plain_int);
+        if hadoop >= Hadoop::V3_3 {
+            reader.field(self, "max-parallel-apps", Reader::plain_int);
+        }
         reader.field(self, "priority", Reader::int);
         // The scheduler looks for these before it copies a template's keys, so a template's weights are never read.
         for &(user, key) in model.keys.user_weights.get(&*self.path).filter(|_| self.is_real()).into_iter().flatten() {
@@ -205,7 +209,7 @@ impl Node {
         if self.kind.is_leaf() {
             let field = "minimum-user-limit-percent";
             self.user_limit_percent = match hadoop {
-                Hadoop::V3_3 => reader.field(self, field, Reader::int).map(|percent| percent as f32),
+                Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => reader.field(self, field, Reader::int).map(|percent| percent as f32),
                 _ => reader.field(self, field, Reader::float),
             };
             self.user_limit_factor = reader.field(self, "user-limit-factor", Reader::float);

@@ -88,11 +88,13 @@ impl Field<'_> {
 
     fn explain(self, value: &str) -> Problem {
         let is_weight = value.trim().strip_suffix(['w', 'W']).is_some_and(|number| float(number).is_ok());
-        malformed(match self.hadoop {
+        let (is_old, no_weights) =
+            (self.hadoop < Hadoop::V3_4, format!("is a weight, and Hadoop {} has none", self.hadoop));
+        malformed(match value {
             _ if is_weight && self.is_maximum => "is a weight, and a maximum cannot be one",
-            Hadoop::V3_3 if is_weight => "is a weight, and Hadoop 3.3 has none",
+            _ if is_weight && is_old => &no_weights,
             _ if is_weight => "must end in a lower-case w, with no space after it",
-            Hadoop::V3_3 if value.contains('%') && value.contains('[') => {
+            _ if is_old && value.contains('%') && value.contains('[') => {
                 "has percentages in brackets, which need Hadoop 3.4"
             }
             _ if value.contains(['[', ']']) => "is not a list of resources such as [memory=10240,vcores=12]",
@@ -117,6 +119,8 @@ impl Partition {
         let (config, faults, is_root) = (reader.config, reader.faults.len(), node.parent.is_none());
         let hadoop = config.context.hadoop;
         let mut bound = |name: &str, is_maximum| {
+            // For a label, Hadoop 3.1 reads root's keys like those of any other queue.
+            let is_root = is_root && (label.is_empty() || hadoop > Hadoop::V3_1);
             let field = Field { is_maximum, is_labelled: !label.is_empty(), is_root, hadoop, types };
             let key = node.key(config, &labelled(label, name));
             if node.origin != Origin::LegacyTemplate {

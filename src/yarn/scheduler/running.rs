@@ -8,6 +8,7 @@ use super::{ClusterSettings, LeafDefaults, Model, Node, NodeId, Origin};
 use crate::hash::{HashMap, HashSet};
 use crate::model::{Context, LiveTree, State};
 use crate::yarn::capacity::{Quantity, VCORES};
+use crate::yarn::config::Holder;
 use crate::yarn::states::Transition;
 use crate::yarn::{Config, QueueKind, java};
 
@@ -105,6 +106,20 @@ impl<'a> Running<'a> {
         self.queues
             .get(&node.path)
             .filter(|old| node.is_real() && (old.kind == QueueKind::Leaf) == node.is_plain_leaf())
+    }
+
+    /// Whether a refresh holds the new file against the live queue at `path`. It overlooks one that has lost its name.
+    pub fn is_guarded(&self, path: &str) -> bool {
+        let old = self.model.config;
+        old.names().is_none() || old.tree.find(path).is_none_or(|queue| old.hidden_by(queue).is_none())
+    }
+
+    /// Before Hadoop 3.3: the queue at another path of `new` that has the name of the live queue at `path`.
+    pub fn moved_to(&self, path: &str, new: &Config) -> Option<Holder> {
+        let (names, old) = (new.names()?, &self.model.config.tree);
+        self.queues.get(path).filter(|queue| !queue.is_created && self.is_guarded(path))?;
+        let name = old.find(path).map_or_else(|| path.rsplit('.').next(), |queue| Some(old[queue].name()))?;
+        names.holder(name).filter(|holder| holder.path(new) != path)
     }
 
     /// The live queues directly under `path`, in no order.

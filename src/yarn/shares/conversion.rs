@@ -63,7 +63,7 @@ pub fn convert(
     is_deep: bool,
     to: Mode,
 ) -> Result<Conversion, EditError> {
-    if to == Mode::Weight && config.context.hadoop == Hadoop::V3_3 {
+    if to == Mode::Weight && config.context.hadoop <= Hadoop::V3_3 {
         refuse!("Hadoop 3.3 has no weights.");
     }
     let (model, mut remarks) = (Model::load(config, None), Vec::new());
@@ -116,7 +116,7 @@ impl<'c> Converter<'c> {
             (QueueKind::AutoCreating, Mode::Percent | Mode::Absolute) => {
                 "which in legacy mode needs weights beneath it"
             }
-            (QueueKind::LegacyAutoCreating, Mode::Absolute) if self.model.hadoop == Hadoop::V3_3 => {
+            (QueueKind::LegacyAutoCreating, Mode::Absolute) if self.model.hadoop <= Hadoop::V3_3 => {
                 "which on Hadoop 3.3 needs percentages"
             }
             _ => return None,
@@ -222,7 +222,7 @@ impl<'c> Converter<'c> {
             Mode::Weight => Mode::Weight.divide(&firsts(), ALL_PERCENT),
             Mode::Absolute if siblings.mode.is_none() => parts.to_vec(),
             _ if is_empty && !self.model.is_legacy => parts.to_vec(),
-            Mode::Absolute if self.model.hadoop == Hadoop::V3_3 => self.absolute(siblings, parts, whole),
+            Mode::Absolute if self.model.hadoop <= Hadoop::V3_3 => self.absolute(siblings, parts, whole),
             // Legacy mode wants a parent's capacity shared out, even if its children had none of it.
             _ if is_empty && siblings.members.iter().any(|member| !member.is_fixed) => {
                 let takers: Vec<_> = siblings.members.iter().map(|member| [f64::from(!member.is_fixed), 0.0]).collect();
@@ -239,7 +239,7 @@ impl<'c> Converter<'c> {
         // Hadoop 3.3 takes no memory for no absolute resources, so there each queue keeps a MiB.
         let has_key = |member: &Sibling| self.model.nodes[member.id].partitions.contains_key(siblings.label.as_str());
         let least = |member: &Sibling| match self.model.hadoop {
-            Hadoop::V3_3 if member.amount == NOTHING && has_key(member) => {
+            Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 if member.amount == NOTHING && has_key(member) => {
                 self.config.tree.subtree(member.id).len() as f64
             }
             _ => 0.0,

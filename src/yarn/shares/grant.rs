@@ -57,7 +57,7 @@ impl Config {
                 return None;
             }
             // Hadoop 3.3 does not take an absolute 0 for absolute.
-            if mode == Some(Mode::Absolute) && amount[0] == 0.0 && self.context.hadoop == Hadoop::V3_3 {
+            if mode == Some(Mode::Absolute) && amount[0] == 0.0 && self.context.hadoop <= Hadoop::V3_3 {
                 return None;
             }
             edits.push(Edit::set(key, self.spelled(mode.unwrap_or(Mode::Percent), amount, None)));

@@ -66,7 +66,7 @@ impl Siblings {
         let mut edits = self.write(config, self.mode.unwrap_or(Mode::Percent), amounts)?;
         // Hadoop 3.3 shares a label out only if root has a key for it.
         let of_root = config.capacity_key(0, &self.label);
-        let needs_key = config.context.hadoop == Hadoop::V3_3 && self.parent == 0 && !self.label.is_empty();
+        let needs_key = config.context.hadoop <= Hadoop::V3_3 && self.parent == 0 && !self.label.is_empty();
         if needs_key && !edits.is_empty() && config.raw(&of_root).is_none() {
             edits.push(Edit::set(of_root, "100"));
         }

@@ -11,13 +11,16 @@ use crate::yarn::Config;
 pub const RULE: Rule = Rule {
     name: "ambiguous-queue-name",
     severity: Severity::Warning,
-    explanation: "A short name that several queues share names none of them, so submissions and placement rules must \
-                  give the full path. Silence the rule if they do.",
+    explanation: "From Hadoop 3.3, a short name that several queues share names none of them, so submissions and \
+                  placement rules must give the full path. Silence the rule if they do.",
     upstream: "",
 };
 
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let (config, tree) = (survey.config, &survey.config.tree);
+    if config.context.hadoop.goes_by_names() {
+        return Vec::new();
+    }
     let mut firsts: HashMap<&str, QueueId> = HashMap::with_capacity_and_hasher(tree.ids().len(), Default::default());
     let mut by_name: BTreeMap<&str, Vec<QueueId>> = BTreeMap::new();
     for (queue, name) in tree.ids().skip(1).map(|queue| (queue, tree[queue].name())) {

@@ -3,6 +3,7 @@
 mod ambiguous_name;
 mod dead_acl_key;
 mod guarantee_above_maximum;
+mod hidden_queue;
 mod ignored_key;
 mod ignored_maximum;
 mod listed_twice;
@@ -42,6 +43,7 @@ rules!(
     ambiguous_name,
     dead_acl_key,
     guarantee_above_maximum,
+    hidden_queue,
     ignored_key,
     ignored_maximum,
     listed_twice,

@@ -24,7 +24,7 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
         let (queue, label) = (setting.queue.filter(|_| setting.parts.template.is_none())?, setting.parts.name);
         let parent = config.tree[queue].parent.filter(|_| !is_nothing(Capacity::parse(Some(&setting.value))))?;
         let parent_has_none = match config.capacity(parent, label) {
-            capacity if parent == 0 => config.context.hadoop == Hadoop::V3_3 && capacity == Capacity::Unset,
+            capacity if parent == 0 => config.context.hadoop <= Hadoop::V3_3 && capacity == Capacity::Unset,
             capacity => is_nothing(capacity),
         };
         let above = &config.tree[parent].path;

@@ -4,6 +4,7 @@ mod engines;
 mod hanging_rule;
 mod idle_rule;
 mod malformed_rules;
+mod misread_target;
 #[cfg(test)]
 mod tests;
 mod unusable_target;
@@ -20,6 +21,7 @@ pub const RULES: &[Rule] = &[
     malformed_rules::RULE,
     malformed_rules::UNREAD_FILE,
     unusable_target::RULE,
+    misread_target::RULE,
     hanging_rule::RULE,
     idle_rule::RULE,
 ];
@@ -32,6 +34,7 @@ pub fn check(config: &Config, is_refresh: bool) -> Vec<Finding> {
     if !set.rules.is_empty() {
         let queues = Queues::at_start(config);
         findings.extend(unusable_target::check(config, &set, &queues, is_refresh));
+        findings.extend(misread_target::check(config, &set, &queues));
         findings.extend(hanging_rule::check(config, &set, &queues));
         findings.extend(idle_rule::check(config, &set, &queues));
     }

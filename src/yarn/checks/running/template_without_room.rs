@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
 
 pub fn check(model: &Model) -> Vec<Finding> {
     let finding = |(parent, template): (&Node, &Node)| match model.hadoop {
-        Hadoop::V3_3 => without_percentage(model, parent, template),
+        Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => without_percentage(model, parent, template),
         _ => without_amounts(model, parent, template),
     };
     model

@@ -55,10 +55,15 @@ impl Generator {
         let counts_created = self.properties.iter().any(|(key, _)| key.ends_with("fail-on-exceeding-parent-capacity"));
         if self.chance(20) && !counts_created && !has_labels {
             let submit = (0..SUBMISSIONS / 2).map(|_| self.submission(&paths)).collect();
+            let is_listed = |queue: &str| {
+                let is_name_of = |path: &String| path.rsplit('.').next() == Some(queue);
+                queue.starts_with("root")
+                    || (self.hadoop.goes_by_names() && paths.leaves.iter().chain(&paths.parents).any(is_name_of))
+            };
             // Queues that exist by then have names that the questions, asked of the file alone, cannot know.
             case.last
                 .access
-                .retain(|question| question["queue"].as_str().is_some_and(|queue| queue.starts_with("root")));
+                .retain(|question| question["queue"].as_str().is_some_and(is_listed));
             case.last.access.retain(|question| {
                 paths.creators.iter().all(|creator| !question["queue"].to_string().contains(&format!("{creator}.")))
             });
@@ -236,7 +241,7 @@ impl Generator {
     fn spelling_of(&mut self, paths: &[String]) -> String {
         let path = if paths.is_empty() { "root.none".into() } else { self.pick(paths) };
         match self.rng.u32(..10) {
-            0..=5 => path,
+            0..=5 => self.as_usual(&path).into(),
             6..=8 => path.rsplit('.').next().unwrap().into(),
             _ => path.trim_start_matches("root.").into(),
         }

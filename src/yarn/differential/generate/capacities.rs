@@ -26,7 +26,7 @@ impl Generator {
         let labels: Vec<&str> =
             if self.chance(25) { LABELS.into_iter().filter(|_| self.chance(50)).collect() } else { Vec::new() };
         for label in &labels {
-            if self.hadoop == Hadoop::V3_3 || self.chance(60) {
+            if self.hadoop <= Hadoop::V3_3 || self.chance(60) {
                 self.set("root", &labelled(label, "capacity"), 100);
             }
         }

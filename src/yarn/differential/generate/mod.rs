@@ -39,6 +39,8 @@ struct Generator {
     hadoop: Hadoop,
     /// The file that is being written. Keys leave out the scheduler's prefix.
     properties: Vec<(String, String)>,
+    /// The names that the tree has so far.
+    taken: Vec<String>,
 }
 
 pub fn case(seed: u64, index: u64, hadoop: Hadoop) -> Case {
@@ -54,7 +56,7 @@ pub fn access_case(seed: u64, index: u64, hadoop: Hadoop) -> Case {
 impl Generator {
     fn new(seed: u64, index: u64, hadoop: Hadoop) -> Self {
         let rng = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(index).u64(..));
-        Self { rng, hadoop, properties: Vec::new() }
+        Self { rng, hadoop, properties: Vec::new(), taken: Vec::new() }
     }
 
     fn case(&mut self, has_nodes: bool) -> Case {
@@ -79,8 +81,25 @@ impl Generator {
         let count = if is_parent { self.rng.usize(1..=if depth == 0 { 5 } else { 3 }) } else { 0 };
         let mut names = NAMES;
         self.rng.shuffle(&mut names);
-        let children = names[..count].iter().map(|name| self.tree(format!("{path}.{name}"), depth + 1)).collect();
+        let child = |name: &&str| {
+            let name = self.mostly_distinct(name);
+            self.tree(format!("{path}.{name}"), depth + 1)
+        };
+        let children = names[..count].iter().map(child).collect();
         Queue { path, children }
+    }
+
+    /// A release that knows queues by name would refuse most trees at once, and so say nothing of the rest.
+    fn mostly_distinct(&mut self, name: &str) -> String {
+        let is_taken = self.hadoop.goes_by_names() && self.taken.iter().any(|taken| taken == name);
+        let name = if is_taken && self.chance(88) { format!("{name}_{}", self.taken.len()) } else { name.into() };
+        self.taken.push(name.clone());
+        name
+    }
+
+    /// The path, or mostly its last part where the release takes nothing else.
+    fn as_usual<'p>(&mut self, path: &'p str) -> &'p str {
+        if self.hadoop.goes_by_names() && self.chance(85) { path.rsplit('.').next().unwrap() } else { path }
     }
 
     fn file(&mut self, tree: &Queue, has_mistakes: bool) -> Config {
@@ -124,7 +143,7 @@ impl Generator {
         for id in config.tree.ids() {
             let path = &config.tree[id].path;
             let queue = match config.kind(id) {
-                QueueKind::Leaf if self.chance(20) => path.to_string(),
+                QueueKind::Leaf if self.chance(20) => self.as_usual(path).into(),
                 QueueKind::AutoCreating => format!("{path}.{}", self.pick(&["new", "new", "group.new"])),
                 QueueKind::LegacyAutoCreating => "default".into(),
                 _ => continue,

@@ -134,7 +134,7 @@ impl Generator {
         } else if self.chance(6) {
             self.set(path, "auto-create-child-queue.enabled", true);
             self.write_some(path, LEGACY_CREATION);
-            mappings.push(format!("u:%user:{path}.%user"));
+            mappings.push(format!("u:%user:{}.%user", self.as_usual(path)));
         } else if self.chance(2) {
             self.set(path, "reservable", true);
         } else {

@@ -18,7 +18,7 @@ pub fn check(model: &Model) -> Vec<Finding> {
     let mut findings = Vec::new();
     for node in model.nodes.iter() {
         for (label, own) in node.partitions.iter().filter(|(_, own)| !own.is_faulty) {
-            let is_old = model.hadoop == Hadoop::V3_3;
+            let is_old = model.hadoop <= Hadoop::V3_3;
             let (capacity, maximum) = (own.capacity.absolute, own.maximum.absolute);
             let is_compared = node.is_real() && !maximum.is_none() && !(is_old && own.inherits_maximum);
             let (when, guaranteed, most) = match model.when_greater(None, capacity, maximum).filter(|_| is_compared) {

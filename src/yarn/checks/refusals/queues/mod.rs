@@ -1,6 +1,7 @@
 //! Faults in the settings of one queue.
 
 pub mod allocation_above_cluster;
+pub mod duplicate_leaf_name;
 pub mod guarantee_exceeds_maximum;
 pub mod inaccessible_default_label;
 pub mod label_beyond_parent;
@@ -25,6 +26,7 @@ use crate::yarn::scheduler::Model;
 pub fn check(model: &Model) -> Vec<Finding> {
     let checks = [
         allocation_above_cluster::check,
+        duplicate_leaf_name::check,
         guarantee_exceeds_maximum::check,
         inaccessible_default_label::check,
         label_beyond_parent::check,

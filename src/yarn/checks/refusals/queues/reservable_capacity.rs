@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     name: "reservable-capacity",
     severity: Severity::Error,
     explanation: "The scheduler gives a reservable queue one built-in leaf, with all of its share of the default \
-        partition. That share must not exceed the queue's maximum. In Hadoop 3.3 it must be a percentage \
+        partition. That share must not exceed the queue's maximum. Before Hadoop 3.4 it must be a percentage \
         above 0, and the queue can have no capacity for a label. In legacy mode, a refresh that makes a parent \
         reservable also needs a percentage above 0 or a weight, and no percentage for a label.",
     upstream: "`ReservationQueue.setEntitlement` and `AbstractParentQueue.setChildQueues`; 3.3, 3.4 and 3.5",
@@ -20,11 +20,11 @@ pub fn check(model: &Model) -> Vec<Finding> {
     for node in model.listed().iter().filter(|node| node.kind == QueueKind::Reservable) {
         for (label, own) in node.partitions.iter().filter(|(_, own)| !own.is_faulty) {
             let (field, why) = match (model.hadoop, label.is_empty()) {
-                (Hadoop::V3_3, true) if own.capacity.fraction == 0.0 => {
-                    ("capacity", "needs a percentage above 0 in Hadoop 3.3")
+                (Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3, true) if own.capacity.fraction == 0.0 => {
+                    ("capacity", "needs a percentage above 0 before Hadoop 3.4")
                 }
-                (Hadoop::V3_3, false) if own.capacity.fraction > 0.0 => {
-                    ("capacity", "can have no capacity for a label in Hadoop 3.3")
+                (Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3, false) if own.capacity.fraction > 0.0 => {
+                    ("capacity", "can have no capacity for a label before Hadoop 3.4")
                 }
                 (Hadoop::V3_4 | Hadoop::V3_5, true) if own.maximum_share < own.share - 0.001 => {
                     ("maximum-capacity", "cannot be guaranteed more than its maximum")

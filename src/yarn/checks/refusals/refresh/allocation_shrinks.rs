@@ -1,6 +1,6 @@
 //! A refresh lowers a leaf's largest container.
 
-use crate::model::{Finding, Rule, Severity};
+use crate::model::{Finding, Hadoop, Rule, Severity};
 use crate::yarn::capacity::{MEMORY, VCORES};
 use crate::yarn::scheduler::{ALLOCATION_KEYS, Model, Node, Running, When};
 
@@ -25,7 +25,8 @@ pub fn with_reasons(model: &Model, running: &Running) -> Vec<(Finding, String)> 
             return None;
         }
         let part = resource.min(VCORES);
-        let setter = model.lineage(leaf).find_map(|node| Some(node.key(model.config, node.allocation_fields[part]?)));
+        let mut setters = model.lineage(leaf).take(if model.hadoop >= Hadoop::V3_3 { usize::MAX } else { 1 });
+        let setter = setters.find_map(|node| Some(node.key(model.config, node.allocation_fields[part]?)));
         let own_field = ["maximum-allocation-mb", "maximum-allocation-vcores"][part];
         let cluster_key = Some(ALLOCATION_KEYS[part][1].0).filter(|key| model.config.document.get(key).is_some());
         let key = setter.or(cluster_key.map(String::from)).unwrap_or_else(|| leaf.key(model.config, own_field));

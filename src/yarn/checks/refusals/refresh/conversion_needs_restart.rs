@@ -24,6 +24,7 @@ pub fn with_reasons(model: &Model, running: &Running) -> Vec<(Finding, String)> 
     let finding = |node: &Node| {
         let (kind, change) = match (running.queues.get(&node.path)?.kind, node.kind) {
             (old, new) if old == new || old == Leaf => return None,
+            (_, Leaf | LegacyAutoCreating) if !running.is_guarded(&node.path) => return None,
             (LegacyAutoCreating, _) => (LegacyAutoCreating, "turn legacy auto-creation off for"),
             (_, LegacyAutoCreating) => (LegacyAutoCreating, "turn legacy auto-creation on for the parent"),
             (Reservable, new) if new != Leaf => (new, "make a parent of the reservable queue"),

@@ -10,8 +10,8 @@ pub const RULE: Rule = Rule {
     name: "converted-while-running",
     severity: Severity::Error,
     explanation: "A leaf must be stopped before it gets children, auto-creation or reservations. Stop it, apply, \
-        wait until its applications have finished, and then convert it. The scheduler also converts it if \
-        the new file stops it, whatever runs in it.",
+        wait until its applications have finished, and then convert it. From Hadoop 3.2, the scheduler also \
+        converts it if the new file stops it, whatever runs in it.",
     upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.3, 3.4 and 3.5",
 };
 
@@ -21,10 +21,11 @@ pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
     for (id, node) in model.listed().iter().enumerate().filter(|(_, node)| !node.is_plain_leaf()) {
         let Some(old) = running.queues.get(&node.path).filter(|old| old.kind == QueueKind::Leaf) else { continue };
         let is_stopped_now = match model.hadoop {
-            Hadoop::V3_3 => model.field(node, "state").as_deref() == Some("STOPPED"),
+            Hadoop::V3_1 => false,
+            Hadoop::V3_2 | Hadoop::V3_3 => model.field(node, "state").as_deref() == Some("STOPPED"),
             _ => node.state == State::Stopped,
         };
-        if old.state == State::Stopped || is_stopped_now {
+        if old.state == State::Stopped || is_stopped_now || !running.is_guarded(&node.path) {
             continue;
         }
         let message = match old.state {

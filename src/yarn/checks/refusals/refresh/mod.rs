@@ -6,9 +6,11 @@ pub mod conversion_needs_restart;
 pub mod converted_while_running;
 pub mod created_leaves_exceed_parent;
 pub mod mode_switch_with_absent_label;
+pub mod name_changes_path;
 pub mod refresh_differs_from_restart;
 pub mod removed_while_running;
 pub mod started_under_stopped;
+pub mod started_while_draining;
 pub mod template_above_live_maximum;
 pub mod template_ahead_of_parent;
 pub mod template_needs_second_refresh;
@@ -30,10 +32,12 @@ pub fn check_changes(model: &Model) -> Vec<Finding> {
     let Some(running) = &model.running else { return Vec::new() };
     let checks = [
         removed_while_running::check,
+        name_changes_path::check,
         converted_while_running::check,
         conversion_needs_restart::check,
         allocation_shrinks::check,
         started_under_stopped::check,
+        started_while_draining::check,
         mode_switch_with_absent_label::check,
         template_ahead_of_parent::check,
     ];

@@ -24,7 +24,8 @@ pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
     let removed: BTreeMap<_, _> = running.queues.iter().filter(|(path, _)| tree.find(path).is_none()).collect();
     for (path, queue) in removed {
         let is_let_go = || model.value(&Config::key(path, "state")).as_deref() == Some("STOPPED");
-        if queue.is_created || queue.state == State::Stopped || is_let_go() {
+        let is_removed = running.is_guarded(path) && running.moved_to(path, model.config).is_none();
+        if queue.is_created || queue.state == State::Stopped || !is_removed || is_let_go() {
             continue;
         }
         let ancestors = || path.rmatch_indices('.').map(|(dot, _)| &path[..dot]);

@@ -106,7 +106,7 @@ impl<'m> Family<'m> {
             let children = parent.listed.iter().map(|&child| &model.nodes[child]).collect();
             families.push(Self::new(model, parent, children, When::Now, false, allows_zero(model, parent)));
         }
-        if model.hadoop == Hadoop::V3_3 || parent.kind == QueueKind::LegacyAutoCreating {
+        if model.hadoop <= Hadoop::V3_3 || parent.kind == QueueKind::LegacyAutoCreating {
             return families;
         }
         let kept = model.running.as_ref().and_then(|running| Some((&running.model, running.kept(parent)?.node)));

@@ -15,8 +15,8 @@ pub fn check(model: &Model, family: &Family) -> Vec<Finding> {
     let parent = family.parent;
     let (is_absolute, differs) = match model.hadoop {
         // 3.3 knows root by its short name, and holds every child to the rule.
-        Hadoop::V3_3 if parent.path.ends_with(".root") => return Vec::new(),
-        Hadoop::V3_3 => {
+        Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 if parent.path.ends_with(".root") => return Vec::new(),
+        Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => {
             let is_absolute = model.is_absolute_queue(parent);
             (is_absolute, family.children.iter().any(|child| model.is_absolute_queue(child) != is_absolute))
         }

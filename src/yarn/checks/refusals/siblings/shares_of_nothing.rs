@@ -19,7 +19,7 @@ pub fn check(model: &Model, family: &Family) -> Vec<Finding> {
         let sum = family.sum(label);
         family.own_fraction(label) == 0.0
             && match model.hadoop {
-                Hadoop::V3_3 => sum > 0.0,
+                Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => sum > 0.0,
                 _ => {
                     let is_whole = (1.0 - sum).abs() <= TOLERANCE || sum.is_nan();
                     is_whole

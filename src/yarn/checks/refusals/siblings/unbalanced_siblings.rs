@@ -25,7 +25,7 @@ pub fn check(model: &Model, family: &Family) -> Vec<Finding> {
         let (sum, own) = (family.sum(label), family.own_fraction(label));
         let zero_is_refused = family.parent_form == Form::Percent && own > TOLERANCE && !family.may_sum_to_zero;
         let must_be_whole =
-            if model.hadoop == Hadoop::V3_3 { own > 0.0 } else { sum.abs() > TOLERANCE || zero_is_refused };
+            if model.hadoop <= Hadoop::V3_3 { own > 0.0 } else { sum.abs() > TOLERANCE || zero_is_refused };
         family.form == Form::Percent && must_be_whole && (1.0 - sum).abs() > TOLERANCE
     };
     let labels: Vec<&str> = family.labels.iter().copied().filter(is_unbalanced).collect();

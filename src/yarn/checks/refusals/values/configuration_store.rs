@@ -1,6 +1,6 @@
 //! The site file names a configuration store that does not exist.
 
-use crate::model::{Finding, Rule, Severity};
+use crate::model::{Finding, Hadoop, Rule, Severity};
 use crate::text::{listed, quoted};
 use crate::yarn::java;
 use crate::yarn::scheduler::{Model, When};
@@ -9,18 +9,19 @@ pub const RULE: Rule = Rule {
     name: "configuration-store",
     severity: Severity::Error,
     explanation: "`yarn.scheduler.configuration.store.class` is `file`, `memory`, `leveldb`, `zk` or `fs`, in \
-        yarn-site.xml. Only a start reads it.",
+        yarn-site.xml. Only a start reads it. Hadoop 3.1 has no `fs`.",
     upstream: "`CapacityScheduler.initScheduler`; 3.3, 3.4 and 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {
     const KEY: &str = "yarn.scheduler.configuration.store.class";
     const STORES: [&str; 5] = ["file", "memory", "leveldb", "zk", "fs"];
+    let stores = &STORES[..STORES.len() - usize::from(model.hadoop == Hadoop::V3_1)];
     let site = &model.config.context.site;
     let store = site.get(KEY).and_then(|own| java::expand(&own.value, |name| Some(&site.get(name)?.value)).ok());
     let finding = |store: &str| {
-        let message = format!("{KEY} is {} in yarn-site.xml. The stores are {}.", quoted(store), listed(STORES));
+        let message = format!("{KEY} is {} in yarn-site.xml. The stores are {}.", quoted(store), listed(stores));
         model.refusal_of_key(&RULE, KEY, When::Start, message)
     };
-    store.as_deref().filter(|store| !STORES.contains(store)).map(finding).into_iter().collect()
+    store.as_deref().filter(|store| !stores.contains(store)).map(finding).into_iter().collect()
 }

@@ -16,6 +16,9 @@ pub const RULE: Rule = Rule {
 /// When the scheduler reads a key that holds text or a switch. The model knows this of the values that it parses.
 fn when_read(model: &Model, key: &str) -> Option<When> {
     let is_new = model.hadoop >= Hadoop::V3_4;
+    if model.hadoop == Hadoop::V3_1 && key.contains("multi-node-") {
+        return None;
+    }
     let is_read = match model.config.tree.owner(key).map(|(queue, field)| (model.nodes[queue].is_plain_leaf(), field)) {
         Some((is_leaf, "acl_application_max_priority")) => is_leaf,
         Some((is_leaf, "allow-zero-capacity-sum")) => is_new && !is_leaf,

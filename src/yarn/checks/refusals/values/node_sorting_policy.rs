@@ -1,6 +1,6 @@
 //! A multi-node sorting policy has no usable class.
 
-use crate::model::{Edit, Finding, Rule, Severity};
+use crate::model::{Edit, Finding, Hadoop, Rule, Severity};
 use crate::text::quoted;
 use crate::yarn::java;
 use crate::yarn::scheduler::{Model, When, global};
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     explanation: "Each policy that a queue, `multi-node-sorting.policy` or `multi-node-sorting.policy.names` names \
         needs a class in `multi-node-sorting.policy.NAME.class`, and an interval that is not negative, \
         even with multi-node placement off.",
-    upstream: "`CapacitySchedulerConfiguration.getMultiNodePlacementPolicies`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerConfiguration.getMultiNodePlacementPolicies`; 3.2 to 3.5",
 };
 
 const FIELD: &str = "multi-node-sorting.policy";
@@ -20,6 +20,9 @@ const CLASS: &str =
 
 pub fn check(model: &Model) -> Vec<Finding> {
     let mut findings = Vec::new();
+    if model.hadoop == Hadoop::V3_1 {
+        return findings;
+    }
     let mut default_is_read = None;
     for node in model.nodes.iter() {
         match model.field(node, FIELD) {

@@ -78,6 +78,8 @@ fn yarn_rules(config: &yarn::Config, path: &str, members: &Acl) -> Result<Vec<Ed
     };
     let format = yarn::placement_rules(&config).format;
     let target = if format == RuleFormat::Json { "customPlacement" } else { "queue" };
+    // The queue is not in the file yet, so the editor of rules cannot shorten its path.
+    let path = path.rsplit('.').next().filter(|_| config.context.hadoop.goes_by_names()).unwrap_or(path);
     for (principal, name) in names(members) {
         let subject = if principal == Principal::User { "user" } else { "group" };
         let rule = PlacementRule::new(format).with("type", subject).with("matches", name).with(target, path);

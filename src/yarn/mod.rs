@@ -20,6 +20,8 @@ mod states;
 mod differential;
 #[cfg(test)]
 pub(crate) mod fixtures;
+#[cfg(test)]
+mod tests_of_early_releases;
 
 pub use access::{ClusterRight, Enforcement, access_diff, access_matrix, ask, in_effect};
 pub use amounts::{Amounts, Share};

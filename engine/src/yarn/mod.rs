@@ -66,7 +66,7 @@ impl ResourceManager {
         let nearest = Hadoop::nearest(version).unwrap_or_default();
         Hadoop::of_release(version).is_none().then(|| Obstacle {
             cause: format!(
-                "The ResourceManager runs Hadoop {version}. Queuewright has the rules of 3.3, 3.4 and 3.5 only, so its \
+                "The ResourceManager runs Hadoop {version}. Queuewright has the rules of 3.1 to 3.5 only, so its \
                  checks may be wrong for this cluster"
             ),
             remedy: Some(format!("To apply anyway, start Queuewright with --hadoop {nearest}")),

@@ -51,7 +51,7 @@ pub struct SiteFlags {
     /// The yarn-site.xml, or its directory [default: beside the file]
     #[arg(long, value_name = "PATH", env = "QUEUEWRIGHT_SITE")]
     site: Option<PathBuf>,
-    /// Whose rules apply: 3.3, 3.4 or 3.5 [default: the ResourceManager's version if known, else 3.4]
+    /// Whose rules apply: 3.1, 3.2, 3.3, 3.4 or 3.5 [default: the ResourceManager's version if known, else 3.4]
     #[arg(long, value_name = "VERSION", env = "QUEUEWRIGHT_HADOOP", value_parser = hadoop)]
     hadoop: Option<Hadoop>,
     /// A TOML file of statements about access and placement. A broken one is an error
@@ -79,7 +79,7 @@ impl From<PartitionFlag> for SiteFlags {
 
 fn hadoop(version: &str) -> Result<Hadoop, &'static str> {
     let is_named = |line: &Hadoop| format!("{version}.").starts_with(&format!("{line}."));
-    Hadoop::nearest(version).filter(is_named).ok_or("the known versions are 3.3, 3.4 and 3.5")
+    Hadoop::nearest(version).filter(is_named).ok_or("the known versions are 3.1, 3.2, 3.3, 3.4 and 3.5")
 }
 
 impl SiteFlags {

@@ -197,7 +197,7 @@ fn a_resource_manager_that_has_restarted_is_not_sent_back_to_an_earlier_version(
 fn a_release_whose_rules_we_lack_needs_the_flag() {
     let scratch = Scratch::with(split(50));
     let rm = StandIn::beside(&scratch, &[]);
-    for version in ["3.2.4", "3.1.1.7.1.9.0-387", "2.10.2", "3.30.0"] {
+    for version in ["3.0.3", "3.0.0-cdh6.3.2", "2.10.2", "3.30.0"] {
         rm.state().version = Some(version);
         scratch.apply(split(60), FORCE).ends("blocked", 1).says(version).says("--hadoop");
         scratch.run(&["doctor", "FILE"]).exits(1).says("--hadoop");
@@ -206,6 +206,8 @@ fn a_release_whose_rules_we_lack_needs_the_flag() {
     scratch.apply(split(60), &["--hadoop", "3.3"]).ends("applied", 0);
     rm.state().version = Some("3.4.1-amzn-2");
     scratch.apply(split(70), &[]).ends("applied", 0);
+    rm.state().version = Some("3.1.1.3.1.5.0-152");
+    scratch.apply(split(80), &[]).ends("applied", 0);
 }
 
 #[test]

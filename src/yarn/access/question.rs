@@ -27,7 +27,10 @@ fn of_queue(config: &Config, question: &Question) -> Answer {
     let spelling = config.spelling_of(&question.queue);
     let placement = submit(spelling);
     if spelling != question.queue {
-        let text = format!("In Hadoop {}, a submission must ask for {spelling}, not for the full path.", config.context.hadoop);
+        let text = format!(
+            "In Hadoop {}, a submission must ask for {spelling}, not for the full path.",
+            config.context.hadoop
+        );
         answer.remarks.push(Tone::Info.remark(text));
     }
     // Unless they override, the rules apply to the name default and not to its path.

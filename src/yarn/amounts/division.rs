@@ -2,7 +2,7 @@
 
 use crate::hash::HashSet;
 use crate::model::{ClusterSize, Hadoop, Resources};
-use crate::yarn::capacity::{Calculator, Quantity};
+use crate::yarn::capacity::{Calculator, MEMORY, Quantity};
 use crate::yarn::scheduler::{ByLabel, Model, Node, NodeId, Partition};
 
 /// Stands in for a cluster of unknown size: so large that rounding does not show in the shares.
@@ -208,7 +208,11 @@ impl<'a> Division<'a> {
         label: &'a str,
     ) {
         let (above, calculator) = (self.slot(parent, label), self.calculator);
-        let fraction = |part, whole| {
+        let fraction = |part: Quantity, whole: Quantity| {
+            // The default calculator takes 0 / 0 for 0 only from 3.3.
+            if hadoop < Hadoop::V3_3 && calculator == Calculator::Memory {
+                return part.0[MEMORY] as f32 / whole.0[MEMORY] as f32;
+            }
             Some(calculator.divide(cluster, part, whole))
                 .filter(|f| !f.is_infinite() || hadoop <= Hadoop::V3_3)
                 .unwrap_or(0.0)

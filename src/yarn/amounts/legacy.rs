@@ -21,7 +21,9 @@ impl<'a> Division<'a> {
             let labels: Vec<&'a str> = match model.hadoop {
                 // A parent sizes its children before 3.4, and each queue sizes itself after that.
                 Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 if is_absolute => above.keys().map(String::as_str).collect(),
-                Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => self.slots[child].keys().copied().filter(|label| above.contains_key(label)).collect(),
+                Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => {
+                    self.slots[child].keys().copied().filter(|label| above.contains_key(label)).collect()
+                }
                 _ => self.slots[child].keys().copied().collect(),
             };
             for label in labels {

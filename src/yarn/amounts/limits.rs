@@ -88,7 +88,10 @@ impl<'m> Limits<'m> {
         if !node.is_plain_leaf() || node.is_faulty || defaults.is_faulty {
             return None;
         }
-        let total = node.maximum_applications.filter(|_| !self.overrules_limits(id)).or_else(|| self.computed_applications(id))?;
+        let total = node
+            .maximum_applications
+            .filter(|_| !self.overrules_limits(id))
+            .or_else(|| self.computed_applications(id))?;
         let (percent, factor) =
             (node.user_limit_percent.unwrap_or(defaults.user_limit_percent), self.user_limit_factor(id));
         let is_unlimited = factor == -1.0 && self.model.hadoop >= Hadoop::V3_4;
@@ -96,11 +99,11 @@ impl<'m> Limits<'m> {
         Some(ApplicationLimits { total, per_user })
     }
 
-    /// Hadoop 3.1 sets an absolute leaf's limit from its share, whatever the leaf's key and the global one say.
+    /// Until the amounts are worked out, the keys still count.
     fn overrules_limits(&self, id: NodeId) -> bool {
-        self.model.hadoop == Hadoop::V3_1
-            && self.division.is_divided
+        self.division.is_divided
             && self.model.is_absolute_queue(&self.model.nodes[id])
+            && self.model.config.overrules_applications(id)
     }
 
     fn computed_applications(&self, id: NodeId) -> Option<i32> {

@@ -11,10 +11,11 @@ pub use syntax::{Unit, Vector, absolute, pair, unknown_resource};
 pub(crate) use units::capacity_in_words;
 pub use units::{UNITS, capacity_in_brief, capacity_in_units, capacity_with};
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::java;
-use crate::model::Resources;
+use crate::model::{Hadoop, Resources};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Capacity {
@@ -57,6 +58,20 @@ pub fn plain_resources(value: &str) -> Option<Resources> {
     let amounts: BTreeMap<&str, &str> = items.map(|item| item.split_once('=')).collect::<Option<_>>()?;
     let amount = |name: &str| amounts.get(name)?.parse().ok();
     Some(Resources { memory: amount("memory")?, vcores: amount("vcores")? })
+}
+
+/// A list of resources with its names as the release knows them. Hadoop 3.1 skips ` vcores` and `memory-mb`.
+pub fn plain_spelling(value: &str, hadoop: Hadoop) -> Cow<'_, str> {
+    let Some(list) = inside_brackets(value).filter(|_| hadoop == Hadoop::V3_1) else { return value.into() };
+    let plain = |(index, item): (usize, &str)| match item.split_once('=').map(|(name, rest)| (name, name.trim(), rest))
+    {
+        // The space after the opening bracket does no harm.
+        Some((name, known @ ("memory" | "vcores"), _)) if index == 0 && name.ends_with(known) => item.to_owned(),
+        Some((_, "memory" | "memory-mb", amount)) => format!("memory={amount}"),
+        Some((_, "vcores", amount)) => format!("vcores={amount}"),
+        _ => item.to_owned(),
+    };
+    value.replacen(list, &list.split(',').enumerate().map(plain).collect::<Vec<_>>().join(","), 1).into()
 }
 
 /// Whether two fractions of a parent differ by more than the rounding of a conversion.

@@ -2,7 +2,7 @@
 
 use super::keys::Parts;
 use super::spec::{Inheritance, Scope};
-use crate::model::{Input, QueueId, Source, Template};
+use crate::model::{Hadoop, Input, QueueId, Source, Template};
 use crate::yarn::{Config, PREFIX, java};
 
 pub type Effect = (Option<String>, Source);
@@ -17,8 +17,11 @@ pub fn in_effect(config: &Config, key: &str, parts: &Parts) -> Effect {
     let lookup = Lookup { config, parts };
     let queue = config.tree.find(parts.queue).filter(|_| parts.template.is_none());
     let found = match (queue, parts.spec.field) {
-        (Some(0), "capacity") => Some((Some("100".into()), Source::Default)),
+        (Some(0), "capacity") if parts.name.is_empty() || config.context.hadoop > Hadoop::V3_1 => {
+            Some((Some("100".into()), Source::Default))
+        }
         (Some(0), "accessible-node-labels") => None,
+        (Some(queue), "maximum-applications") if config.overrules_applications(queue) => lookup.inherited(queue),
         (Some(queue), "default-application-lifetime") => lookup.default_lifetime(queue),
         (Some(queue), _) => {
             lookup.in_resource_list(queue).or_else(|| lookup.at(key, Source::Here)).or_else(|| lookup.inherited(queue))
@@ -62,7 +65,7 @@ impl Lookup<'_> {
 
     /// `maximum-allocation` overrides the keys for memory and vcores.
     fn in_resource_list(&self, queue: QueueId) -> Option<Effect> {
-        self.parts.field.strip_prefix("maximum-allocation-")?;
+        self.parts.field.strip_prefix("maximum-allocation-").filter(|_| self.config.context.hadoop >= Hadoop::V3_3)?;
         let key = Config::key(&self.config.tree[queue].path, "maximum-allocation");
         Some((Some(self.config.get(&key)?.into_owned()), Source::Key(key)))
     }
@@ -101,7 +104,8 @@ impl Lookup<'_> {
             }
             Inheritance::ParentIfNegative(Some(cluster)) => {
                 let nearest = |id: QueueId| self.in_resource_list(id).or_else(|| self.at_ancestor(id));
-                ancestors.find_map(nearest).or_else(|| borrowed(cluster, Source::Global(cluster.into())))
+                let inherited = ancestors.find_map(nearest).filter(|_| config.context.hadoop >= Hadoop::V3_3);
+                inherited.or_else(|| borrowed(cluster, Source::Global(cluster.into())))
             }
             Inheritance::Parent | Inheritance::ParentIfNegative(None) => {
                 ancestors.find_map(|ancestor| self.at_ancestor(ancestor))

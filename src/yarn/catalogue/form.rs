@@ -10,11 +10,11 @@ use super::{groups, specs};
 use crate::error::{EditError, refuse};
 use crate::model::{Adder, Addition, Field, Hadoop, QueueId, Section, Tab, Template};
 use crate::text::quoted;
-use crate::yarn::{Config, PREFIX, java};
+use crate::yarn::{Config, PREFIX, QueueKind, java};
 
 /// What a template's form shows even when it is not set.
 const USUAL_IN_TEMPLATES: [&str; 4] = ["capacity", "maximum-capacity", "user-limit-factor", "acl_submit_applications"];
-const PLAIN_USERS_ONLY: &str = "Hadoop 3.3 reads a weight only for a user name made of letters, digits and _.";
+const PLAIN_USERS_ONLY: &str = "Before 3.4, Hadoop reads a weight only for a user name made of letters, digits and _.";
 
 impl Adder {
     pub fn section(&self, config: &Config, name: &str) -> Result<Section, EditError> {
@@ -31,6 +31,9 @@ impl Adder {
             Addition::UserWeight => alone(weight_key(path, name)),
             Addition::UserLimit => alone(format!("{PREFIX}user.{name}.max-parallel-apps")),
             Addition::TemplateKey(kind) => match Parts::in_queue(path, name, kind == Template::Parent) {
+                Some(parts) if !parts.is_in(config.context.hadoop) => {
+                    refuse!("Hadoop {} does not read {name}.", config.context.hadoop)
+                }
                 Some(parts) if parts.template.is_none() && kind.takes(parts.spec) => {
                     alone(Config::key(path, kind.prefix()) + name)
                 }
@@ -91,7 +94,7 @@ pub fn field_of(config: &Config, key: &str) -> Option<Field> {
         written: config.document.get(key).map(String::from),
         value,
         source,
-        needs_restart: spec.needs_restart,
+        needs_restart: spec.needs_restart_in(config.context.hadoop),
         since: spec.since,
         ignored: why_ignored(config, &parts),
         read_only,
@@ -115,9 +118,16 @@ pub fn why_ignored(config: &Config, parts: &Parts) -> Option<String> {
     if let Some(switch) = parts.template.map(Template::switch).or(spec.switch).filter(|switch| is_off(switch)) {
         return Some(format!("It counts only while {switch} is true."));
     }
+    let is_allocation = spec.field.starts_with("maximum-allocation-");
     let reason = match (parts.template, queue?, spec.scope) {
         (Some(kind), ..) if !kind.takes(spec) => "The queues that this template makes do not read it.",
         (Some(_), ..) => return None,
+        (None, queue, _) if is_allocation && hadoop < Hadoop::V3_3 && config.kind(queue) != QueueKind::Leaf => {
+            "Before Hadoop 3.3, it counts only on a leaf, and is not inherited."
+        }
+        (None, queue, Scope::Leaf) if spec.field == "maximum-applications" && config.overrules_applications(queue) => {
+            "Hadoop 3.1 works this limit out by itself for a leaf with absolute resources."
+        }
         (None, 0, Scope::NonRoot) => "It does not apply to root.",
         (None, queue, Scope::Leaf) if !config.is_leaf(queue) => "It counts only on a leaf, and is not inherited.",
         (None, queue, Scope::Parent) if config.is_leaf(queue) => "It counts only on a parent.",
@@ -169,7 +179,8 @@ fn settings_section(config: &Config, group: &Group) -> Section {
         let mut names: BTreeSet<String> =
             known_keys(config, after).filter(|parts| parts.spec == spec).map(|parts| parts.name.into()).collect();
         if before == "user." {
-            add = Some(Adder::new("Add a user", "User", "", Addition::UserLimit, [""; 0]));
+            let is_read = spec.is_in(config.context.hadoop);
+            add = is_read.then(|| Adder::new("Add a user", "User", "", Addition::UserLimit, [""; 0]));
         } else if let Some(list) = config.get(&format!("{PREFIX}{before}names")) {
             names.extend(list.split(',').map(java::trim).filter(|name| !name.is_empty()).map(String::from));
         }

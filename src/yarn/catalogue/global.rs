@@ -159,13 +159,15 @@ const ASSIGNMENT: Group = Group {
     specs: &[
         Global
             .flag("per-node-heartbeat.multiple-assignments-enabled", "Several for each heartbeat", true)
-            .since("3.3 or earlier")
-            .means("Lets one heartbeat of a node start more than one container."),
+            .since("3.1 or earlier")
+            .at_start_before(Hadoop::V3_2)
+            .means("Lets one heartbeat of a node start more than one container; 3.1 reads it only at a start."),
         Global
             .integer("per-node-heartbeat.maximum-container-assignments", "Most for each heartbeat", "100")
             .with("per-node-heartbeat.multiple-assignments-enabled")
-            .since("3.3 or earlier")
-            .means("The most containers that one heartbeat starts, or -1 for no limit."),
+            .since("3.1 or earlier")
+            .at_start_before(Hadoop::V3_2)
+            .means("The most containers that one heartbeat starts, or -1 for no limit; 3.1 reads it only at a start."),
         Global
             .integer("per-node-heartbeat.maximum-offswitch-assignments", "Most off-rack for each heartbeat", "1")
             .since("2.8")
@@ -195,14 +197,14 @@ const ASSIGNMENT: Group = Group {
         Global
             .integer("schedule-asynchronously.maximum-pending-backlogs", "Largest backlog", "100")
             .with(ASYNCHRONOUS)
-            .since("3.3 or earlier")
+            .since("3.1 or earlier")
             .at_start()
             .means("The threads pause while this many proposed assignments wait to be committed."),
         Global
             .integer("schedule-asynchronously.scheduling-interval-ms", "Pause between rounds", "5")
             .unit("ms")
             .with(ASYNCHRONOUS)
-            .since("3.3 or earlier")
+            .since("3.1 or earlier")
             .at_start()
             .means("How long a thread sleeps after each pass over the nodes."),
     ],

@@ -97,7 +97,7 @@ const USER_LIMITS: Group = Group {
             .unit("%")
             .inherits(Inheritance::Global("minimum-user-limit-percent"))
             .means(
-                "Competing users split the queue evenly, but none is held below this percentage of it; 3.3 takes whole \
+                "Competing users split the queue evenly, but none is held below this percentage of it; 3.1 to 3.3 take whole \
              numbers only.",
             ),
         Leaf.number("user-limit-factor", "User limit factor", "1")
@@ -116,7 +116,10 @@ const CONTAINERS: Group = Group {
             .unit("MiB")
             .inherits(Inheritance::ParentIfNegative(Some("yarn.scheduler.maximum-allocation-mb")))
             .since("2.7")
-            .means("The most memory that one container may ask for; lowering it for an existing leaf takes a restart."),
+            .means(
+                "The most memory that one container may ask for; lowering it for an existing leaf takes a restart. \
+             Before 3.3, it is not inherited.",
+            ),
         AnyQueue
             .spec("maximum-allocation-vcores", "Virtual cores", Input::Integer)
             .unit("vcores")
@@ -124,7 +127,7 @@ const CONTAINERS: Group = Group {
             .since("2.7")
             .means(
                 "The most virtual cores that one container may ask for; lowering it for an existing leaf takes a \
-             restart.",
+             restart. Before 3.3, it is not inherited.",
             ),
         AnyQueue.spec("maximum-allocation", "All resources", Input::Text).inherits(INHERITED).since("3.3").means(
             "The largest container as a list such as memory-mb=4096,vcores=2, which overrides the separate keys; a \

@@ -38,11 +38,11 @@ const ENGINES: Group = Group {
         Cluster
             .spec("yarn.scheduler.queue-placement-rules", "Engines", Input::List)
             .or("user-group")
-            .since("3.3 or earlier")
+            .since("3.1 or earlier")
             .means("The engines that place applications, in order: user-group, app-name, or class names."),
         Cluster
             .spec("yarn.scheduler.queue-placement-rules.app-name", "Application name mappings", Input::LongText)
-            .since("3.3 or earlier")
+            .since("3.1 or earlier")
             .means("Rules of the form name:queue that place an application by its name."),
     ],
 };

@@ -29,6 +29,8 @@ pub struct Spec {
     pub switch: Option<&'static str>,
     default: Option<&'static str>,
     later_default: Option<(Hadoop, &'static str)>,
+    /// The first release whose refresh reads it, where earlier ones read it only at a start.
+    refreshed_from: Option<Hadoop>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +87,7 @@ impl Scope {
             switch: None,
             default: None,
             later_default: None,
+            refreshed_from: None,
         }
     }
 
@@ -108,10 +111,17 @@ impl Spec {
 
     pub fn is_in(&self, hadoop: Hadoop) -> bool {
         match self.since.as_bytes() {
+            [b'3', b'.', b'2', ..] => hadoop >= Hadoop::V3_2,
+            [b'3', b'.', b'3', ..] => hadoop >= Hadoop::V3_3,
             [b'3', b'.', b'4', ..] => hadoop >= Hadoop::V3_4,
             [b'3', b'.', b'5', ..] => hadoop >= Hadoop::V3_5,
             _ => true,
         }
+    }
+
+    /// Whether a refresh leaves the old value in force.
+    pub fn needs_restart_in(&self, hadoop: Hadoop) -> bool {
+        self.needs_restart || self.refreshed_from.is_some_and(|first| hadoop < first)
     }
 
     pub(super) const fn or(self, default: &'static str) -> Self {
@@ -136,6 +146,10 @@ impl Spec {
 
     pub(super) const fn at_start(self) -> Self {
         Self { needs_restart: true, ..self }
+    }
+
+    pub(super) const fn at_start_before(self, hadoop: Hadoop) -> Self {
+        Self { refreshed_from: Some(hadoop), ..self }
     }
 
     pub(super) const fn with(self, switch: &'static str) -> Self {

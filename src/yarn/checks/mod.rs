@@ -36,7 +36,7 @@ const UNREADABLE: Rule = Rule {
     name: "unreadable-file",
     severity: Severity::Error,
     explanation: "The file is not well-formed XML, lacks an included file, or is past a limit.",
-    upstream: "`Configuration.Parser`; 3.3, 3.4 and 3.5",
+    upstream: "`Configuration.Parser`; 3.1 to 3.5",
 };
 
 /// Every finding, errors first. With `running`, the file is judged as a refresh from that one.

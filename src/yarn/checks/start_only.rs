@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
                   core-site.xml nor Hadoop's defaults. So a variable or a scheduler key from those two works after a \
                   start, and is gone after any refresh: the ACL `${team}` then names a user called `${team}`. Set the \
                   key in yarn-site.xml. For a file that is judged as a start, this is a warning.",
-    upstream: "`AdminService.loadNewConfiguration`; 3.3, 3.4 and 3.5",
+    upstream: "`AdminService.loadNewConfiguration`; 3.1 to 3.5",
 };
 
 /// The keys that the scheduler reads again at a refresh.

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     explanation: "A refresh starts a stopped queue only if that queue's `state` is `RUNNING`. Removing `STOPPED` does \
         not start it, and neither does starting its parent. A dynamic queue takes `RUNNING` from its parent's \
         template. The fix adds these keys.",
-    upstream: "`QueueStateHelper.reinitializeState`; 3.3, 3.4 and 3.5",
+    upstream: "`QueueStateHelper.reinitializeState`; 3.1 to 3.5",
 };
 
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {

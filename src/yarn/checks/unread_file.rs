@@ -12,7 +12,7 @@ const OTHER_SCHEDULER: Rule = Rule {
     explanation: "`yarn.resourcemanager.scheduler.class` names the Fair or the FIFO Scheduler, and neither reads \
                   capacity-scheduler.xml. So there is no verdict: `check`, `plan`, `can` and `place` exit with 2. To check \
                   the file before you switch schedulers, pass `--site` with the yarn-site.xml that you will use.",
-    upstream: "`ResourceManager.createScheduler`; 3.3, 3.4 and 3.5",
+    upstream: "`ResourceManager.createScheduler`; 3.1 to 3.5",
 };
 
 const MUTABLE_STORE: Rule = Rule {
@@ -21,7 +21,7 @@ const MUTABLE_STORE: Rule = Rule {
     explanation: "`yarn.scheduler.configuration.store.class` names a mutable store. The ResourceManager then refuses \
                   `yarn rmadmin -refreshQueues`, and an edit of the file changes nothing. `queuewright apply` and the \
                   editor send the change to the store instead. Only `plan` and `check --against` give this warning.",
-    upstream: "`AdminService.refreshQueues`; 3.3, 3.4 and 3.5",
+    upstream: "`AdminService.refreshQueues`; 3.1 to 3.5",
 };
 
 pub fn check(config: &Config) -> Option<Finding> {

@@ -1,6 +1,6 @@
 //! A queue's capacity, and what siblings add up to.
 
-use crate::model::QueueId;
+use crate::model::{Hadoop, QueueId};
 use crate::yarn::capacity::{Capacity, labelled};
 use crate::yarn::config::Config;
 
@@ -15,6 +15,11 @@ pub struct Total {
 impl Config {
     pub fn capacity(&self, queue: QueueId, label: &str) -> Capacity {
         Capacity::parse(self.field(queue, &labelled(label, "capacity")).as_deref())
+    }
+
+    /// Whether the scheduler sets the leaf's limit on applications from its share, whatever the keys say.
+    pub(crate) fn overrules_applications(&self, leaf: QueueId) -> bool {
+        self.context.hadoop == Hadoop::V3_1 && self.is_leaf(leaf) && self.capacity(leaf, "") == Capacity::Resources
     }
 
     /// `None` unless the queue has children and all of them use percentages.

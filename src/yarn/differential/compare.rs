@@ -181,10 +181,9 @@ fn compare_amounts(ours: &Amounts, facts: &QueueFacts) -> Result<(), String> {
     }
     let share = ours.share("");
     let shown = share.skewed_shares.map_or([share.guaranteed_share, share.maximum_share], |shares| shares.map(Some));
-    for (name, ours, theirs) in [
-        ("share", shown[0], &facts.absolute_capacity),
-        ("maximum share", shown[1], &facts.absolute_maximum),
-    ] {
+    for (name, ours, theirs) in
+        [("share", shown[0], &facts.absolute_capacity), ("maximum share", shown[1], &facts.absolute_maximum)]
+    {
         let is_close =
             |theirs: f64| ours.is_some_and(|ours| (f64::from(ours) - theirs).abs() <= 1e-5 * theirs.abs().max(1.0));
         agree!(theirs.as_f64().is_none_or(is_close), "the {name} is {theirs}, and we have {ours:?}");

@@ -17,6 +17,14 @@ impl Config {
         from: &Funding,
     ) -> Result<Self, EditError> {
         let Some(parent) = self.tree[queue].parent else { refuse!("The root queue cannot be duplicated.") };
+        let hadoop = self.context.hadoop;
+        if hadoop.goes_by_names() && !self.tree[queue].children.is_empty() {
+            refuse!(
+                "In Hadoop {hadoop}, each queue needs a name of its own, so the queues under {} cannot be copied. \
+                 Add a new parent, and then add its queues with new names.",
+                self.tree[queue].path
+            );
+        }
         let added = self.add_queue(parent, name, capacity, from)?;
         let path = format!("{}.{name}", self.tree[parent].path);
         let in_the_way: Vec<&str> =

@@ -8,6 +8,7 @@ use crate::error::{EditError, refuse};
 use crate::model::{Funding, QueueId, State};
 use crate::text::{listed, quoted};
 use crate::xml::Op;
+use crate::yarn::capacity::plain_spelling;
 use crate::yarn::config::listed_names;
 use crate::yarn::{Config, PREFIX, Siblings};
 
@@ -43,6 +44,8 @@ impl Config {
     ) -> Result<Self, EditError> {
         check_queue_name(name)?;
         let path = self.free_path(parent, name)?;
+        self.check_name_is_free(name)?;
+        let capacity = &*plain_spelling(capacity, self.context.hadoop);
         let mut values = values_of(&Siblings::of(self, parent, "").pay(self, capacity, from)?);
         values.push(self.listing(parent, |names| Some(list::with_name(names, name)))?);
         let listed = self.write(values)?;
@@ -64,7 +67,9 @@ impl Config {
         }
         check_queue_name(name)?;
         let listing = self.listing(parent, |names| Some(list::with_renamed(names, old_name, name)))?;
-        self.relocate(queue, &self.free_path(parent, name)?, vec![listing], base)
+        let path = self.free_path(parent, name)?;
+        self.check_name_is_free(name)?;
+        self.relocate(queue, &path, vec![listing], base)
     }
 
     pub(super) fn move_queue(
@@ -82,6 +87,8 @@ impl Config {
             refuse!("A queue cannot be moved under itself.");
         }
         let path = self.free_path(parent, name)?;
+        let capacity = capacity.map(|capacity| plain_spelling(capacity, self.context.hadoop));
+        let capacity = capacity.as_deref();
         let mut values = self.hand_on_capacity(queue, old_parent, to)?;
         values.extend(capacity.map(|capacity| (Self::key(&path, "capacity"), Some(capacity.into()))));
         values.push(self.listing(old_parent, |names| list::without_name(names, name))?);
@@ -151,6 +158,17 @@ impl Config {
             refuse!("There is already a queue {path}.");
         }
         Ok(path)
+    }
+
+    /// Where the scheduler knows queues by name, a second queue of one name is refused, or hides the first.
+    fn check_name_is_free(&self, name: &str) -> Result<(), EditError> {
+        if let Some(other) = self.names().and_then(|names| names.holder(name)) {
+            let (hadoop, other) = (self.context.hadoop, other.path(self));
+            refuse!(
+                "In Hadoop {hadoop}, each queue needs a name of its own, and {other} has this one. Choose another name."
+            );
+        }
+        Ok(())
     }
 
     /// The new value of a parent's `queues`, provided that the file spells out the names in it.

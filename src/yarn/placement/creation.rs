@@ -171,7 +171,8 @@ fn limit_under_absolute(config: &Config, parent: QueueId) -> Option<i32> {
     }
     let percent = Capacity::parse(config.field(parent, "leaf-queue-template.capacity").as_deref()).percent()?;
     let setting = |field: &str| java::parse_int(&config.get(&[PREFIX, field].concat())?);
-    let share = config.amounts()[parent].share("").guaranteed_share.unwrap_or(1.0);
+    let share = config.amounts()[parent].share("");
+    let share = share.skewed_shares.map(|[share, _]| share).or(share.guaranteed_share).unwrap_or(1.0);
     let by_share = setting("maximum-applications").unwrap_or(10_000) as f32 * (share * (percent as f32 / 100.0));
     Some(setting("global-queue-max-application").filter(|&limit| limit > 0).unwrap_or(by_share as i32))
 }

@@ -54,8 +54,10 @@ pub fn placement_rules(config: &Config) -> RuleList {
             sentence: if listed.meaning.is_ok() { listed.rule.sentence() } else { "This rule cannot be read.".into() },
             key: listed.source.key(),
             line: listed.line,
-            problem: error
-                .or(idle.remove(&index).or_else(misread).map(|predicate| (Severity::Warning, format!("This rule {predicate}.")))),
+            problem: error.or(idle
+                .remove(&index)
+                .or_else(misread)
+                .map(|predicate| (Severity::Warning, format!("This rule {predicate}.")))),
             can_move_up: is_beside(index.checked_sub(1)),
             can_move_down: is_beside(Some(index + 1)),
         }

@@ -21,7 +21,9 @@ pub(super) fn loaded(target: &str, queues: &Queues, hadoop: Hadoop) -> Result<Ch
         // Whatever stands before the leaf's name is not checked, and not taken off either.
         (Some(queue), _) if !queue.dynamic => Ok(whole),
         (Some(_), None) => Err(format!("the queue {leaf} is dynamic, so the rule must name its parent")),
-        (None, None) if is_fixed && leaf.starts_with('%') => Err(format!("there is no variable {leaf} here in Hadoop {hadoop}")),
+        (None, None) if is_fixed && leaf.starts_with('%') => {
+            Err(format!("there is no variable {leaf} here in Hadoop {hadoop}"))
+        }
         (None, None) if is_fixed => Err(queues.why_not_found(leaf)),
         (None, None) => Ok(whole),
         (_, Some(parent)) => match queues.kind_of(parent) {
@@ -58,7 +60,11 @@ pub(super) fn decide(
         (Subject::User, None, "%primary_group") => &groups[0],
         (Subject::User, name, leaf) if name.is_none_or(|name| name == user) => leaf,
         (Subject::Group, Some(name), leaf) if groups.iter().any(|group| group == name) => {
-            if leaf == "%user" { user } else { leaf }
+            if leaf == "%user" {
+                user
+            } else {
+                leaf
+            }
         }
         (Subject::Application, Some("%application"), "%application") => submission.application(),
         (Subject::Application, Some(name), leaf) if name == "%application" || name == submission.application() => leaf,

@@ -52,7 +52,10 @@ pub(crate) fn dead_end(config: &Config, mapping: &Mapping, queues: &Queues) -> O
     let target = mapping.target()?;
     let chosen = loaded(target, queues, hadoop).ok()?;
     if let Some(variable) = unfilled_variable(mapping) {
-        return Some((format!("takes {variable} as plain text, because Hadoop {hadoop} does not fill it in there"), None));
+        return Some((
+            format!("takes {variable} as plain text, because Hadoop {hadoop} does not fill it in there"),
+            None,
+        ));
     }
     let (parent, leaf) = parent_and_leaf(target);
     (chosen.parent.is_none() && parent.is_some() && queues.find(target).is_none()).then(|| {

@@ -108,8 +108,11 @@ impl Engine {
     fn named(name: &str, hadoop: Hadoop) -> Self {
         let class = name.strip_prefix("org.apache.hadoop.yarn.server.resourcemanager.placement.");
         match (name, class, hadoop) {
-            ("user-group", ..) | (_, Some("UserGroupMappingPlacementRule"), Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3) => Self::UserGroup,
-            ("app-name", ..) | (_, Some("AppNameMappingPlacementRule"), Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3) => Self::AppName,
+            ("user-group", ..)
+            | (_, Some("UserGroupMappingPlacementRule"), Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3) => Self::UserGroup,
+            ("app-name", ..) | (_, Some("AppNameMappingPlacementRule"), Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3) => {
+                Self::AppName
+            }
             (_, Some("CSMappingPlacementRule"), Hadoop::V3_4 | Hadoop::V3_5) => Self::UserGroup,
             _ => Self::Class(name.into()),
         }

@@ -160,7 +160,9 @@ impl<'c> Simulation<'c> {
                     Ok(mapping) if hadoop.goes_by_names() => {
                         evaluation_3_1::decide(mapping, &self.queues, submission, overrides, hadoop)
                     }
-                    Ok(mapping) if hadoop == Hadoop::V3_3 => evaluation_3_3::decide(mapping, &self.queues, submission, overrides),
+                    Ok(mapping) if hadoop == Hadoop::V3_3 => {
+                        evaluation_3_3::decide(mapping, &self.queues, submission, overrides)
+                    }
                     Ok(mapping) => evaluation.decide(mapping),
                     Err(fault) => Decision::Reject(format!("it cannot be read: {fault}")),
                 };
@@ -202,7 +204,8 @@ impl<'c> Simulation<'c> {
         chosen: Option<Chosen>,
         placement: &mut Placement,
     ) -> Result<usize, String> {
-        let (config, asker, requested) = (self.config, &*self.config.as_seen(&submission.asker), submission.requested());
+        let (config, asker, requested) =
+            (self.config, &*self.config.as_seen(&submission.asker), submission.requested());
         let is_old = config.context.hadoop <= Hadoop::V3_3;
         // The submission keeps its own spelling if that is the chosen leaf's name, and before 3.4 only that name is kept.
         let stated = match &chosen {

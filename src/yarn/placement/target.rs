@@ -111,7 +111,9 @@ impl Queues {
 /// Why the scheduler refuses to load the rule, given its queues.
 pub(crate) fn fault_of_target(mapping: &Mapping, queues: &Queues, hadoop: Hadoop) -> Option<String> {
     match (&mapping.action, hadoop) {
-        (Action::Place { target, .. }, Hadoop::V3_1 | Hadoop::V3_2) => evaluation_3_1::loaded(target, queues, hadoop).err(),
+        (Action::Place { target, .. }, Hadoop::V3_1 | Hadoop::V3_2) => {
+            evaluation_3_1::loaded(target, queues, hadoop).err()
+        }
         (Action::Place { target, .. }, Hadoop::V3_3) => queues.check_target_3_3(target, mapping.subject).err(),
         (Action::Place { target, .. }, _) => queues.check_target(target).err(),
         _ => None,

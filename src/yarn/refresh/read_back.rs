@@ -278,7 +278,8 @@ impl<'a> Comparison<'a> {
     }
 
     fn value(&self, queue: QueueId, field: &str, shown: &Shown) -> Option<Look> {
-        let shows = shown.values.get(field)?;
+        let is_overruled = field == "maximum-applications" && self.config.overrules_applications(queue);
+        let shows = shown.values.get(field).filter(|_| !is_overruled)?;
         let value = self.config.field(queue, field);
         if let Some(kind) = AclKind::BOTH.into_iter().find(|kind| kind.field() == field) {
             let (wanted, live) = (Acl::of_queue(value.as_deref(), queue == 0), Acl::parse(shows));

@@ -209,7 +209,9 @@ impl Node {
         if self.kind.is_leaf() {
             let field = "minimum-user-limit-percent";
             self.user_limit_percent = match hadoop {
-                Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => reader.field(self, field, Reader::int).map(|percent| percent as f32),
+                Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => {
+                    reader.field(self, field, Reader::int).map(|percent| percent as f32)
+                }
                 _ => reader.field(self, field, Reader::float),
             };
             self.user_limit_factor = reader.field(self, "user-limit-factor", Reader::float);

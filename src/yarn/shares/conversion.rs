@@ -64,7 +64,7 @@ pub fn convert(
     to: Mode,
 ) -> Result<Conversion, EditError> {
     if to == Mode::Weight && config.context.hadoop <= Hadoop::V3_3 {
-        refuse!("Hadoop 3.3 has no weights.");
+        refuse!("Hadoop {} has no weights.", config.context.hadoop);
     }
     let (model, mut remarks) = (Model::load(config, None), Vec::new());
     let has_amounts = model.listed().iter().skip(1).any(|node| model.is_absolute_queue(node));
@@ -117,7 +117,7 @@ impl<'c> Converter<'c> {
                 "which in legacy mode needs weights beneath it"
             }
             (QueueKind::LegacyAutoCreating, Mode::Absolute) if self.model.hadoop <= Hadoop::V3_3 => {
-                "which on Hadoop 3.3 needs percentages"
+                "which before Hadoop 3.4 needs percentages"
             }
             _ => return None,
         };
@@ -236,7 +236,7 @@ impl<'c> Converter<'c> {
     fn absolute(&self, siblings: &Siblings, parts: &[Amount], whole: Amount) -> Vec<Amount> {
         let is_partial = siblings.mode == Some(Mode::Percent) && !self.model.is_legacy;
         let taken = if is_partial { (siblings.total()[0] / 100.0).min(1.0) } else { 1.0 };
-        // Hadoop 3.3 takes no memory for no absolute resources, so there each queue keeps a MiB.
+        // Before 3.4, Hadoop takes no memory for no absolute resources, so there each queue keeps a MiB.
         let has_key = |member: &Sibling| self.model.nodes[member.id].partitions.contains_key(siblings.label.as_str());
         let least = |member: &Sibling| match self.model.hadoop {
             Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 if member.amount == NOTHING && has_key(member) => {
@@ -282,7 +282,7 @@ impl<'c> Converter<'c> {
         }
         let asked = amount_of(own.maximum.absolute.into())[0] / self.old(parent, label)?.1[0].max(1.0);
         let needed = f64::from(reach.share / reach.maximum_share);
-        // Hadoop 3.3 refuses a share above the maximum's by however little.
+        // Before 3.4, Hadoop refuses a share above the maximum's by however little.
         let share = |hundredths: u32| (f64::from(hundredths) / 100.0) as f32 / 100.0 * reach.maximum_share;
         let least = (asked.max(needed) * 1e4).round() as u32;
         let hundredths = (least..10_000).find(|&hundredths| share(hundredths) >= reach.share).unwrap_or(10_000);

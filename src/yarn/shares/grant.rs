@@ -56,7 +56,7 @@ impl Config {
             if amount == NOTHING && beneath.total() != NOTHING {
                 return None;
             }
-            // Hadoop 3.3 does not take an absolute 0 for absolute.
+            // Before 3.4, Hadoop does not take an absolute 0 for absolute.
             if mode == Some(Mode::Absolute) && amount[0] == 0.0 && self.context.hadoop <= Hadoop::V3_3 {
                 return None;
             }

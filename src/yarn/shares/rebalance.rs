@@ -5,8 +5,8 @@ use super::siblings::{Sibling, Siblings};
 use crate::error::{EditError, refuse};
 use crate::model::{Edit, Hadoop};
 use crate::yarn::Config;
-use crate::yarn::capacity::Mode;
 use crate::yarn::capacity::mode::{self, ALL_PERCENT, Amount, MOST_WEIGHT, NOTHING};
+use crate::yarn::capacity::{Mode, plain_spelling};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rebalance {
@@ -64,7 +64,7 @@ impl Siblings {
     ) -> Result<Vec<Edit>, EditError> {
         let amounts = self.rebalanced(config, how, is_locked)?;
         let mut edits = self.write(config, self.mode.unwrap_or(Mode::Percent), amounts)?;
-        // Hadoop 3.3 shares a label out only if root has a key for it.
+        // Before 3.4, Hadoop shares a label out only if root has a key for it.
         let of_root = config.capacity_key(0, &self.label);
         let needs_key = config.context.hadoop <= Hadoop::V3_3 && self.parent == 0 && !self.label.is_empty();
         if needs_key && !edits.is_empty() && config.raw(&of_root).is_none() {
@@ -125,7 +125,7 @@ impl Siblings {
                 continue;
             }
             let key = config.capacity_key(member.id, &self.label);
-            edits.push(Edit::set(&key, mode.written(amount, config.raw(&key))));
+            edits.push(Edit::set(&key, plain_spelling(&mode.written(amount, config.raw(&key)), config.context.hadoop)));
             if config.tree[member.id].children.is_empty() {
                 continue;
             }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::for_label;
 use crate::model::{Hadoop, QueueId};
-use crate::yarn::capacity::Mode;
 use crate::yarn::capacity::mode::{self, ALL_PERCENT, Amount, NOTHING, amount_of};
+use crate::yarn::capacity::{Mode, plain_spelling};
 use crate::yarn::catalogue::accessible_labels;
 use crate::yarn::{Capacity, Config};
 
@@ -63,7 +63,10 @@ impl Config {
 
     /// The capacity to write in place of `old`, in a form that the scheduler does not drop.
     pub(super) fn spelled(&self, mode: Mode, amount: Amount, old: Option<&str>) -> String {
-        if self.drops(Some(mode), amount) { "0".into() } else { mode.written(amount, old) }
+        match self.drops(Some(mode), amount) {
+            true => "0".into(),
+            false => plain_spelling(&mode.written(amount, old), self.context.hadoop).into(),
+        }
     }
 
     /// Whether a value written for `key` would count, and cut no tie to a variable.

@@ -144,7 +144,7 @@ impl Config {
     }
 
     /// The one key that starts all the queues that are created directly under a listed parent, if it starts no queue
-    /// that is stopped on purpose. On Hadoop 3.3 no other key starts them.
+    /// that is stopped on purpose. Before Hadoop 3.4 no other key starts them.
     fn template_key(&self, parent: &str) -> Option<String> {
         let id = self.tree.find(parent)?;
         let template = match self.kind(id) {

@@ -8,6 +8,7 @@ mod template_list;
 #[cfg(test)]
 mod tests;
 mod unreachable_queue;
+mod unread_proxy;
 mod voided_list;
 
 use crate::model::{Finding, Rule};
@@ -26,6 +27,7 @@ pub const RULES: &[Rule] = &[
     misread_list::STAR_IN_LIST,
     misread_list::STAR_OPENS_LIST,
     misread_priority_acl::RULE,
+    unread_proxy::RULE,
     template_list::RULE,
     unreachable_queue::RULE,
     expectations::RULE,
@@ -36,6 +38,7 @@ pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let (tree, enforcement) = (access_tree(config), Enforcement::of(config));
     let mut findings = misread_list::check(config, tree);
     findings.extend(misread_priority_acl::check(config));
+    findings.extend(unread_proxy::check(config, tree));
     findings.extend(not_enforced::check(config, tree, &enforcement));
     if !matches!(enforcement, Enforcement::Other(_)) {
         findings.extend(voided_list::check(config, tree, running));

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     name: "guarantee-above-maximum",
     severity: Severity::Warning,
     explanation: "The queue's guarantee is a larger part of the cluster than its maximum, so it never gets what it \
-                  is promised. Hadoop 3.3 refuses this; later versions take it.",
+                  is promised. Hadoop 3.1 to 3.3 refuse this; later versions take it.",
     upstream: "",
 };
 

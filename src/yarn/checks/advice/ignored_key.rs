@@ -48,7 +48,9 @@ fn reason(config: &Config, setting: &Setting) -> Option<String> {
                 Capacity::Percent(100.0) | Capacity::Weight(_) | Capacity::Resources
             )
         }
-        (Some(queue), None) if spec.scope == Scope::Leaf => is_moot_for_leaves(config, queue, setting),
+        (Some(queue), None) if spec.scope == Scope::Leaf && !config.is_leaf(queue) => {
+            is_moot_for_leaves(config, queue, setting)
+        }
         _ => false,
     };
     (!is_harmless).then_some(reason)

@@ -18,8 +18,9 @@ pub const RULE: Rule = Rule {
 pub fn check(survey: &Survey) -> Vec<Finding> {
     let (config, Some(running)) = (survey.config, survey.running) else { return Vec::new() };
     let finding = |key: &str| {
-        let parts = Parts::in_file(config, key)
-            .filter(|parts| parts.spec.needs_restart && parts.spec.scope != Scope::SiteOnly)?;
+        let parts = Parts::in_file(config, key).filter(|parts| {
+            parts.spec.needs_restart_in(config.context.hadoop) && parts.spec.scope != Scope::SiteOnly
+        })?;
         // A new parent reads all of its keys.
         let was_there = |config: &Config| config.tree.find(parts.queue).is_some_and(|queue| !config.is_leaf(queue));
         if parts.spec.scope.is_of_queue() && !(parts.template.is_none() && was_there(running) && was_there(config)) {

@@ -1,7 +1,7 @@
 //! A running leaf whose limits admit no application.
 
 use super::survey::Survey;
-use crate::model::{Edit, Finding, QueueId, Rule, Severity, State};
+use crate::model::{Edit, Finding, Hadoop, QueueId, Rule, Severity, State};
 use crate::yarn::{Config, PREFIX, QueueKind, java};
 
 pub const RULE: Rule = Rule {
@@ -44,7 +44,7 @@ fn fix(survey: &Survey, queue: QueueId) -> Option<Vec<Edit>> {
     let set = |id: QueueId, field, value| Edit::set(Config::key(&config.tree[id].path, field), value);
     let passed_over = config.tree.lineage(queue).filter(|&id| config.is_passed_over(id));
     let mut edits: Vec<Edit> = passed_over.map(|id| set(id, "capacity", "0")).collect();
-    if edits.is_empty() && amounts.share("").maximum_share == Some(0.0) {
+    if (edits.is_empty() && amounts.share("").maximum_share == Some(0.0)) || config.overrules_applications(queue) {
         return None;
     }
     edits.extend(
@@ -78,7 +78,8 @@ fn problem(survey: &Survey, queue: QueueId, is_legacy: bool) -> Option<(&'static
             fields,
         ));
     }
-    let field = Some("max-parallel-apps").filter(|field| config.may_set(field))?;
+    let field =
+        Some("max-parallel-apps").filter(|field| config.may_set(field) && config.context.hadoop >= Hadoop::V3_3)?;
     let parallel = config.field(queue, field).or_else(|| config.get(&[PREFIX, field].concat()))?;
     (java::parse_int(&parallel)? <= 0)
         .then_some(("starts no application, as its max-parallel-apps allows none", &["max-parallel-apps"]))

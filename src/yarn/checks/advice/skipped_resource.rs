@@ -3,7 +3,7 @@
 use super::survey::{Setting, Survey};
 use crate::model::{Edit, Finding, Input, Rule, Severity};
 use crate::text::quoted;
-use crate::yarn::capacity::inside_brackets;
+use crate::yarn::capacity::{inside_brackets, plain_spelling};
 use crate::yarn::{Config, java};
 
 pub const RULE: Rule = Rule {
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
                   know, and a value that is left with no memory gives nothing at all. Units are case-sensitive: \
                   write `Mi`, `Gi` or `Ti` for memory, and none for vcores. Percentages in brackets need legacy \
                   queue mode off. In `maximum-allocation`, `memory` with no unit is in bytes, and a resource that is \
-                  left out gets 0.",
+                  left out gets 0. Hadoop 3.1 also drops `memory-mb`, and an entry with a space after its comma.",
     upstream: "",
 };
 
@@ -26,7 +26,9 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
     let finding = |setting: &Setting| {
         let (problem, meant) = match setting.parts.spec {
             spec if spec.input == Input::Capacity => in_capacity(survey.config, &setting.value)?,
-            spec if spec.field == "maximum-allocation" => in_allocation(&setting.value)?,
+            spec if spec.field == "maximum-allocation" && spec.is_in(survey.config.context.hadoop) => {
+                in_allocation(&setting.value)?
+            }
             _ => return None,
         };
         let finding = setting.finding(&RULE, survey.config, format!("In {}, {problem}.", setting.name()));
@@ -72,6 +74,11 @@ fn in_capacity(config: &Config, value: &str) -> Option<Problem> {
             "white space outside the brackets makes the value count for nothing".into(),
             Some(java::trim(value).into()),
         ));
+    }
+    let plain = plain_spelling(value, config.context.hadoop);
+    if plain != value {
+        let problem = "Hadoop 3.1 skips an entry unless its name is exactly memory or vcores, with no space beside it";
+        return Some((problem.into(), Some(plain.into())));
     }
     let declared = config.get("yarn.resource-types").unwrap_or_default();
     let faulty = |entry: Entry| {

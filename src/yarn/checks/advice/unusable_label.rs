@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     name: "unusable-label-capacity",
     severity: Severity::Warning,
     explanation: "The queue has capacity on a label that is not among its `accessible-node-labels`, or of which its \
-                  parent has none to pass on. In Hadoop 3.3 root needs a capacity key for the label too.",
+                  parent has none to pass on. Before Hadoop 3.4, root needs a capacity key for the label too.",
     upstream: "",
 };
 

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "`yarn.scheduler.queue-placement-rules` takes `user-group`, `app-name` and class names, each once, \
                   with commas and no spaces between them.",
-    upstream: "`CapacityScheduler.updatePlacementRules`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacityScheduler.updatePlacementRules`; 3.1 to 3.5",
 };
 
 pub const UNCHECKED: Rule = Rule {

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     explanation: "A legacy rule is `u:USER:QUEUE` or `g:GROUP:QUEUE`. A JSON rule needs a known `type` and `policy`, \
                   and `matches`. `mapping-rule-format` is exactly `legacy` or `json`, and a rule file must exist.",
     upstream: "`CapacitySchedulerConfiguration.getMappingRules` and `MappingRuleCreator`; 3.4 and 3.5. \
-               `getQueueMappings`; 3.3",
+               `getQueueMappings`; 3.1 to 3.3",
 };
 
 pub const UNREAD_FILE: Rule = Rule {

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     explanation: "A rule must name a leaf that exists, or one that an auto-creating parent can create. So removing \
                   a queue that a rule names, or giving it children, needs a change to the rule too.",
     upstream: "`MappingRuleValidationContextImpl`; 3.4 and 3.5. `UserGroupMappingPlacementRule.initialize` and \
-               `AppNameMappingPlacementRule.initialize`; 3.3",
+               `AppNameMappingPlacementRule.initialize`; 3.1 to 3.3",
 };
 
 pub fn check(config: &Config, set: &RuleSet, at_start: &Queues, is_refresh: bool) -> Vec<Finding> {

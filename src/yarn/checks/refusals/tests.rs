@@ -192,7 +192,7 @@ fn no_value_makes_the_checks_panic() {
     let (fields, values): (Vec<&str>, Vec<&str>) = (fields.split(' ').collect(), values.split('|').collect());
     let mut rng = fastrand::Rng::with_seed(4);
     let mut running = halves(&[]);
-    for hadoop in ["3.3", "3.4", "3.5"].into_iter().cycle().take(600) {
+    for hadoop in ["3.1", "3.2", "3.3", "3.4", "3.5"].into_iter().cycle().take(1000) {
         let mut pick = |items: &[&'static str]| *rng.choice(items).unwrap();
         let mut more = vec![("legacy-queue-mode.enabled".to_owned(), pick(&["true", "false"]))];
         more.extend(

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     explanation: "From Hadoop 3.4 in legacy mode, `leaf-queue-template.capacity` must be absolute resources if the \
                   parent's capacity is. Otherwise each new queue has a maximum of 0, and its applications wait \
-                  forever. Hadoop 3.3 reads only a percentage there, and without one each new queue refuses every \
+                  forever. Earlier releases read only a percentage there, and without one each new queue refuses every \
                   application.",
     upstream: "",
 };
@@ -67,9 +67,9 @@ fn without_percentage(model: &Model, parent: &Node, template: &Node) -> Option<F
         return None;
     }
     let message = format!(
-        "The queues that are created under {} refuse every application: Hadoop 3.3 needs a percentage above 0 in its \
+        "The queues that are created under {} refuse every application: Hadoop {} needs a percentage above 0 in its \
          leaf-queue-template.capacity.",
-        parent.path
+        parent.path, model.hadoop
     );
     let key = template.key(config, "capacity");
     let asked = model.value(&key).and_then(|value| absolute(&value, &model.cluster.types, model.hadoop).ok());

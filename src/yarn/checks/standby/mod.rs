@@ -2,6 +2,7 @@
 //! last started or stepped down, and has seen none of the changes since.
 
 mod converted_behind_standby;
+mod moved_behind_standby;
 mod removed_without_stop_key;
 mod stop_key_dropped;
 mod stop_key_kept;
@@ -15,13 +16,14 @@ use crate::yarn::Config;
 pub const RULES: &[Rule] = &[
     removed_without_stop_key::RULE,
     converted_behind_standby::RULE,
+    moved_behind_standby::RULE,
     stop_key_dropped::RULE,
     stopped_by_old_key::RULE,
     stop_key_kept::RULE,
 ];
 
 const UPSTREAM: &str =
-    "`AdminService.transitionToActive`, `CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.3, 3.4 and 3.5";
+    "`AdminService.transitionToActive`, `CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.1 to 3.5";
 const SAFE_ONCE: &str = "every standby ResourceManager has been restarted";
 
 pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
@@ -31,6 +33,7 @@ pub fn check(config: &Config, running: Option<&Config>) -> Vec<Finding> {
     let checks = [
         removed_without_stop_key::check,
         converted_behind_standby::check,
+        moved_behind_standby::check,
         stop_key_dropped::check,
         stopped_by_old_key::check,
     ];

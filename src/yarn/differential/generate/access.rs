@@ -61,9 +61,7 @@ impl Generator {
                     || (self.hadoop.goes_by_names() && paths.leaves.iter().chain(&paths.parents).any(is_name_of))
             };
             // Queues that exist by then have names that the questions, asked of the file alone, cannot know.
-            case.last
-                .access
-                .retain(|question| question["queue"].as_str().is_some_and(is_listed));
+            case.last.access.retain(|question| question["queue"].as_str().is_some_and(is_listed));
             case.last.access.retain(|question| {
                 paths.creators.iter().all(|creator| !question["queue"].to_string().contains(&format!("{creator}.")))
             });

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
         yarn-site.xml sets `yarn.scheduler.maximum-allocation-mb` and `-vcores`. It may exceed its \
         parent's. In Hadoop 3.1 and 3.2, a leaf template cannot exceed those two defaults, whatever yarn-site.xml \
         says.",
-    upstream: "`QueueAllocationSettings`; 3.3, 3.4 and 3.5",
+    upstream: "`QueueAllocationSettings`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

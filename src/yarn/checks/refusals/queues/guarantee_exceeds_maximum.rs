@@ -9,9 +9,9 @@ pub const RULE: Rule = Rule {
     name: "guarantee-exceeds-maximum",
     severity: Severity::Error,
     explanation: "An absolute capacity cannot exceed the queue's absolute maximum, which is its parent's if it has \
-        none. Hadoop 3.3 also refuses a percentage whose share of the cluster is above the maximum's \
+        none. Hadoop 3.1 to 3.3 also refuse a percentage whose share of the cluster is above the maximum's \
         share.",
-    upstream: "`AbstractCSQueue.updateConfigurableResourceLimits`, and `CSQueueUtils` in 3.3; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractCSQueue.updateConfigurableResourceLimits`, and `CSQueueUtils` before 3.4; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "Each label in a leaf's `default-node-label-expression`, its own or inherited, must be among its \
         `accessible-node-labels`.",
-    upstream: "`AbstractLeafQueue.setupQueueConfigs`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractLeafQueue.setupQueueConfigs`; 3.1 to 3.5",
 };
 
 pub fn check<'m>(model: &'m Model) -> Vec<Finding> {

@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "label-beyond-parent",
     severity: Severity::Error,
     explanation: "A queue's `accessible-node-labels` must all be among its parent's. Root has every label.",
-    upstream: "`QueueNodeLabelsSettings.validateNodeLabels`; 3.3, 3.4 and 3.5",
+    upstream: "`QueueNodeLabelsSettings.validateNodeLabels`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "`default-application-lifetime` cannot exceed the queue's `maximum-application-lifetime`, its own \
         or inherited.",
-    upstream: "`QueueAppLifetimeAndLimitSettings`; 3.3, 3.4 and 3.5",
+    upstream: "`QueueAppLifetimeAndLimitSettings`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {
@@ -21,6 +21,6 @@ pub fn check(model: &Model) -> Vec<Finding> {
         );
         Some(model.refusal(&RULE, node, "default-application-lifetime", message).with_value(&maximum.to_string()))
     };
-    // Only 3.3 checks root.
+    // From 3.4, root is not checked.
     model.nodes.iter().skip(usize::from(model.hadoop >= Hadoop::V3_4)).filter_map(finding).collect()
 }

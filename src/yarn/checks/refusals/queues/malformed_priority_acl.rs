@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     explanation: "Each bracketed entry of `acl_application_max_priority` needs `user` or `group`, and a whole \
         `max_priority`, as in `[user=ana group=ops max_priority=5 default_priority=2]`. It takes no other \
         keys.",
-    upstream: "`AppPriorityACLConfigurationParser`; 3.3, 3.4 and 3.5",
+    upstream: "`AppPriorityACLConfigurationParser`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

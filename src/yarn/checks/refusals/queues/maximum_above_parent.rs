@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "maximum-above-parent",
     severity: Severity::Error,
     explanation: "A queue's absolute `maximum-capacity` cannot exceed its parent's absolute maximum.",
-    upstream: "`AbstractCSQueue.updateConfigurableResourceLimits`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractCSQueue.updateConfigurableResourceLimits`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

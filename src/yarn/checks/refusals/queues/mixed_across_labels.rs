@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     explanation: "In legacy mode, a queue that gives absolute resources for one partition must do so for the default \
         partition and for every label that has a key under it. From Hadoop 3.4, its parent needs a key for \
         each of those labels too.",
-    upstream: "`AbstractCSQueue.validateAbsoluteVsPercentageCapacityConfig` and `updateEffectiveResources`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractCSQueue.validateAbsoluteVsPercentageCapacityConfig` and `updateEffectiveResources`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

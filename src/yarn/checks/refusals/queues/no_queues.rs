@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     name: "no-queues",
     severity: Severity::Error,
     explanation: "`root.queues` must name at least one queue. From Hadoop 3.4, root may create its children instead.",
-    upstream: "`CapacitySchedulerQueueManager.parseQueue`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerQueueManager.parseQueue`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     explanation: "A leaf orders applications by `fifo`, `fair`, `fifo-with-partitions` or `fifo-for-pending-apps`. A \
         parent orders its children by `utilization` or `priority-utilization`. Either may name a class \
         instead. Case matters.",
-    upstream: "`CapacitySchedulerConfiguration.getAppOrderingPolicy` and `getQueueOrderingPolicy`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerConfiguration.getAppOrderingPolicy` and `getQueueOrderingPolicy`; 3.1 to 3.5",
 };
 
 const FOR_PARENTS: [&str; 2] = ["utilization", "priority-utilization"];

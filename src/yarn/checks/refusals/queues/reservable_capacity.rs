@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
         partition. That share must not exceed the queue's maximum. Before Hadoop 3.4 it must be a percentage \
         above 0, and the queue can have no capacity for a label. In legacy mode, a refresh that makes a parent \
         reservable also needs a percentage above 0 or a weight, and no percentage for a label.",
-    upstream: "`ReservationQueue.setEntitlement` and `AbstractParentQueue.setChildQueues`; 3.3, 3.4 and 3.5",
+    upstream: "`ReservationQueue.setEntitlement` and `AbstractParentQueue.setChildQueues`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

@@ -7,7 +7,7 @@ pub const RULE: Rule = Rule {
     name: "reservable-parent",
     severity: Severity::Error,
     explanation: "Only a queue with no children, and with no auto-creation, can be `reservable`.",
-    upstream: "`CapacitySchedulerQueueManager.parseQueue`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerQueueManager.parseQueue`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "A queue cannot be `RUNNING` while its parent is `STOPPED`, by its own key or by an ancestor's. \
         That also holds for a dynamic queue, whether its own key or a template says `RUNNING`.",
-    upstream: "`QueueStateHelper.initializeState`; 3.3, 3.4 and 3.5",
+    upstream: "`QueueStateHelper.initializeState`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "`state` is `RUNNING` or `STOPPED`, in any case, with no space around it. A queue drains by itself \
         when it is stopped.",
-    upstream: "`QueueStateHelper.setQueueState`; 3.3, 3.4 and 3.5",
+    upstream: "`QueueStateHelper.setQueueState`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     explanation: "`leaf-queue-template` can give capacity only for labels that its parent has, and from Hadoop 3.4 \
         absolute resources only under an absolute parent. `auto-create-child-queue.management-policy` is a \
         class, with its package.",
-    upstream: "`ManagedParentQueue` and `GuaranteedOrZeroCapacityOverTimePolicy`; 3.3, 3.4 and 3.5",
+    upstream: "`ManagedParentQueue` and `GuaranteedOrZeroCapacityOverTimePolicy`; 3.1 to 3.5",
 };
 
 const POLICY: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.queuemanagement.\

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "On each leaf, a user's weight, its own or inherited, is from 0 to 100 divided by \
         `minimum-user-limit-percent`. That limit is 100 by default, so a weight above 1 needs a lower one.",
-    upstream: "`UserWeights.validateForLeafQueue`; 3.3, 3.4 and 3.5",
+    upstream: "`UserWeights.validateForLeafQueue`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

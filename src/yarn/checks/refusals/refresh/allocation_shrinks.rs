@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "A refresh cannot lower the maximum allocation of an existing leaf in any resource, also through a \
         parent or the cluster's maximum, and even if the leaf is stopped. That needs a restart.",
-    upstream: "`AbstractLeafQueue.reinitialize`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractLeafQueue.reinitialize`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, running: &Running) -> Vec<Finding> {

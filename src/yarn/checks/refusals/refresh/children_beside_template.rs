@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "A parent with `auto-create-child-queue.enabled` cannot list children. The ResourceManager starts \
         on such a file, and then refuses every refresh until it is restarted without them.",
-    upstream: "`ManagedParentQueue.reinitialize`; 3.3, 3.4 and 3.5",
+    upstream: "`ManagedParentQueue.reinitialize`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

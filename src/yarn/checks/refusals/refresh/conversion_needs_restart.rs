@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     explanation: "A refresh cannot turn legacy auto-creation on for a parent, or off at all, or make another kind of \
         parent of a reservable queue. Restart the ResourceManager, or stop and remove the queue and then \
         add it again.",
-    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy` and `PlanQueue.reinitialize`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy` and `PlanQueue.reinitialize`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, running: &Running) -> Vec<Finding> {

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     explanation: "A leaf must be stopped before it gets children, auto-creation or reservations. Stop it, apply, \
         wait until its applications have finished, and then convert it. From Hadoop 3.2, the scheduler also \
         converts it if the new file stops it, whatever runs in it.",
-    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, running: &Running) -> Vec<Finding> {

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
         of the leaves that have been created, and compares it with the parent's own `capacity` from before \
         the refresh. The two are shares of different things, so one leaf at 100 under a parent at 50 fails \
         every refresh. Turn the setting off.",
-    upstream: "`ManagedParentQueue.reinitialize`; 3.3, 3.4 and 3.5",
+    upstream: "`ManagedParentQueue.reinitialize`; 3.1 to 3.5",
 };
 
 const FIELD: &str = "auto-create-child-queue.fail-on-exceeding-parent-capacity";

@@ -16,7 +16,8 @@ pub const RULE: Rule = Rule {
 
 pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
     let config = model.config;
-    let mut moved: Vec<_> = running.queues.keys().filter_map(|old| Some((&**old, running.moved_to(old, config)?))).collect();
+    let mut moved: Vec<_> =
+        running.queues.keys().filter_map(|old| Some((&**old, running.moved_to(old, config)?))).collect();
     moved.sort_by_key(|(old, _)| *old);
     let olds: HashSet<&str> = moved.iter().map(|(old, _)| *old).collect();
     // What only goes along with its parent is left out.

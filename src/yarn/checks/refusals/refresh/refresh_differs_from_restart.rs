@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     explanation: "A refresh keeps some of what the old file gave: a weight's share where it is larger than the new \
         percentage, the amounts of a label whose keys are gone, and the way that shares were derived \
         before `legacy-queue-mode.enabled` changed. Restart the ResourceManager to get what the file says.",
-    upstream: "`AbstractParentQueue.reinitialize` and `CSQueueUtils.updateAbsoluteCapacitiesByNodeLabels`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractParentQueue.reinitialize` and `CSQueueUtils.updateAbsoluteCapacitiesByNodeLabels`; 3.1 to 3.5",
 };
 
 /// Smaller differences in a share of a partition are rounding.

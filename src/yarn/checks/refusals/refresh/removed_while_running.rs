@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     explanation: "A refresh removes, renames or moves only a queue that is stopped, with all that is under it. Stop \
         it, apply, wait until its applications have finished, and then remove it. The scheduler also lets \
         it go if the new file still has its `state` as `STOPPED`, whatever runs in it.",
-    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, running: &Running) -> Vec<Finding> {

@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "A stopped queue starts only if its parent runs. Removing the parent's `state` does not start it: \
         set that to `RUNNING` too.",
-    upstream: "`AbstractCSQueue.activateQueue`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractCSQueue.activateQueue`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, running: &Running) -> Vec<Finding> {

@@ -1,4 +1,4 @@
-//! In Hadoop 3.3, a leaf template's guarantee exceeds its maximum by the parent's live shares.
+//! Before Hadoop 3.4, a leaf template's guarantee exceeds its maximum by the parent's live shares.
 
 use crate::model::{Finding, Hadoop, Rule, Severity};
 use crate::yarn::amounts::Division;
@@ -8,10 +8,10 @@ use crate::yarn::scheduler::{Model, Origin, When};
 pub const RULE: Rule = Rule {
     name: "template-above-live-maximum",
     severity: Severity::Error,
-    explanation: "At a refresh, Hadoop 3.3 works out the guarantee and maximum of `leaf-queue-template` from the \
+    explanation: "At a refresh, Hadoop before 3.4 works out the guarantee and maximum of `leaf-queue-template` from the \
         shares that the parent has before that refresh, and refuses a guarantee above the maximum. Raise \
         the template's `maximum-capacity`, or change the parent in an earlier refresh.",
-    upstream: "`ManagedParentQueue.reinitialize`; 3.3",
+    upstream: "`ManagedParentQueue.reinitialize`; 3.1 to 3.3",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {
@@ -34,7 +34,8 @@ pub fn check(model: &Model) -> Vec<Finding> {
             let is_above = |division: &Division, parent| {
                 let slot = division.slot(parent, label);
                 let is_unknown = slot.is_faulty || (slot.needs_size && context.cluster.is_empty());
-                !is_unknown && own.capacity.fraction * slot.share > own.maximum.fraction * slot.maximum_share
+                let [share, maximum_share] = slot.held_shares();
+                !is_unknown && own.capacity.fraction * share > own.maximum.fraction * maximum_share
             };
             let when = match before.as_ref().and_then(|(running, before)| Some((before, running.kept(parent)?.node?))) {
                 Some((before, old)) if is_above(before, old) => When::Now,

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "In legacy mode, the absolute capacities of one parent's children cannot add up to more than its \
         own. The default resource calculator compares only memory.",
-    upstream: "`AbstractParentQueue.setChildQueues`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractParentQueue.setChildQueues`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, family: &Family) -> Vec<Finding> {

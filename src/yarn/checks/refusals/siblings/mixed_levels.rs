@@ -8,13 +8,13 @@ pub const RULE: Rule = Rule {
     name: "mixed-levels",
     severity: Severity::Error,
     explanation: "In legacy mode, absolute resources hold for a whole subtree, from a child of root down.",
-    upstream: "`AbstractParentQueue.setChildQueues`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractParentQueue.setChildQueues`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, family: &Family) -> Vec<Finding> {
     let parent = family.parent;
     let (is_absolute, differs) = match model.hadoop {
-        // 3.3 knows root by its short name, and holds every child to the rule.
+        // These know root by its short name, and hold every child to the rule.
         Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 if parent.path.ends_with(".root") => return Vec::new(),
         Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 => {
             let is_absolute = model.is_absolute_queue(parent);

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     explanation: "In legacy mode, the children of a parent with a capacity of 0 must have 0 too. From Hadoop 3.4, \
         `allow-zero-capacity-sum` on the parent lifts this, though on an existing parent only at a \
         restart.",
-    upstream: "`AbstractParentQueue.setChildQueues`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractParentQueue.setChildQueues`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, family: &Family) -> Vec<Finding> {

@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
         every label that any key names. A sum of 0 passes only under a parent that has no percentage \
         itself, or from 3.4 with `allow-zero-capacity-sum`, which an existing parent takes up only at a \
         restart.",
-    upstream: "`AbstractParentQueue.setChildQueues`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractParentQueue.setChildQueues`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, family: &Family) -> Vec<Finding> {

@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     name: "unchecked-mix",
     severity: Severity::Warning,
     explanation: "Siblings mix percentages and absolute resources in legacy mode. The scheduler overlooks this under \
-        root in Hadoop 3.3, and later when the absolute ones happen to come last. It then checks no sum, \
+        root before Hadoop 3.4, and later when the absolute ones happen to come last. It then checks no sum, \
         and may guarantee the same resources twice.",
     upstream: "",
 };

@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "A capacity is a percentage from 0 to 100, or a weight from `0w` to `10000w`. A label's maximum \
         capacity is from 0 to 100 too: -1 means no limit only in the default partition.",
-    upstream: "`CapacitySchedulerConfiguration`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerConfiguration`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

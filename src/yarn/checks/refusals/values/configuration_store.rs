@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "`yarn.scheduler.configuration.store.class` is `file`, `memory`, `leveldb`, `zk` or `fs`, in \
         yarn-site.xml. Only a start reads it. Hadoop 3.1 has no `fs`.",
-    upstream: "`CapacityScheduler.initScheduler`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacityScheduler.initScheduler`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

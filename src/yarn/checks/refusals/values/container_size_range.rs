@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "`yarn.scheduler.minimum-allocation-mb` and `-vcores` must be above 0, and no more than the \
         matching maximum.",
-    upstream: "`CapacitySchedulerConfigValidator.validateMemoryAllocation` and `validateVCores`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerConfigValidator.validateMemoryAllocation` and `validateVCores`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "Hadoop gives up on a value after 19 substitutions of `${...}`, so two keys that refer to each \
         other are refused once the scheduler reads either.",
-    upstream: "`Configuration.substituteVars`; 3.3, 3.4 and 3.5",
+    upstream: "`Configuration.substituteVars`; 3.1 to 3.5",
 };
 
 /// When the scheduler reads a key that holds text or a switch. The model knows this of the values that it parses.

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     explanation: "A number that the scheduler reads does not parse. Numbers follow Java: no percent sign, no decimal \
         comma, and no decimal point where a whole number is due. Some are read only at a start, or at the \
         first submission that needs them.",
-    upstream: "`Configuration.getInt`, `getFloat` and the capacity parsers; 3.3, 3.4 and 3.5",
+    upstream: "`Configuration.getInt`, `getFloat` and the capacity parsers; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

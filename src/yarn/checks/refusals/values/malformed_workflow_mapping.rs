@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "Each item of `workflow-priority-mappings` has a workflow's id, a queue's path and a whole number, \
         with colons between them.",
-    upstream: "`WorkflowPriorityMappingsManager`; 3.3, 3.4 and 3.5",
+    upstream: "`WorkflowPriorityMappingsManager`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

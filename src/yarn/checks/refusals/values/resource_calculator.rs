@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "`resource-calculator` is a class, with its package. A cluster with resource types beyond memory \
         and vcores needs `DominantResourceCalculator`. Only a start reads it.",
-    upstream: "`CapacityScheduler.initScheduler`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacityScheduler.initScheduler`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {

@@ -40,6 +40,13 @@ pub struct Share {
     pub user_limit: Option<Resources>,
 }
 
+impl Share {
+    /// The share and the maximum share as the scheduler holds them.
+    pub(super) fn held_shares(&self) -> [Option<f32>; 2] {
+        self.skewed_shares.map_or([self.guaranteed_share, self.maximum_share], |shares| shares.map(Some))
+    }
+}
+
 impl Amounts {
     pub fn share(&self, label: &str) -> Share {
         self.partitions.get(label).copied().unwrap_or_default()

@@ -180,7 +180,7 @@ fn compare_amounts(ours: &Amounts, facts: &QueueFacts) -> Result<(), String> {
         }
     }
     let share = ours.share("");
-    let shown = share.skewed_shares.map_or([share.guaranteed_share, share.maximum_share], |shares| shares.map(Some));
+    let shown = share.held_shares();
     for (name, ours, theirs) in
         [("share", shown[0], &facts.absolute_capacity), ("maximum share", shown[1], &facts.absolute_maximum)]
     {

@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 use case::Case;
 
+use crate::model::Hadoop;
+
 /// Prints a summary and each disagreement, and returns how many there are.
 fn replay(name: &str, cases: &[Case]) -> usize {
     let (mut verdicts, mut accepted, mut disagreements) = (0, 0, 0);
@@ -39,6 +41,12 @@ fn replay(name: &str, cases: &[Case]) -> usize {
     disagreements
 }
 
+/// So many indexes with the later releases in turn, and half as many with the early ones.
+fn in_turn(count: u64) -> impl Iterator<Item = (u64, Hadoop)> {
+    let later = (0..count).zip([Hadoop::V3_3, Hadoop::V3_4, Hadoop::V3_5].into_iter().cycle());
+    later.chain((0..count / 2).zip([Hadoop::V3_1, Hadoop::V3_2].into_iter().cycle()))
+}
+
 fn setting(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
@@ -48,7 +56,8 @@ fn the_recorded_sample_agrees() {
     let written = replay("written", &Case::parse_all(include_str!("recorded/written.jsonl")));
     let generated = replay("generated", &Case::parse_all(include_str!("recorded/generated.jsonl")));
     let of_access = replay("access", &Case::parse_all(include_str!("recorded/access.jsonl")));
-    assert_eq!(written + generated + of_access, 0);
+    let early = replay("early", &Case::parse_all(include_str!("recorded/early.jsonl")));
+    assert_eq!(written + generated + of_access + early, 0);
 }
 
 #[test]
@@ -68,7 +77,7 @@ fn generated_cases_agree() {
     std::fs::create_dir_all(&directory).unwrap();
     let mut disagreements = 0;
     for release in setting("RELEASES").unwrap_or("3.1.4 3.2.4 3.3.6 3.4.2 3.5.0".into()).split_whitespace() {
-        let hadoop = crate::model::Hadoop::nearest(release).expect("RELEASES holds versions such as 3.4.2");
+        let hadoop = Hadoop::nearest(release).expect("RELEASES holds versions such as 3.4.2");
         let of_access = (0..number("ACCESS_CASES", 110)).map(|index| generate::access_case(seed, index, hadoop));
         let cases: Vec<Case> = (0..count).map(|index| generate::case(seed, index, hadoop)).chain(of_access).collect();
         let recording = directory.join(format!("{release}-seed-{seed}.jsonl"));
@@ -80,10 +89,10 @@ fn generated_cases_agree() {
 
 #[test]
 fn giving_a_queue_a_label_breaks_no_file() {
-    use crate::model::{Edit, Finding, Hadoop, Severity};
+    use crate::model::{Edit, Finding, Severity};
     use crate::yarn::{Config, check};
     let mut fixes = 0;
-    for (index, hadoop) in (0..240).zip([Hadoop::V3_3, Hadoop::V3_4, Hadoop::V3_5].into_iter().cycle()) {
+    for (index, hadoop) in in_turn(240) {
         let case = generate::case(2, index, hadoop);
         let config = Config::read(case.last.text(), compare::context(&case, hadoop).into()).unwrap();
         let last = &config.tree[config.tree.ids().end - 1].path;
@@ -104,10 +113,9 @@ fn giving_a_queue_a_label_breaks_no_file() {
 
 #[test]
 fn each_fix_clears_its_finding() {
-    use crate::model::Hadoop;
     use crate::yarn::{Config, check};
     let mut fixes = 0;
-    for (index, hadoop) in (0..300).zip([Hadoop::V3_3, Hadoop::V3_4, Hadoop::V3_5].into_iter().cycle()) {
+    for (index, hadoop) in in_turn(300) {
         let case = generate::case(1, index, hadoop);
         let context = std::sync::Arc::new(compare::context(&case, hadoop));
         let read = |step: &case::Step| Config::read(step.text(), context.clone()).unwrap();

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use super::queues::Queues;
 use super::target::joined;
 use crate::model::{Context, Hadoop, QueueId, Severity, SiteValue, Template};
+use crate::yarn::capacity::labelled;
 use crate::yarn::checks::refusals;
-use crate::yarn::{Capacity, Config, PREFIX, QueueKind, java};
+use crate::yarn::scheduler::ALLOCATION_KEYS;
+use crate::yarn::{Capacity, Config, PREFIX, QueueKind, Share, java};
 
 /// The queues that one submission would create: each is the parent of the next.
 pub(crate) struct Creation {
@@ -54,6 +56,10 @@ impl Queues {
     pub(super) fn create(&mut self, config: &Config, creation: &Creation) -> Result<usize, String> {
         creation.names.iter().try_fold(creation.under, |parent, (name, template)| {
             self.check_room(&self.as_listed(config), parent, *template)?;
+            if let Some(fault) = self[parent].listed.and_then(|parent| fault_before_3_3(config, parent)) {
+                let parent = &self[parent].path;
+                return Err(format!("the ResourceManager fails when it creates {parent}.{name}, because {fault}"));
+            }
             let mut grown = self.clone();
             let kind = if *template == Template::Parent { QueueKind::AutoCreating } else { QueueKind::Leaf };
             let queue = grown.add(parent, name, kind, true);
@@ -164,6 +170,35 @@ impl Queues {
     }
 }
 
+/// What a leaf template gets wrong that the same keys on a listed queue would not.
+fn fault_before_3_3(config: &Config, parent: QueueId) -> Option<&'static str> {
+    let is_above_default = |(field, [_, (_, default)]): (&str, [(&str, i32); 2])| {
+        let own = config.field(parent, &format!("leaf-queue-template.maximum-allocation-{field}"));
+        own.and_then(|own| java::parse_int(&own)).is_some_and(|own| own > default)
+    };
+    if config.context.hadoop >= Hadoop::V3_3 {
+        None
+    } else if ["mb", "vcores"].into_iter().zip(ALLOCATION_KEYS).any(is_above_default) {
+        Some("the template's maximum allocation is above Hadoop's default")
+    } else {
+        exceeds_live_maximum(config, parent).then_some("the template is guaranteed more than its maximum")
+    }
+}
+
+/// A start checks the template while an absolute parent has no share yet. A new leaf meets the share that it has later.
+fn exceeds_live_maximum(config: &Config, parent: QueueId) -> bool {
+    let exceeds = |(label, share): (&String, &Share)| {
+        let fraction = |field, default| {
+            let value = config.field(parent, &format!("leaf-queue-template.{}", labelled(label, field)));
+            let percent = value.and_then(|value| java::parse_float(&value)).filter(|&percent| percent != -1.0);
+            percent.unwrap_or(default) / 100.0
+        };
+        let [Some(share), Some(most)] = share.held_shares() else { return false };
+        fraction("capacity", 0.0) * share > fraction("maximum-capacity", 100.0) * most
+    };
+    config.amounts()[parent].partitions.iter().any(exceeds)
+}
+
 /// Before 3.4 a template's percentage of an absolute parent counts, though a listed queue's would not.
 fn limit_under_absolute(config: &Config, parent: QueueId) -> Option<i32> {
     if config.context.hadoop > Hadoop::V3_3 || config.capacity(parent, "") != Capacity::Resources {
@@ -171,8 +206,7 @@ fn limit_under_absolute(config: &Config, parent: QueueId) -> Option<i32> {
     }
     let percent = Capacity::parse(config.field(parent, "leaf-queue-template.capacity").as_deref()).percent()?;
     let setting = |field: &str| java::parse_int(&config.get(&[PREFIX, field].concat())?);
-    let share = config.amounts()[parent].share("");
-    let share = share.skewed_shares.map(|[share, _]| share).or(share.guaranteed_share).unwrap_or(1.0);
+    let share = config.amounts()[parent].share("").held_shares()[0].unwrap_or(1.0);
     let by_share = setting("maximum-applications").unwrap_or(10_000) as f32 * (share * (percent as f32 / 100.0));
     Some(setting("global-queue-max-application").filter(|&limit| limit > 0).unwrap_or(by_share as i32))
 }

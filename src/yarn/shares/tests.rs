@@ -8,6 +8,8 @@ use crate::yarn::capacity::mode::Amount;
 use crate::yarn::fixtures::{config, xml};
 use crate::yarn::{Mode, PREFIX, check};
 
+const RELEASES: [Hadoop; 5] = [Hadoop::V3_1, Hadoop::V3_2, Hadoop::V3_3, Hadoop::V3_4, Hadoop::V3_5];
+
 const UNLOCKED: &dyn Fn(&str) -> bool = &|_| false;
 
 fn sized(properties: &[(&str, &str)], hadoop: Hadoop) -> Config {
@@ -29,14 +31,15 @@ fn random_tree(rng: &mut Rng, hadoop: Hadoop) -> Config {
     let mut properties: Vec<(String, String)> = Vec::new();
     let mut parents = vec![("root".to_owned(), true)];
     while let Some((parent, has_any)) = parents.pop() {
-        let names: Vec<String> = (0..rng.usize(1..8)).map(|index| format!("q{index}")).collect();
+        let first = if hadoop.goes_by_names() { 8 * properties.len() } else { 0 };
+        let names: Vec<String> = (first..first + rng.usize(1..8)).map(|index| format!("q{index}")).collect();
         let parts: Vec<Amount> = names.iter().map(|_| [f64::from(rng.u8(0..6) * rng.u8(1..40)), 0.0]).collect();
         let percents = Mode::Percent.divide(&parts, [if has_any { 100.0 } else { 0.0 }, 0.0]);
         properties.push((format!("{parent}.queues"), names.join(",")));
         for (name, percent) in names.iter().zip(percents) {
             let path = format!("{parent}.{name}");
             properties.push((format!("{path}.capacity"), Mode::Percent.written(percent, None)));
-            if path.len() < 11 && rng.u8(0..3) == 0 {
+            if path.matches('.').count() < 3 && rng.u8(0..3) == 0 {
                 parents.push((path, percent[0] > 0.0));
             } else if rng.bool() {
                 properties.push((format!("{path}.maximum-capacity"), (percent[0].ceil() + 1.0).min(100.0).to_string()));
@@ -56,7 +59,7 @@ fn random_mode(rng: &mut Rng, hadoop: Hadoop) -> Mode {
 /// Each seed's tree, as a start and then through a few conversions.
 fn conversions(seed: u64) -> Vec<(Config, Conversion, Config)> {
     let mut rng = Rng::with_seed(seed);
-    let hadoop = [Hadoop::V3_3, Hadoop::V3_4, Hadoop::V3_5][seed as usize % 3];
+    let hadoop = RELEASES[seed as usize % RELEASES.len()];
     let (mut config, mut all) = (random_tree(&mut rng, hadoop), Vec::new());
     if rng.bool() {
         let edits = Siblings::of(&config, 0, "gpu").rebalance(&config, Rebalance::Evenly, UNLOCKED).unwrap();
@@ -80,7 +83,7 @@ fn rebalancing_always_passes_the_schedulers_arithmetic() {
     let mut made = 0;
     for seed in 0..150 {
         let mut rng = Rng::with_seed(seed);
-        let hadoop = [Hadoop::V3_3, Hadoop::V3_4, Hadoop::V3_5][seed as usize % 3];
+        let hadoop = RELEASES[seed as usize % RELEASES.len()];
         let mut config = random_tree(&mut rng, hadoop);
         let conversion = convert(&config, None, 0, true, random_mode(&mut rng, hadoop));
         config = config.edit(&conversion.unwrap_or_default().edits, None).unwrap();
@@ -116,7 +119,7 @@ fn adding_copying_and_deleting_leave_a_valid_tree_in_every_mode() {
     let mut made = 0;
     for seed in 0..150 {
         let mut rng = Rng::with_seed(seed);
-        let hadoop = [Hadoop::V3_3, Hadoop::V3_4, Hadoop::V3_5][seed as usize % 3];
+        let hadoop = RELEASES[seed as usize % RELEASES.len()];
         let mut config = random_tree(&mut rng, hadoop);
         let conversion = convert(&config, None, 0, true, random_mode(&mut rng, hadoop));
         config = config.edit(&conversion.unwrap_or_default().edits, None).unwrap();

@@ -51,7 +51,11 @@ for (const hadoop of ["3.1.4", "3.2.4"]) {
     expect(applied, JSON.stringify(applied)).toMatchObject({ status: 0, outcome: "applied" });
     expect(cluster.read()).toBe(draft);
     const confirmed = applied.observations.filter(({ verdict }) => verdict === "confirmed").map(({ key }) => key);
-    expect(confirmed.sort()).toEqual(Object.keys(CHANGES).map((key) => PREFIX + key).sort());
+    expect(confirmed.sort()).toEqual(
+      Object.keys(CHANGES)
+        .map((key) => PREFIX + key)
+        .sort(),
+    );
     expect(await cluster.rm.submit("member", "default")).toMatchObject({ accepted: true, queue: "ml" });
     expect(await cluster.rm.submit("stranger", "ml")).toMatchObject({ accepted: false });
     expect(await cluster.rm.submit("member", "root.eng.ml")).toHaveProperty(

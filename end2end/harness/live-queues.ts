@@ -5,7 +5,7 @@ export interface LiveQueue {
   /** Percent of the parent. */
   capacity: number;
   maximum: number;
-  /** Undefined where no weight is set, and always on Hadoop 3.3. */
+  /** Undefined where no weight is set, and always before Hadoop 3.4. */
   weight: number | undefined;
   /** The queue's own ACLs in Hadoop's spelling: `user` reads `user `, and one unset below root reads as one space. */
   submitAcl: string | undefined;

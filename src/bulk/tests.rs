@@ -241,3 +241,23 @@ fn an_onboarded_member_is_placed_ahead_of_the_rules_for_other_groups() {
         assert_eq!(places, ["root.growth", "root.growth", "root.a"]);
     }
 }
+
+#[test]
+fn on_hadoop_3_1_a_teams_rule_gives_the_name_alone() {
+    let context = Context { hadoop: crate::model::Hadoop::V3_1, ..Context::default() };
+    let config: Config = fixtures::of_pairs("root.queues=default|root.default.capacity=100", context).into();
+    let team = Team {
+        parent: "root".into(),
+        name: "ml".into(),
+        capacity: "40".into(),
+        from: Funding::AllSiblings,
+        maximum: String::new(),
+        members: Acl::parse(" staff"),
+        admins: Acl::default(),
+        is_placed: true,
+    };
+    let config = config.edit(&onboard(&config, &team).unwrap(), None).unwrap();
+    assert!(config.text().contains("<value>g:staff:ml</value>"));
+    let asker = Asker { user: "ana".into(), groups: vec!["staff".into()], real_user: None };
+    assert_eq!(place(&config, &Submission { asker, ..Submission::default() }).queue.as_deref(), Some("root.ml"));
+}

@@ -3,11 +3,9 @@
 use super::fixtures::of_pairs;
 use super::*;
 use crate::access::Question;
-use crate::bulk::{Team, onboard};
 use crate::model::Hadoop::{self, V3_1, V3_2, V3_3};
 use crate::model::{
-    Acl, AclKind, Asker, Context, Edit, Finding, Funding, LiveQueue, LiveTree, Resources, State, Submission, Tab,
-    Verdict,
+    AclKind, Asker, Context, Edit, Finding, Funding, LiveQueue, LiveTree, Resources, State, Submission, Tab, Verdict,
 };
 
 const TREE: &str = "root.queues=default,eng,users|root.default.capacity=50|root.eng.capacity=30|root.eng.queues=etl|\
@@ -135,27 +133,6 @@ fn rules_follow_a_renamed_queue_by_name() {
         let edits = [vec![edit.clone()], mend_rules(&config, &edit).unwrap().edits].concat();
         assert_eq!(mappings(&config.edit(&edits, None).unwrap()), expected);
     }
-}
-
-#[test]
-fn a_new_team_lands_in_its_queue() {
-    let config = file(V3_1, "");
-    let team = Team {
-        parent: "root.eng".into(),
-        name: "ml".into(),
-        capacity: "40".into(),
-        from: Funding::AllSiblings,
-        maximum: String::new(),
-        members: Acl::parse(" staff"),
-        admins: Acl::default(),
-        is_placed: true,
-    };
-    let config = config.edit(&onboard(&config.clone().into(), &team).unwrap(), None).unwrap();
-    assert_eq!(mappings(&config), "g:staff:ml");
-    assert_eq!(
-        place(&config, &Submission { asker: ana(), ..Default::default() }).queue.as_deref(),
-        Some("root.eng.ml")
-    );
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Legacy mode, the only one before Hadoop 3.4: siblings use percentages, weights or absolute amounts, and shares multiply from root.
+//! Legacy mode, the only one before Hadoop 3.4: siblings use percentages, weights or absolute amounts, and shares
+//! multiply from root.
 
 use std::collections::BTreeMap;
 

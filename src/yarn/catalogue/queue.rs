@@ -97,8 +97,8 @@ const USER_LIMITS: Group = Group {
             .unit("%")
             .inherits(Inheritance::Global("minimum-user-limit-percent"))
             .means(
-                "Competing users split the queue evenly, but none is held below this percentage of it; 3.1 to 3.3 take whole \
-             numbers only.",
+                "Competing users split the queue evenly, but none is held below this percentage of it; 3.1 to 3.3 \
+             take whole numbers only.",
             ),
         Leaf.number("user-limit-factor", "User limit factor", "1")
             .unit("× capacity")

@@ -15,7 +15,7 @@ pub struct Holder {
 #[derive(Debug, Default)]
 pub struct Names {
     holders: HashMap<String, Holder>,
-    /// Each leaf that found another leaf under its name, after that other one. A leaf that is listed twice finds itself.
+    /// Pairs of leaves with one name, the earlier first. A leaf that is listed twice pairs with itself.
     pub clashes: Vec<(Holder, QueueId)>,
 }
 

@@ -29,7 +29,7 @@ pub(super) fn loaded(target: &str, queues: &Queues, hadoop: Hadoop) -> Result<Ch
         (_, Some(parent)) => match queues.kind_of(parent) {
             Some(QueueKind::LegacyAutoCreating) => Ok(Chosen { parent: Some(parent.into()), leaf: leaf.into() }),
             Some(_) => Err(format!(
-                "in Hadoop {hadoop} a rule can name the parent {parent} only if that has auto-create-child-queue.enabled"
+                "Hadoop {hadoop} takes the parent {parent} in a rule only with auto-create-child-queue.enabled"
             )),
             None if parent.contains('%') => Err(format!("a parent cannot be a variable in Hadoop {hadoop}")),
             None => Err(queues.why_not_found(parent)),

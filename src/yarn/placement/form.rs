@@ -7,7 +7,7 @@ use crate::model::{RuleChoice, RuleField};
 
 const CREATE: &[RuleChoice] = &[RuleChoice { value: "true", label: "Yes" }, RuleChoice { value: "false", label: "No" }];
 const TARGET_HELP: &str =
-    "A full path or a unique name. A whole part may be %user, %primary_group or %secondary_group.";
+    "A full path or a unique name. A whole part may be %user, %primary_group or, from Hadoop 3.3, %secondary_group.";
 
 impl PlacementRule {
     /// A rule for an admin to fill in.

@@ -207,7 +207,7 @@ impl<'c> Simulation<'c> {
         let (config, asker, requested) =
             (self.config, &*self.config.as_seen(&submission.asker), submission.requested());
         let is_old = config.context.hadoop <= Hadoop::V3_3;
-        // The submission keeps its own spelling if that is the chosen leaf's name, and before 3.4 only that name is kept.
+        // The submission keeps its own spelling if that is the chosen leaf's name. Before 3.4, only that name is kept.
         let stated = match &chosen {
             Some(chosen) if requested.to_lowercase() == chosen.leaf.to_lowercase() => requested.into(),
             Some(chosen) if is_old => chosen.leaf.clone(),

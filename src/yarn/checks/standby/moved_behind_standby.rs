@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     explanation: "In Hadoop 3.1 and 3.2, a new queue has the name of a removed queue at another path. The standby \
         ResourceManager may still have the old one, and then refuses the file as a move. No key cures that: restart \
         each standby after the apply.",
-    upstream: "`AdminService.transitionToActive`, `CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.1 and 3.2",
+    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.1 and 3.2",
 };
 
 pub fn check(config: &Config, running: &Config) -> Vec<Finding> {

@@ -8,7 +8,7 @@ use crate::yarn::scheduler::{Model, Origin, When};
 pub const RULE: Rule = Rule {
     name: "template-above-live-maximum",
     severity: Severity::Error,
-    explanation: "At a refresh, Hadoop before 3.4 works out the guarantee and maximum of `leaf-queue-template` from the \
+    explanation: "Before 3.4, a refresh works out the guarantee and maximum of `leaf-queue-template` from the \
         shares that the parent has before that refresh, and refuses a guarantee above the maximum. Raise \
         the template's `maximum-capacity`, or change the parent in an earlier refresh.",
     upstream: "`ManagedParentQueue.reinitialize`; 3.1 to 3.3",

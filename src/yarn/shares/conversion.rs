@@ -63,8 +63,8 @@ pub fn convert(
     is_deep: bool,
     to: Mode,
 ) -> Result<Conversion, EditError> {
-    if to == Mode::Weight && config.context.hadoop == Hadoop::V3_3 {
-        refuse!("Hadoop 3.3 has no weights.");
+    if to == Mode::Weight && config.context.hadoop <= Hadoop::V3_3 {
+        refuse!("Hadoop {} has no weights.", config.context.hadoop);
     }
     let (model, mut remarks) = (Model::load(config, None), Vec::new());
     let has_amounts = model.listed().iter().skip(1).any(|node| model.is_absolute_queue(node));
@@ -116,8 +116,8 @@ impl<'c> Converter<'c> {
             (QueueKind::AutoCreating, Mode::Percent | Mode::Absolute) => {
                 "which in legacy mode needs weights beneath it"
             }
-            (QueueKind::LegacyAutoCreating, Mode::Absolute) if self.model.hadoop == Hadoop::V3_3 => {
-                "which on Hadoop 3.3 needs percentages"
+            (QueueKind::LegacyAutoCreating, Mode::Absolute) if self.model.hadoop <= Hadoop::V3_3 => {
+                "which before Hadoop 3.4 needs percentages"
             }
             _ => return None,
         };
@@ -222,7 +222,7 @@ impl<'c> Converter<'c> {
             Mode::Weight => Mode::Weight.divide(&firsts(), ALL_PERCENT),
             Mode::Absolute if siblings.mode.is_none() => parts.to_vec(),
             _ if is_empty && !self.model.is_legacy => parts.to_vec(),
-            Mode::Absolute if self.model.hadoop == Hadoop::V3_3 => self.absolute(siblings, parts, whole),
+            Mode::Absolute if self.model.hadoop <= Hadoop::V3_3 => self.absolute(siblings, parts, whole),
             // Legacy mode wants a parent's capacity shared out, even if its children had none of it.
             _ if is_empty && siblings.members.iter().any(|member| !member.is_fixed) => {
                 let takers: Vec<_> = siblings.members.iter().map(|member| [f64::from(!member.is_fixed), 0.0]).collect();
@@ -236,10 +236,10 @@ impl<'c> Converter<'c> {
     fn absolute(&self, siblings: &Siblings, parts: &[Amount], whole: Amount) -> Vec<Amount> {
         let is_partial = siblings.mode == Some(Mode::Percent) && !self.model.is_legacy;
         let taken = if is_partial { (siblings.total()[0] / 100.0).min(1.0) } else { 1.0 };
-        // Hadoop 3.3 takes no memory for no absolute resources, so there each queue keeps a MiB.
+        // Before 3.4, Hadoop takes no memory for no absolute resources, so there each queue keeps a MiB.
         let has_key = |member: &Sibling| self.model.nodes[member.id].partitions.contains_key(siblings.label.as_str());
         let least = |member: &Sibling| match self.model.hadoop {
-            Hadoop::V3_3 if member.amount == NOTHING && has_key(member) => {
+            Hadoop::V3_1 | Hadoop::V3_2 | Hadoop::V3_3 if member.amount == NOTHING && has_key(member) => {
                 self.config.tree.subtree(member.id).len() as f64
             }
             _ => 0.0,
@@ -282,7 +282,7 @@ impl<'c> Converter<'c> {
         }
         let asked = amount_of(own.maximum.absolute.into())[0] / self.old(parent, label)?.1[0].max(1.0);
         let needed = f64::from(reach.share / reach.maximum_share);
-        // Hadoop 3.3 refuses a share above the maximum's by however little.
+        // Before 3.4, Hadoop refuses a share above the maximum's by however little.
         let share = |hundredths: u32| (f64::from(hundredths) / 100.0) as f32 / 100.0 * reach.maximum_share;
         let least = (asked.max(needed) * 1e4).round() as u32;
         let hundredths = (least..10_000).find(|&hundredths| share(hundredths) >= reach.share).unwrap_or(10_000);

@@ -56,8 +56,8 @@ impl Config {
             if amount == NOTHING && beneath.total() != NOTHING {
                 return None;
             }
-            // Hadoop 3.3 does not take an absolute 0 for absolute.
-            if mode == Some(Mode::Absolute) && amount[0] == 0.0 && self.context.hadoop == Hadoop::V3_3 {
+            // Before 3.4, Hadoop does not take an absolute 0 for absolute.
+            if mode == Some(Mode::Absolute) && amount[0] == 0.0 && self.context.hadoop <= Hadoop::V3_3 {
                 return None;
             }
             edits.push(Edit::set(key, self.spelled(mode.unwrap_or(Mode::Percent), amount, None)));

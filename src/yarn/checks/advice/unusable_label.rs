@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     name: "unusable-label-capacity",
     severity: Severity::Warning,
     explanation: "The queue has capacity on a label that is not among its `accessible-node-labels`, or of which its \
-                  parent has none to pass on. In Hadoop 3.3 root needs a capacity key for the label too.",
+                  parent has none to pass on. Before Hadoop 3.4, root needs a capacity key for the label too.",
     upstream: "",
 };
 
@@ -24,7 +24,7 @@ pub fn check(survey: &Survey) -> Vec<Finding> {
         let (queue, label) = (setting.queue.filter(|_| setting.parts.template.is_none())?, setting.parts.name);
         let parent = config.tree[queue].parent.filter(|_| !is_nothing(Capacity::parse(Some(&setting.value))))?;
         let parent_has_none = match config.capacity(parent, label) {
-            capacity if parent == 0 => config.context.hadoop == Hadoop::V3_3 && capacity == Capacity::Unset,
+            capacity if parent == 0 => config.context.hadoop <= Hadoop::V3_3 && capacity == Capacity::Unset,
             capacity => is_nothing(capacity),
         };
         let above = &config.tree[parent].path;

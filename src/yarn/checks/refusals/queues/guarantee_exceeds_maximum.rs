@@ -9,16 +9,16 @@ pub const RULE: Rule = Rule {
     name: "guarantee-exceeds-maximum",
     severity: Severity::Error,
     explanation: "An absolute capacity cannot exceed the queue's absolute maximum, which is its parent's if it has \
-        none. Hadoop 3.3 also refuses a percentage whose share of the cluster is above the maximum's \
+        none. Hadoop 3.1 to 3.3 also refuse a percentage whose share of the cluster is above the maximum's \
         share.",
-    upstream: "`AbstractCSQueue.updateConfigurableResourceLimits`, and `CSQueueUtils` in 3.3; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractCSQueue.updateConfigurableResourceLimits`, and `CSQueueUtils` before 3.4; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model) -> Vec<Finding> {
     let mut findings = Vec::new();
     for node in model.nodes.iter() {
         for (label, own) in node.partitions.iter().filter(|(_, own)| !own.is_faulty) {
-            let is_old = model.hadoop == Hadoop::V3_3;
+            let is_old = model.hadoop <= Hadoop::V3_3;
             let (capacity, maximum) = (own.capacity.absolute, own.maximum.absolute);
             let is_compared = node.is_real() && !maximum.is_none() && !(is_old && own.inherits_maximum);
             let (when, guaranteed, most) = match model.when_greater(None, capacity, maximum).filter(|_| is_compared) {

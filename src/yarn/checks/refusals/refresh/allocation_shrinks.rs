@@ -1,6 +1,6 @@
 //! A refresh lowers a leaf's largest container.
 
-use crate::model::{Finding, Rule, Severity};
+use crate::model::{Finding, Hadoop, Rule, Severity};
 use crate::yarn::capacity::{MEMORY, VCORES};
 use crate::yarn::scheduler::{ALLOCATION_KEYS, Model, Node, Running, When};
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "A refresh cannot lower the maximum allocation of an existing leaf in any resource, also through a \
         parent or the cluster's maximum, and even if the leaf is stopped. That needs a restart.",
-    upstream: "`AbstractLeafQueue.reinitialize`; 3.3, 3.4 and 3.5",
+    upstream: "`AbstractLeafQueue.reinitialize`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
@@ -25,7 +25,8 @@ pub fn with_reasons(model: &Model, running: &Running) -> Vec<(Finding, String)> 
             return None;
         }
         let part = resource.min(VCORES);
-        let setter = model.lineage(leaf).find_map(|node| Some(node.key(model.config, node.allocation_fields[part]?)));
+        let mut setters = model.lineage(leaf).take(if model.hadoop >= Hadoop::V3_3 { usize::MAX } else { 1 });
+        let setter = setters.find_map(|node| Some(node.key(model.config, node.allocation_fields[part]?)));
         let own_field = ["maximum-allocation-mb", "maximum-allocation-vcores"][part];
         let cluster_key = Some(ALLOCATION_KEYS[part][1].0).filter(|key| model.config.document.get(key).is_some());
         let key = setter.or(cluster_key.map(String::from)).unwrap_or_else(|| leaf.key(model.config, own_field));

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     explanation: "A refresh removes, renames or moves only a queue that is stopped, with all that is under it. Stop \
         it, apply, wait until its applications have finished, and then remove it. The scheduler also lets \
         it go if the new file still has its `state` as `STOPPED`, whatever runs in it.",
-    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.3, 3.4 and 3.5",
+    upstream: "`CapacitySchedulerConfigValidator.validateQueueHierarchy`; 3.1 to 3.5",
 };
 
 pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
@@ -24,7 +24,8 @@ pub fn check(model: &Model, running: &Running) -> Vec<Finding> {
     let removed: BTreeMap<_, _> = running.queues.iter().filter(|(path, _)| tree.find(path).is_none()).collect();
     for (path, queue) in removed {
         let is_let_go = || model.value(&Config::key(path, "state")).as_deref() == Some("STOPPED");
-        if queue.is_created || queue.state == State::Stopped || is_let_go() {
+        let is_removed = running.is_guarded(path) && running.moved_to(path, model.config).is_none();
+        if queue.is_created || queue.state == State::Stopped || !is_removed || is_let_go() {
             continue;
         }
         let ancestors = || path.rmatch_indices('.').map(|(dot, _)| &path[..dot]);

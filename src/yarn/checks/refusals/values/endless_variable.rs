@@ -10,12 +10,15 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     explanation: "Hadoop gives up on a value after 19 substitutions of `${...}`, so two keys that refer to each \
         other are refused once the scheduler reads either.",
-    upstream: "`Configuration.substituteVars`; 3.3, 3.4 and 3.5",
+    upstream: "`Configuration.substituteVars`; 3.1 to 3.5",
 };
 
 /// When the scheduler reads a key that holds text or a switch. The model knows this of the values that it parses.
 fn when_read(model: &Model, key: &str) -> Option<When> {
     let is_new = model.hadoop >= Hadoop::V3_4;
+    if model.hadoop == Hadoop::V3_1 && key.contains("multi-node-") {
+        return None;
+    }
     let is_read = match model.config.tree.owner(key).map(|(queue, field)| (model.nodes[queue].is_plain_leaf(), field)) {
         Some((is_leaf, "acl_application_max_priority")) => is_leaf,
         Some((is_leaf, "allow-zero-capacity-sum")) => is_new && !is_leaf,

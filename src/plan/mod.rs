@@ -4,6 +4,7 @@ mod copies;
 mod delegation;
 #[cfg(test)]
 mod delegation_tests;
+mod markdown;
 mod refresh;
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,9 @@
-# Tests and daily work use the unoptimized binary, which is quick to build. `make build` gives the optimized one.
+# Tests and daily work use the unoptimized binary, which is quick to build. `make build` gives an optimized one,
+# and `make dist` the one that is shipped.
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 BINARY := $(TARGET)/debug/queuewright
 RELEASE_BINARY := $(TARGET)/release/queuewright
+DIST_BINARY := $(TARGET)/dist/queuewright
 SHELL_SCRIPTS := .ci/run $(filter-out scripts/oracle,$(wildcard scripts/*))
 NODE_MODULES := end2end/node_modules/.package-lock.json
 
@@ -11,12 +13,17 @@ IGNORED_TEST := $(WITH_RUST) cargo test --release --locked -p queuewright-core -
 IN_END2END := bin=$$(scripts/node-toolchain) && cd end2end && PATH="$$bin:$$PATH"
 PLAYWRIGHT := $(IN_END2END) TEST_BINARY="$(BINARY)" npx playwright test
 PLAYWRIGHT_ON_RELEASE := $(IN_END2END) TEST_BINARY="$(RELEASE_BINARY)" npx playwright test
+PLAYWRIGHT_ON_DIST := $(IN_END2END) TEST_BINARY="$(DIST_BINARY)" npx playwright test
 
-.PHONY: build dev run docs setup fmt lint test smoke test-full kills states differential replay bench fuzz build-tools lint-tools
+.PHONY: build dist dev run docs setup fmt lint test smoke test-full kills states differential replay bench fuzz build-tools lint-tools
 .NOTPARALLEL:
 
 build: build-tools
 	$(WITH_RUST) cargo build --release --locked
+
+# Fully optimized, for glibc 2.17 and later. Too slow to build for .ci/run.
+dist: build-tools
+	$(WITH_RUST) scripts/dist
 
 dev: build-tools
 	$(WITH_RUST) cargo build --locked
@@ -55,11 +62,11 @@ smoke: setup build
 	$(PLAYWRIGHT_ON_RELEASE) --project smoke
 
 # The container's tests need root.
-test-full: test smoke
+test-full: test dist
 	@scripts/system-packages test-full
 	scripts/hadoop 3.3.6 fetch
 	scripts/hadoop 3.5.0 fetch
-	$(PLAYWRIGHT_ON_RELEASE) --project full
+	$(PLAYWRIGHT_ON_DIST) --project smoke --project full
 
 # Kills applies to a real ResourceManager at random moments. SEED and KILLS are optional: see docs/apply.md.
 kills: setup dev
@@ -79,9 +86,9 @@ replay: build-tools
 	$(IGNORED_TEST) case_files_agree
 
 # Measures the speed targets. ROWS and SOAK_SECONDS are optional: see docs/performance.md.
-bench: setup build
+bench: setup dist
 	@scripts/system-packages bench
-	$(PLAYWRIGHT_ON_RELEASE) --config bench
+	$(PLAYWRIGHT_ON_DIST) --config bench
 
 # READERS and FUZZ_SECONDS are optional: see docs/performance.md.
 fuzz: build-tools

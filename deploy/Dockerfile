@@ -1,17 +1,21 @@
 # From the checkout's root: docker build -f deploy/Dockerfile -t queuewright .
-# The C library of BASE_IMAGE must be no older than the one that the binary was built against.
 ARG RUST_IMAGE=rust:1.96-bookworm
+ARG MICROMAMBA_IMAGE=mambaorg/micromamba:2.3.2
 ARG BASE_IMAGE=debian:bookworm-slim
 
+FROM ${MICROMAMBA_IMAGE} AS micromamba
+
 FROM ${RUST_IMAGE} AS build
+# scripts/dist installs an old C library with it.
+COPY --from=micromamba /bin/micromamba /usr/local/bin/
 RUN rustup target add wasm32-unknown-unknown
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked
+RUN scripts/dist
 
 # `--build-context binary=DIR` replaces this stage with a directory that holds `queuewright`, and skips the build.
 FROM scratch AS binary
-COPY --from=build /source/target/release/queuewright /
+COPY --from=build /source/target/dist/queuewright /
 
 # Gathers the binary, the shared libraries that it loads, the public certificate authorities, and its user.
 FROM ${BASE_IMAGE} AS gather

@@ -48,6 +48,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+      # The Dockerfile builds as `make dist` does, and fails if the binary needs more than glibc 2.17.
       - name: Compile
         run: docker build -f deploy/Dockerfile --target binary --output "$RUNNER_TEMP/binary" .
       - name: Pack

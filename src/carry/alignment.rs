@@ -29,7 +29,8 @@ pub(super) fn aligned<C: Mergeable>(sides: [&C; 3], choices: &mut Choices) -> Re
         let paths = pairings.each_ref().map(|Pairing { heirs, new, .. }| {
             heirs.iter().map(|heir| heir.map(|heir| new.tree[heir].path.to_string())).collect()
         });
-        let mut alignment = Alignment { files: sides.map(C::clone), pairings, paths };
+        let mut alignment =
+            Alignment { files: sides.map(C::clone), pairings, paths, is_between_clusters: choices.is_between_clusters };
         let known = pinned.len();
         for queue in outlines[BASE].tree.ids() {
             let doubt = [DRAFT, DISK].into_iter().find_map(|side| alignment.doubt(queue, side));
@@ -59,6 +60,7 @@ struct Alignment<'o, C> {
     pairings: [Pairing<'o>; 3],
     /// Where each file has each queue by now.
     paths: [Vec<Option<String>>; 3],
+    is_between_clusters: bool,
 }
 
 struct Failure {
@@ -108,7 +110,8 @@ impl<C: Mergeable> Alignment<'_, C> {
     }
 
     fn too_tangled(&self, queue: QueueId) -> EditError {
-        EditError(format!("You both moved or deleted queues around {}.", self.first_path(BASE, queue)))
+        let who = if self.is_between_clusters { "The two clusters have" } else { "You" };
+        EditError(format!("{who} both moved or deleted queues around {}.", self.first_path(BASE, queue)))
     }
 
     /// The question, if `side` may have renamed or moved a queue that the other side changed.
@@ -116,7 +119,8 @@ impl<C: Mergeable> Alignment<'_, C> {
         let (pairing, keeper) = (&self.pairings[side], &self.pairings[other(side)]);
         let (heir, kept) = (pairing.heirs[queue].filter(|&heir| pairing.is_relocated(heir))?, keeper.heirs[queue]?);
         let (old, new) = (self.first_path(BASE, queue), self.first_path(side, queue));
-        if new == self.first_path(other(side), queue) || pairing.is_certain(heir) {
+        let is_certain = pairing.is_certain(heir) && !(self.is_between_clusters && side == DISK);
+        if new == self.first_path(other(side), queue) || is_certain {
             return None;
         }
         let is_changed = |id: QueueId| {
@@ -128,6 +132,10 @@ impl<C: Mergeable> Alignment<'_, C> {
             || keeper.new.tree.subtree(kept).len() != keeper.old.tree.subtree(queue).len()
             || naming(other(side)) != naming(BASE);
         let (holder, changer, whose) = match side {
+            DRAFT if self.is_between_clusters => {
+                ("After the change, there is", "This cluster has its own values for", "Its")
+            }
+            _ if self.is_between_clusters => ("This cluster has", "The change edits", "The"),
             DRAFT => ("Your draft has", "Someone else changed", "Their"),
             _ => ("After someone else's edit, there is", "Your draft changes", "Your"),
         };
@@ -148,7 +156,8 @@ impl<C: Mergeable> Alignment<'_, C> {
             let queue = deleted(top).filter(|_| new.tree[top].parent.and_then(deleted).is_none())?;
             let changes: Vec<String> = new.tree.subtree(top).flat_map(|id| self.changes_at(deleter, top, id)).collect();
             (!changes.is_empty()).then_some(())?;
-            let mut sides = ["In the file".into(), "Deleted".into(), format!("Kept, with {}", listed(changes))];
+            let gone = if self.is_between_clusters && deleter == DISK { "No such queue" } else { "Deleted" };
+            let mut sides = ["In the file".into(), gone.into(), format!("Kept, with {}", listed(changes))];
             sides.swap(DRAFT, deleter);
             let draft_wins = choices.draft_wins(self.first_path(BASE, queue).into(), sides.map(Standing::Words));
             let stays = if deleter == DRAFT { !draft_wins && !choices.yields_all } else { draft_wins };

@@ -69,10 +69,21 @@ pub(crate) struct Choices<'y> {
     yielded: &'y [String],
     /// The draft loses every clash, but the queues that it deletes stay deleted.
     yields_all: bool,
+    /// The file on disk is another cluster's. Two queues that look alike there may never have been one.
+    is_between_clusters: bool,
     clashes: Vec<Clash>,
 }
 
-impl Choices<'_> {
+impl<'y> Choices<'y> {
+    /// The draft wins each clash that `yielded` does not name.
+    pub fn yielding(yielded: &'y [String]) -> Self {
+        Self { yielded, ..Self::default() }
+    }
+
+    pub fn between_clusters(self) -> Self {
+        Self { is_between_clusters: true, ..self }
+    }
+
     /// Notes a clash, and says whether the draft's side stays.
     pub fn draft_wins(&mut self, name: String, sides: [Standing; 3]) -> bool {
         !self.yields(Clash { name, choice: Choice::Sides(sides) })
@@ -107,9 +118,8 @@ pub(crate) trait Mergeable: Clone {
     fn merged(sides: [&Self; 3], choices: &mut Choices) -> Result<Self, EditError>;
 }
 
-/// `disk` with the changes that turn `base` into `draft`. The draft wins each clash that `yielded` does not name.
-pub(crate) fn carry_over<C: Mergeable>(sides: [&C; 3], yielded: &[String]) -> Result<Carried<C>, EditError> {
-    let mut choices = Choices { yielded, ..Choices::default() };
+/// `disk` with the changes that turn `base` into `draft`.
+pub(crate) fn carry_over<C: Mergeable>(sides: [&C; 3], mut choices: Choices) -> Result<Carried<C>, EditError> {
     let [base, draft, disk] = &alignment::aligned(sides, &mut choices)?;
     let by_value = C::merged([base, draft, disk], &mut choices)?;
     let by_line = |base: &C, disk: &C| {

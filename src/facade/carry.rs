@@ -1,21 +1,27 @@
 //! Carries a draft over with the admin's choices.
 
 use super::config::{Config, Own};
-use crate::carry::{self, Carried, carry_over};
+use crate::carry::{self, Carried, Choices, carry_over};
 use crate::error::{EditError, refuse};
 
 /// `disk` with the changes that turn `base` into `draft`. The draft loses the clashes that `yielded` names.
-pub fn carry_over_yielding(
-    [base, draft, disk]: [&Config; 3],
-    yielded: &[String],
-) -> Result<Carried<Config>, EditError> {
+pub fn carry_over_yielding(sides: [&Config; 3], yielded: &[String]) -> Result<Carried<Config>, EditError> {
+    carried(sides, Choices::yielding(yielded))
+}
+
+/// The same for another cluster's file: `[old, new, onto]`. All else in which `onto` differs from `old` stays.
+pub fn promote(sides: [&Config; 3], yielded: &[String]) -> Result<Carried<Config>, EditError> {
+    carried(sides, Choices::yielding(yielded).between_clusters())
+}
+
+fn carried([base, draft, disk]: [&Config; 3], choices: Choices) -> Result<Carried<Config>, EditError> {
     match (&base.own, &draft.own, &disk.own) {
         (Own::Yarn(base), Own::Yarn(draft), Own::Yarn(disk)) => {
-            let Carried { config, overridden, whole } = carry_over([base, draft, disk], yielded)?;
+            let Carried { config, overridden, whole } = carry_over([base, draft, disk], choices)?;
             Ok(Carried { config: config.into(), overridden, whole })
         }
         (Own::YuniKorn(base), Own::YuniKorn(draft), Own::YuniKorn(own)) => {
-            let Carried { config, overridden, whole } = carry_over([base, draft, own], yielded)?;
+            let Carried { config, overridden, whole } = carry_over([base, draft, own], choices)?;
             Ok(Carried { config: Config::of_yunikorn(config, disk.context.clone()), overridden, whole })
         }
         _ => refuse!("The files are not for the same scheduler."),

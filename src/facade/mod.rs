@@ -2,6 +2,7 @@
 
 mod carry;
 mod config;
+mod draining;
 mod forms;
 mod other_files;
 mod people;
@@ -12,13 +13,14 @@ mod scheduler;
 mod staging;
 mod typing;
 
-pub use carry::carry_over_yielding;
+pub use carry::{carry_over_yielding, promote};
 pub use config::Config;
+pub use draining::check_after_draining;
 pub use forms::{
     PlacementRule, RuleEdit, RuleList, RuleRow, add_rule, add_to_form, edit_rules, field_names, field_of, form,
     is_placement_key, placement_rules,
 };
-pub use other_files::other_kind;
+pub use other_files::{imported, other_kind};
 pub use people::{Person, changed_grants, grants, person};
 pub use questions::{
     access_diff, access_matrix, ask, carry_over, changes, check, in_effect, matrix_csv, place, plan_lock_down,

@@ -1,5 +1,8 @@
 //! Says what a text is, if it is no configuration of its scheduler at all. A syntax error would mislead there.
 
+use std::sync::Arc;
+
+use crate::error::EditError;
 use crate::model::Scheduler;
 use crate::xml::Document;
 use crate::yarn;
@@ -27,6 +30,18 @@ pub fn other_kind(text: &str, scheduler: Scheduler) -> Option<String> {
             let own = yunikorn::other_kind(text)?;
             Some(yarn::exchanged_kind(text).unwrap_or(own))
         }
+    }
+}
+
+/// The XML that a text stands for, if it has YARN's queues in another tool's form. `scheduler` is what its name says.
+pub fn imported(text: &str, scheduler: Scheduler) -> Result<Option<yarn::Imported>, EditError> {
+    let imported = yarn::Imported::of(text);
+    // One manifest may have the queues of both schedulers.
+    let is_yunikorns = || yunikorn::looks_like_queues(text) || yunikorn::Config::read(text, Arc::default()).is_ok();
+    if scheduler == Scheduler::YuniKorn && !matches!(imported, Ok(None)) && is_yunikorns() {
+        Ok(None)
+    } else {
+        imported
     }
 }
 

@@ -179,6 +179,11 @@ impl Document {
         Some(self.line_at(self.deciding(key)?.focus))
     }
 
+    /// The line on which the property that counts for `key` ends.
+    pub(crate) fn last_line_of(&self, key: &str) -> Option<usize> {
+        Some(self.line_at(self.deciding(key)?.span.end))
+    }
+
     /// The text without white space, comments, and the elements that define the keys that are `left_out`.
     pub(crate) fn markup_without(&self, left_out: impl Fn(&str) -> bool) -> String {
         let own = self.definitions.iter().filter(|it| it.origin == Origin::Here && left_out(&it.name));

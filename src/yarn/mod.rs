@@ -30,8 +30,8 @@ pub use config::{Config, QueueKind};
 pub use draft::{changes, rows};
 pub use edit::Stoppage;
 pub use exchange::{
-    Exchange, GENERATED_FILE, StoreTerms, StoreValues, exchanged_kind, export_key_values, generated_file, import,
-    is_exchanged, store_mutation, stored_properties,
+    Exchange, GENERATED_FILE, Imported, StoreTerms, StoreValues, exchanged_kind, export_key_values, generated_file,
+    import, is_exchanged, store_mutation, stored_properties,
 };
 pub use hadoop::{
     ADMINS, AdminCaller, ClusterList, ListKind, PREFIX, SCHEDULER_CLASS, START_KEYS, STORE_KEY, SWITCH, Secrets,

@@ -141,7 +141,10 @@ impl Surroundings {
 
     /// Reads a file's content with its includes alone: no site file bears on what the file itself says.
     pub fn read_alone(&self, content: &Content) -> Result<Config, ReadError> {
-        let text = content.text()?;
+        self.read_text_alone(content.text()?)
+    }
+
+    pub fn read_text_alone(&self, text: String) -> Result<Config, ReadError> {
         let includes = if self.scheduler == Scheduler::Yarn { self.includes(&[&text]) } else { Arc::default() };
         Config::read(text, Arc::new(Context { includes, ..self.bare_context() }))
     }

@@ -36,7 +36,8 @@ pub fn run(Args { file, user, groups, format, rpc, site }: Args) -> Result<Answe
     let grants = match user {
         None => grants(&config),
         Some(user) => {
-            let (asker, remark) = with_groups(Asker { user, groups, real_user: None }, rpc, &site.surroundings(&file))?;
+            let (asker, remark) =
+                with_groups(Asker { user, groups, real_user: None }, rpc, &site.surroundings_of(&file, &config))?;
             let person = person(&config, &asker);
             let cluster = person.cluster.iter().map(|right| Remark {
                 tone: Tone::Info,

@@ -14,12 +14,13 @@ use queuewright_protocol::{AclPreview, Actor, Outcome, Run, Step, StepState, Sto
 
 use super::cluster_acl_flags::{ClusterAclFlags, SiteChanges};
 use super::environment::login_name;
+use super::input::refuse_imported_content;
 use super::mirror_flags::WaiverFlags;
 use super::options::Format;
-use super::signals::stop_requested;
+use super::signals::on_stop;
 use super::target_flags::TargetFlags;
 use super::values::seconds;
-use super::{Answer, print, print_json, tell};
+use super::{Answer, drain, print, print_json, tell};
 use crate::json;
 use crate::terminal::printable;
 
@@ -33,6 +34,9 @@ pub struct Args {
     /// Refuse unless FILE still equals this one
     #[arg(long, value_name = "OLD")]
     base: Option<PathBuf>,
+    /// If NEW removes running queues: stop them, wait for their applications, and then apply
+    #[arg(long, conflicts_with_all = ["admin_acl", "policy"])]
+    drain: bool,
     #[command(flatten)]
     acls: ClusterAclFlags,
     #[command(flatten)]
@@ -47,22 +51,35 @@ pub struct ApplyFlags {
     /// A note to keep with the revision
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub message: Option<String>,
+    /// Whom the history names for this change [default: the login name]
+    #[arg(long, value_name = "NAME", env = "QUEUEWRIGHT_AUTHOR", value_parser = author)]
+    author: Option<String>,
     /// Do not ask for confirmation
     #[arg(long)]
-    yes: bool,
+    pub yes: bool,
     /// Apply in spite of errors. The reason is kept with the revision
     #[arg(long, value_name = "REASON")]
-    force: Option<String>,
+    pub force: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
     /// After a lost answer, how long to go on trying to find out the outcome
     #[arg(long, value_name = "SECONDS", env = "QUEUEWRIGHT_SETTLE_TIMEOUT", default_value = "60", value_parser = seconds)]
-    settle_timeout: Duration,
+    pub settle_timeout: Duration,
     #[command(flatten)]
-    waivers: WaiverFlags,
+    pub waivers: WaiverFlags,
+}
+
+fn author(name: &str) -> Result<String, &'static str> {
+    // The history names a token as `token:NAME`.
+    let is_fit = (1..=200).contains(&name.trim().chars().count()) && !name.contains(':') && printable(name) == name;
+    is_fit.then(|| name.trim().into()).ok_or("write a name of 1 to 200 characters, on one line, with no colon")
 }
 
 impl ApplyFlags {
+    pub fn actor(&self) -> Actor {
+        Actor::local(self.author.clone().unwrap_or_else(login_name))
+    }
+
     pub fn open(&self, target: TargetFlags, file: &Path) -> Result<Cluster> {
         let mut spec = target.spec(file, Secrets::Given)?;
         spec.timeouts.settle = Some(self.settle_timeout);
@@ -76,11 +93,15 @@ pub fn run(args: Args) -> Result<Answer> {
     let is_target =
         |path: &Path| path.canonicalize().is_ok_and(|path| args.to.canonicalize().is_ok_and(|to| to == path));
     let mut new = Content::read(&args.new)?;
+    refuse_imported_content(&args.new, &new)?;
     let base = args.base.as_deref().map(Content::read).transpose()?;
     let cluster = args.flags.open(args.target, &args.to)?;
     if is_target(&args.new) {
         // What was read may be an unfinished apply's, and taken back by now.
         new = Content::read(&args.new)?;
+    }
+    if args.drain && drain::is_needed(&cluster, &new)? {
+        return drain::run(&cluster, &new, base, args.flags);
     }
     let site = args.acls.changes(|| cluster.setup.judge.context(&[]))?;
     carry_out(&cluster, new, base, site, args.flags, |_| {})
@@ -95,7 +116,7 @@ pub fn carry_out(
     args: ApplyFlags,
     started: impl FnOnce(&str),
 ) -> Result<Answer> {
-    let (actor, storage) = (Actor::local(login_name()), &cluster.setup.storage);
+    let (actor, storage) = (args.actor(), &cluster.setup.storage);
     let refreshes = cluster.setup.settings.default_refreshes.clone();
     let plan_from = |old: &Content| {
         let [old, new] = [old, &new].map(|content| storage.as_read_back(content.clone()).unwrap_or(content.clone()));
@@ -130,18 +151,19 @@ pub fn carry_out(
         ..Draft::new(FileDraft::new(Body::File(new), base), args.message.unwrap_or_default(), args.force)
     };
 
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
-    let (stop, stopping) = (runtime.block_on(async { stop_requested() })?, cluster.runner.clone());
-    runtime.spawn(async move {
-        stop.await;
+    let stopping = cluster.runner.clone();
+    let _listening = on_stop(move || {
         tell("Stopping once this apply is in a safe state.");
         stopping.begin_stopping();
     });
     let job = Job::new(Some(draft), refreshes, consent);
     let journal = cluster.runner.start(&actor, job)?;
     started(&journal.run().id);
-    let run = follow(&journal, args.format);
+    conclude(follow(&journal, args.format), args.format)
+}
 
+/// Tells how a run ended.
+pub fn conclude(run: Run, format: Format) -> Result<Answer> {
     let ending = run.ending.as_ref().context("The apply has no outcome.")?;
     let summary = ending.in_words();
     let answer = match ending.outcome {
@@ -152,7 +174,7 @@ pub fn carry_out(
     if answer != Answer::Yes {
         tell(printable(&summary));
     }
-    match args.format {
+    match format {
         Format::Text if answer == Answer::Yes => print(&format!("{}\n", printable(&summary)))?,
         Format::Text => {}
         Format::Json => print_json(&json::Run::from(run))?,
@@ -171,7 +193,7 @@ fn tell_unrefreshed(plan: &Plan) {
     access.iter().for_each(|sentence| tell(printable(&format!("    {sentence}"))));
 }
 
-fn tell_plan(plan: &Plan, location: &str) {
+pub fn tell_plan(plan: &Plan, location: &str) {
     tell_unrefreshed(plan);
     plan.access().into_iter().flat_map(AccessDiff::sentences).for_each(|sentence| tell(printable(&sentence)));
     tell(unified_patch(location.rsplit('/').next().unwrap_or_default(), &plan.base().text, &plan.draft().text));
@@ -190,7 +212,7 @@ fn tell_plan(plan: &Plan, location: &str) {
 }
 
 /// Lists the plan's confirmations, then asks for each and adds it to `consent`. `false` if one is not given.
-fn confirms(plan: &Plan, consent: &mut Consent) -> Result<bool> {
+pub fn confirms(plan: &Plan, consent: &mut Consent) -> Result<bool> {
     let needed = plan.confirmations();
     needed.iter().for_each(|one| tell(printable(&format!("To confirm: {}", one.sentence))));
     let (by_flag, by_answer): (Vec<_>, Vec<_>) = needed.into_iter().partition(|one| one.need == Need::Explicit);
@@ -216,7 +238,7 @@ pub fn agrees(question: &str) -> Result<bool> {
 }
 
 /// Waits for the run's end, telling of each step as it finishes.
-fn follow(journal: &Journal, format: Format) -> Run {
+pub fn follow(journal: &Journal, format: Format) -> Run {
     let mut told: Vec<Step> = Vec::new();
     loop {
         let (is_over, run) = (journal.is_over(), journal.run());

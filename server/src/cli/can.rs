@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(Args { file, action, queue, asker, format, site }: Args) -> Result<Answer> {
     let config = site.load_running(&file, ClusterSize::new())?;
-    let (asker, remark) = asker.asker(&site.surroundings(&file))?;
+    let (asker, remark) = asker.asker(&site.surroundings_of(&file, &config))?;
     let mut answer = ask(&config, &Question { asker, kind: action.into(), queue });
     answer.remarks.extend(remark);
     let allowed = answer.verdict().and(answer.allowed);

@@ -1,10 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use queuewright_core::facade::Config;
-use queuewright_core::model::Severity;
 
 use super::diagnostics::Report;
+use super::fail_on::FailOnFlag;
 use super::options::{ClusterFlags, SiteFlags};
 use super::{Answer, print_exact, print_json, tell_error};
 use crate::json;
@@ -20,6 +20,8 @@ pub struct Args {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    fail_on: FailOnFlag,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -39,6 +41,10 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Answer> {
+    ensure!(
+        args.against.is_some() || !args.fail_on.is_given(),
+        "--fail-on judges a change, so it needs --against OLD."
+    );
     // Read once, since it may be a pipe.
     let read_old = |old: &PathBuf| args.site.or_beside(old, &args.files[0]).load(old, args.cluster.cluster()?);
     let running = args.against.as_ref().map(read_old).transpose()?;
@@ -53,12 +59,14 @@ pub fn run(args: Args) -> Result<Answer> {
 
 fn check_file(args: &Args, file: &Path, running: Option<&Config>) -> Result<Answer> {
     let site = args.site.or_beside(file, args.against.as_deref().unwrap_or(file));
-    let report = Report::of(file, &site, running, args.cluster.cluster()?)?;
+    let mut report = Report::of(file, &site, running, args.cluster.cluster()?)?;
+    if args.fail_on.is_given() || matches!(args.format, Format::Github) {
+        report = report.with_confirmations(&args.fail_on);
+    }
     match args.format {
         Format::Text => report.print()?,
         Format::Json => print_json(&json::CheckedFile::new(&report.file, report.is_accepted(), &report.findings))?,
         Format::Github => print_exact(&report.for_github())?,
     }
-    let fails = report.total(Severity::Error) > 0 || (args.strict && report.total(Severity::Warning) > 0);
-    Ok(Answer::of(report.is_accepted().map(|_| !fails)))
+    Ok(report.answer(args.strict))
 }

@@ -6,15 +6,16 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anyhow::{Result, bail, ensure};
-use queuewright_core::facade::{Config, Reading, check, other_kind};
+use queuewright_core::facade::{Config, Reading, check, check_after_draining, other_kind};
 use queuewright_core::model::{ClusterEdits, ClusterSize, Finding, Scheduler, Severity, is_accepted};
 use queuewright_core::plan::{Plan, Situation};
 use queuewright_core::text::{Lines, count, listed};
 use queuewright_core::yarn::{self, unreadable};
-use queuewright_engine::files::Content;
 
+use super::fail_on::{FailOnFlag, Needed};
+use super::input::Input;
 use super::options::SiteFlags;
-use super::{print, print_exact};
+use super::{Answer, print, print_exact, tell};
 use crate::terminal::{printable, printable_lines};
 
 /// A longer line is not shown: a file on one line would be printed once for each finding.
@@ -29,6 +30,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// `None` if the file is judged as a start.
     pub plan: Option<Plan>,
+    pub needed: Vec<Needed>,
     /// The ResourceManager takes a change only through its mutable store.
     has_store: bool,
     scheduler: Scheduler,
@@ -48,13 +50,14 @@ impl Report {
         cluster: ClusterSize,
         edits: &ClusterEdits,
     ) -> Result<Self> {
-        let scheduler = site.surroundings(file).scheduler;
+        let input = Input::read(file, site)?;
+        let scheduler = input.surroundings.scheduler;
         ensure!(
             running.is_none_or(|running| running.scheduler() == scheduler),
             "One file is YARN's and the other YuniKorn's, so they cannot be compared."
         );
-        let reading = match Content::read_text(file)? {
-            Ok(text) => Reading::of(text.clone(), site.context(file, &text, cluster)?.edited(edits)),
+        let reading = match input.text() {
+            Ok(text) => Reading::of(text.clone(), input.context(&text, cluster)?.edited(edits)),
             Err(fault) => Reading::of_fault(fault),
         };
         let (text, config) = (reading.text.clone(), reading.config().cloned());
@@ -74,7 +77,32 @@ impl Report {
             config.as_ref().filter(|_| plan.is_some()).and_then(Config::yarn).and_then(yarn::refused_refresh);
         let has_store = of_store.is_some();
         findings.extend(of_store);
-        Ok(Self { file: file.display().to_string(), text, config, findings, plan, has_store, scheduler })
+        let (file, text) = (file.display().to_string(), input.own_text.unwrap_or_default());
+        Ok(Self { file, text, config, findings, plan, needed: Vec::new(), has_store, scheduler })
+    }
+
+    /// As a refresh that follows the stop of the queues that go.
+    pub fn after_draining(mut self) -> Self {
+        let base = self.plan.as_ref().and_then(|plan| plan.base().config());
+        if let Some((draft, base)) = self.config.as_ref().zip(base) {
+            self.findings = check_after_draining(draft, base);
+            self.findings.extend(draft.yarn().and_then(yarn::refused_refresh));
+        }
+        self
+    }
+
+    /// With the confirmations of its plan, which costs a comparison of all access.
+    pub fn with_confirmations(self, fail_on: &FailOnFlag) -> Self {
+        Self { needed: self.plan.as_ref().map(|plan| fail_on.judge(plan)).unwrap_or_default(), ..self }
+    }
+
+    /// The exit status. Also says on stderr which confirmations fail.
+    pub fn answer(&self, is_strict: bool) -> Answer {
+        self.needed.iter().filter_map(Needed::failure).for_each(|failure| tell(printable(&failure)));
+        let fails = self.total(Severity::Error) > 0
+            || (is_strict && self.total(Severity::Warning) > 0)
+            || self.needed.iter().any(|needed| needed.fails);
+        Answer::of(self.is_accepted().map(|_| !fails))
     }
 
     fn other_scheduler(&self) -> Option<&str> {
@@ -86,7 +114,7 @@ impl Report {
         self.other_scheduler().is_none().then(|| is_accepted(&self.findings))
     }
 
-    pub fn total(&self, severity: Severity) -> usize {
+    fn total(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
@@ -165,15 +193,22 @@ impl Report {
         let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
         let data = |text: &str| printable(&data(text));
         let file = data(&self.file).replace(':', "%3A").replace(',', "%2C");
-        let command = |finding: &Finding| {
+        let command = |level: &str, line: Option<usize>, title: &str, message: &str| {
+            let line = line.map(|line| format!(",line={line}")).unwrap_or_default();
+            format!("::{level} file={file}{line},title={title}::{}\n", data(message))
+        };
+        let of_confirmation = |Needed { confirmation, fails, line }: &Needed| {
+            command(if *fails { "error" } else { "warning" }, *line, confirmation.id, &confirmation.sentence)
+        };
+        let of_finding = |finding: &Finding| {
             let level = match finding.severity {
                 Severity::Error => "error",
                 Severity::Warning => "warning",
                 Severity::Note => "notice",
             };
-            let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
-            format!("::{level} file={file}{line},title={}::{}\n", finding.rule, data(&finding.message))
+            command(level, finding.line, finding.rule, &finding.message)
         };
-        self.findings.iter().map(command).collect()
+        // GitHub shows only the first ten of each level.
+        self.needed.iter().map(of_confirmation).chain(self.findings.iter().map(of_finding)).collect()
     }
 }

@@ -2,10 +2,10 @@ use std::collections::BTreeMap;
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use queuewright_engine::ensure_partition;
-use queuewright_engine::files::Content;
 
+use super::input::Input;
 use super::options::{Format, SiteFlags};
 use super::{Answer, print, print_exact, print_json, tell};
 use crate::terminal::printable;
@@ -23,8 +23,7 @@ pub struct Args {
 }
 
 pub fn run(Args { file, key, format, site }: Args) -> Result<Answer> {
-    let config = site.surroundings(&file).read_alone(&Content::read(&file)?);
-    let config = config.with_context(|| file.display().to_string())?;
+    let config = Input::read(&file, &site)?.alone()?;
     ensure_partition(&config)?;
     let key = key.map(|key| config.full_key(&key));
     let values: Vec<(&str, &str)> = match &key {

@@ -8,6 +8,7 @@ use queuewright_core::facade::{Config, person};
 use queuewright_core::model::{Edit, Principal};
 use queuewright_core::text::{capitalized, listed};
 
+use super::input::refuse_imported;
 use super::options::{Action, PartitionFlag, SiteFlags};
 use super::set::edit_file;
 use super::{Answer, tell};
@@ -70,6 +71,7 @@ fn edit_lists(
     partition: PartitionFlag,
     edits: impl FnOnce(&Config) -> Result<Vec<Edit>, EditError>,
 ) -> Result<Answer> {
+    refuse_imported(file)?;
     let whole = SiteFlags::from(partition.clone()).load(file, Default::default())?;
     edit_file(file, partition, |alone| {
         edits(&Config::read(alone.text(), whole.context).unwrap_or_else(|_| alone.clone()))

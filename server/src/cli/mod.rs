@@ -8,19 +8,24 @@ mod can;
 mod check;
 mod cluster_acl_flags;
 mod completions;
+mod convert;
 mod demo;
 mod diagnostics;
 mod doctor;
+mod drain;
 mod environment;
+mod fail_on;
 mod get;
 mod grant;
 mod health;
 mod history;
+mod input;
 mod mirror_flags;
 mod options;
 mod place;
 mod plan;
 mod profile;
+mod promote;
 mod rpc_flags;
 mod serve;
 mod set;
@@ -38,10 +43,11 @@ mod webhook_flags;
 mod yunikorn_flags;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use queuewright_core::xml::decode;
 
 use crate::terminal::{printable, printable_json, printable_lines, tell};
 
@@ -78,6 +84,8 @@ enum Command {
     Check(check::Args),
     Tree(tree::Args),
     Plan(plan::Args),
+    Promote(promote::Args),
+    Convert(convert::Args),
     Can(can::Args),
     Access(access::Args),
     Place(place::Args),
@@ -120,6 +128,8 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Tree(args) => tree::run(args),
         Command::Plan(args) => plan::run(args),
+        Command::Promote(args) => promote::run(args),
+        Command::Convert(args) => convert::run(args),
         Command::Can(args) => can::run(args),
         Command::Access(args) => access::run(args),
         Command::Place(args) => place::run(args),
@@ -150,8 +160,17 @@ fn print(text: &str) -> io::Result<()> {
 
 /// Writes to stdout, adding nothing. A reader that has seen enough, such as `head`, is no fault.
 fn print_exact(text: &str) -> io::Result<()> {
+    print_bytes(text.as_bytes())
+}
+
+/// Writes a whole file to stdout: exactly, unless that is a terminal.
+fn print_file(bytes: &[u8]) -> io::Result<()> {
+    if io::stdout().is_terminal() { print(&decode(bytes).map_err(io::Error::other)?) } else { print_bytes(bytes) }
+}
+
+fn print_bytes(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::ValueEnum;
 use queuewright_core::facade::Config;
-use queuewright_core::model::{AclKind, ClusterSize, Context, Hadoop, Resources, Scheduler};
+use queuewright_core::model::{AclKind, ClusterSize, Hadoop, Resources, Scheduler};
 use queuewright_core::yarn::Secrets;
-use queuewright_engine::files::{Content, Surroundings, scheduler_of};
+use queuewright_engine::files::{Surroundings, scheduler_of};
 use queuewright_engine::spec::SiteSpec;
 use queuewright_engine::{ensure_partition, why_no_start};
 
+use super::input::Input;
 use crate::terminal::printable;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -99,16 +99,18 @@ impl SiteFlags {
         Self { site, scheduler: scheduler_of(other), ..self.clone() }
     }
 
-    /// The includes and site files that the text of `file` is read with.
-    pub fn context(&self, file: &Path, text: &str, cluster: ClusterSize) -> Result<Arc<Context>> {
-        Ok(Arc::new(Context { cluster, ..self.surroundings(file).context(&[text])? }))
+    /// Those of a file that was read as `config`. Its name alone does not tell that a manifest is for YARN.
+    pub fn surroundings_of(&self, file: &Path, config: &Config) -> Surroundings {
+        let mut surroundings = self.surroundings(file);
+        surroundings.scheduler = config.scheduler();
+        surroundings
     }
 
     /// For commands that have no answer for a faulty file.
     pub fn load(&self, file: &Path, cluster: ClusterSize) -> Result<Config> {
-        let shown = || file.display().to_string();
-        let text = Content::read_text(file)?.with_context(shown)?;
-        Config::read(text.clone(), self.context(file, &text, cluster)?).with_context(shown)
+        let (input, shown) = (Input::read(file, self)?, || file.display().to_string());
+        let text = input.text().with_context(shown)?;
+        Config::read(text.clone(), input.context(&text, cluster)?).with_context(shown)
     }
 
     /// The same, for questions about a running scheduler: a file that it would not start on has no answer.

@@ -59,7 +59,7 @@ pub fn run(args: Args) -> Result<Answer> {
             "Tag-based placement is not followed. If it is on for this user, ask again with the tag's user as --user.",
         );
     }
-    let (asker, remark) = asker.asker(&site.surroundings(&file))?;
+    let (asker, remark) = asker.asker(&site.surroundings_of(&file, &config))?;
     let tags =
         tags.iter().filter_map(|tag| tag.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect();
     let earlier = after_user.map(|user| Asker { user, groups: after_groups, real_user: None });

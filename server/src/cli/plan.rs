@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use queuewright_core::access::AccessDiff;
-use queuewright_core::model::{Change, Severity};
+use queuewright_core::model::Change;
 
 use super::cluster_acl_flags::ClusterAclFlags;
 use super::diagnostics::Report;
-use super::options::{ClusterFlags, Format, SiteFlags};
-use super::{Answer, print, print_json};
+use super::fail_on::FailOnFlag;
+use super::options::{ClusterFlags, SiteFlags};
+use super::{Answer, print, print_exact, print_json};
 use crate::json;
 use crate::terminal::printable;
 
@@ -18,6 +19,11 @@ pub struct Args {
     new: PathBuf,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Judge it as `apply --drain` would make it: the queues that NEW removes are stopped first
+    #[arg(long)]
+    drain: bool,
+    #[command(flatten)]
+    fail_on: FailOnFlag,
     #[command(flatten)]
     acls: ClusterAclFlags,
     #[command(flatten)]
@@ -26,13 +32,26 @@ pub struct Args {
     site: SiteFlags,
 }
 
-pub fn run(Args { old, new, format, acls, cluster, site }: Args) -> Result<Answer> {
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// A comment for a pull request
+    Markdown,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+pub fn run(Args { old, new, format, drain, fail_on, acls, cluster, site }: Args) -> Result<Answer> {
     let running = site.or_beside(&old, &new).load(&old, cluster.cluster()?)?;
     let site = site.or_beside(&new, &old);
-    let edits = acls.changes(|| site.surroundings(&new).readable_context(&[]))?.edits;
-    let report = Report::with_edits(&new, &site, Some(&running), cluster.cluster()?, &edits)?;
+    let edits = acls.changes(|| site.surroundings_of(&new, &running).readable_context(&[]))?.edits;
+    let report =
+        Report::with_edits(&new, &site, Some(&running), cluster.cluster()?, &edits)?.with_confirmations(&fail_on);
+    let report = if drain { report.after_draining() } else { report };
     let plan = report.plan.as_ref().context("A refresh has a plan")?;
-    let answer = Answer::of(report.is_accepted().map(|_| report.total(Severity::Error) == 0));
+    let answer = report.answer(false);
     match format {
         Format::Json => {
             let public = json::Plan::new(plan, &report.findings);
@@ -40,6 +59,13 @@ pub fn run(Args { old, new, format, acls, cluster, site }: Args) -> Result<Answe
             drop(report);
             print_json(&public)?;
         }
+        Format::Markdown => {
+            for needed in report.needed.iter().filter(|needed| needed.fails) {
+                print(&format!("**This change fails the check `--fail-on {}`.**\n\n", needed.confirmation.id))?;
+            }
+            print(&plan.to_markdown_with(&report.findings))?;
+        }
+        Format::Github => print_exact(&report.for_github())?,
         Format::Text if report.config.is_none() => report.print()?,
         Format::Text => {
             let (changes, access) = (plan.changes(), plan.access().map(AccessDiff::sentences).unwrap_or_default());

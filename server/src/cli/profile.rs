@@ -1,16 +1,16 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use queuewright_core::yarn::{EditsFor, ProfileValue, Replacing};
 use queuewright_engine::cluster::{Switched, no_profile};
-use queuewright_engine::files::Content;
 use queuewright_engine::{Cluster, error_of};
 use queuewright_protocol::{Actor, NewProfile, ProfileList, ProfileSummary, Saving};
 
 use super::apply::{ApplyFlags, agrees, carry_out};
 use super::environment::login_name;
-use super::options::Format;
+use super::input::Input;
+use super::options::{Format, SiteFlags};
 use super::target_flags::TargetFlags;
 use super::{Answer, print, print_json, tell};
 use crate::json;
@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Result<Answer> {
     let actor = Actor::local(login_name());
     let (list, format) = match args.action {
         Action::Save { file, name, from, edits_for, yes, target } => {
-            let text = from.as_deref().map(Content::read).transpose()?.map(|draft| draft.text()).transpose()?;
+            let text = from.as_deref().map(|draft| draft_text(draft, &file)).transpose()?;
             let edits_for =
                 edits_for.map(|whose| if matches!(whose, Whose::All) { EditsFor::All } else { EditsFor::This });
             match save(&target.open(&file)?, &actor, NewProfile { name, text, edits_for, replaces: yes })? {
@@ -112,7 +112,7 @@ pub fn run(args: Args) -> Result<Answer> {
             (target.open(&file)?.profiles.delete(&actor, &name).map_err(error_of)?, Format::Text)
         }
         Action::Apply { file, name, overwrite, flags, target } => {
-            let (cluster, mut has_begun) = (flags.open(target, &file)?, false);
+            let (cluster, actor, mut has_begun) = (flags.open(target, &file)?, flags.actor(), false);
             return apply(&cluster, &actor, &name, overwrite, flags, &mut has_begun).inspect_err(|why| {
                 // The error is told even if it cannot be stored.
                 _ = (!has_begun).then(|| cluster.profiles.record_refusal(&actor, &name, &format!("{why:#}")));
@@ -125,6 +125,11 @@ pub fn run(args: Args) -> Result<Answer> {
         Format::Text => print(&in_words(&list))?,
     }
     Ok(Answer::Yes)
+}
+
+fn draft_text(draft: &Path, of: &Path) -> Result<String> {
+    let Input { imported, own_text, .. } = Input::read(draft, &SiteFlags::default().or_beside(draft, of))?;
+    Ok(imported.map_or(own_text.map(|text| text.to_string()), |imported| Ok(imported.xml))?)
 }
 
 /// `None` if the admin keeps the old values.

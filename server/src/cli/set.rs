@@ -10,6 +10,7 @@ use queuewright_core::yarn::generated_file;
 use queuewright_engine::ensure_partition;
 use queuewright_engine::files::{LockedFile, scheduler_of};
 
+use super::input::refuse_imported;
 use super::options::{PartitionFlag, SiteFlags};
 use super::{Answer, tell};
 
@@ -51,6 +52,7 @@ pub fn edit_file(
     edits: impl FnOnce(&Config) -> Result<Vec<Edit>, EditError>,
 ) -> Result<Answer> {
     let shown = || path.display().to_string();
+    refuse_imported(path)?;
     let mut file = LockedFile::open(path, LOCK_WAIT)?;
     let old = file.read()?;
     if let Some(hold) = file.hold(&old) {

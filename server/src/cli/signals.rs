@@ -2,6 +2,7 @@
 
 use std::io;
 
+use tokio::runtime::{Builder, Runtime};
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Catches them from now on. The future ends at the first one. Needs a runtime.
@@ -17,4 +18,15 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
             () = async { while hangup.recv().await.is_some() {} } => {}
         }
     })
+}
+
+/// For a command with no runtime of its own: calls `react` at the first of them, for as long as the result is kept.
+pub fn on_stop(react: impl FnOnce() + Send + 'static) -> io::Result<Runtime> {
+    let runtime = Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
+    let stop = runtime.block_on(async { stop_requested() })?;
+    runtime.spawn(async move {
+        stop.await;
+        react();
+    });
+    Ok(runtime)
 }

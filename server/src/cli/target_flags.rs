@@ -67,6 +67,7 @@ enum RefreshFlag {
 
 impl TargetFlags {
     pub fn spec(self, file: &Path, secrets: Secrets) -> Result<ClusterSpec> {
+        super::input::refuse_imported(file)?;
         let timeouts = Timeouts {
             question: self.rm_timeout,
             refresh: self.refresh_timeout,

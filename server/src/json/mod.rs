@@ -14,7 +14,7 @@ mod tree;
 
 pub use access::{AclKind, Answer, Grants, Placement};
 pub use history::{History, HistoryFilter, RevisionWithRun};
-pub use plan::{CheckedFile, Plan};
+pub use plan::{CheckedFile, Plan, Promotion};
 pub use profiles::{EditsFor, Profile, Profiles};
 pub use run::{BlockedRun, Outcome, Problem, Run};
 pub use status::{Doctor, Status};

@@ -1,9 +1,10 @@
-//! The answers of `plan` and `check`.
+//! The answers of `plan`, `check` and `promote`.
 
 use std::sync::Arc;
 
 use queuewright_core as domain;
 use queuewright_core::access::AccessDiff;
+use queuewright_core::carry::{Choice, Standing};
 use queuewright_core::facade::Config;
 use queuewright_core::model::{Grantee, is_accepted};
 use queuewright_core::yarn;
@@ -60,6 +61,64 @@ pub struct CheckedFile {
 impl CheckedFile {
     pub fn new(file: &str, accepted: Option<bool>, findings: &[domain::model::Finding]) -> Self {
         Self { file: file.into(), accepted, findings: converted(findings) }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Promotion {
+    /// Null if the change was not carried over.
+    text: Option<String>,
+    changes: Vec<Change>,
+    clashes: Vec<Clash>,
+}
+
+impl Promotion {
+    pub fn new(text: Option<&str>, changes: &[domain::model::Change], clashes: Vec<domain::carry::Clash>) -> Self {
+        Self { text: text.map(String::from), changes: converted(changes), clashes: converted(&clashes) }
+    }
+}
+
+#[derive(Serialize)]
+struct Clash {
+    name: String,
+    #[serde(flatten)]
+    kind: ClashKind,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+enum ClashKind {
+    /// Null is not set.
+    Value {
+        old: Option<String>,
+        new: Option<String>,
+        onto: Option<String>,
+    },
+    /// In words.
+    Queue {
+        old: Option<String>,
+        new: Option<String>,
+        onto: Option<String>,
+    },
+    SameQueue {
+        question: String,
+    },
+}
+
+impl From<domain::carry::Clash> for Clash {
+    fn from(domain::carry::Clash { name, choice }: domain::carry::Clash) -> Self {
+        let kind = match choice {
+            Choice::SameQueue(doubt) => ClashKind::SameQueue { question: doubt.question },
+            Choice::Sides(sides) => {
+                let is_value = matches!(sides[0], Standing::Value(_));
+                let [old, new, onto] = sides.map(|side| match side {
+                    Standing::Value(value) => value,
+                    Standing::Words(words) => Some(words),
+                });
+                if is_value { ClashKind::Value { old, new, onto } } else { ClashKind::Queue { old, new, onto } }
+            }
+        };
+        Self { name, kind }
     }
 }
 

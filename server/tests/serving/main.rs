@@ -27,6 +27,7 @@ mod recovery;
 mod reviewed;
 mod role_table;
 mod roles;
+mod scripting;
 mod secret_link;
 mod signing_in;
 mod support;

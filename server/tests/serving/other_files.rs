@@ -11,15 +11,7 @@ fn a_file_of_another_kind_is_named_and_left_alone() {
     let scratch = Scratch::with("");
     for (name, text, kind) in [
         ("web.yaml", "apiVersion: v1\nkind: Service\nmetadata: {name: web}\n".into(), "the Service \"web\""),
-        ("emr.yaml", format!("- Classification: capacity-scheduler\n  Properties: {{{KEY}: a}}\n"), "Amazon EMR"),
         ("xml.yaml", queues(&[]), "This is XML"),
-        (
-            "blueprint.json",
-            format!(r#"{{"configurations":[{{"capacity-scheduler":{{"{KEY}":"a"}}}}]}}"#),
-            "Ambari JSON",
-        ),
-        ("config", format!("CORE-SITE.XML_a=b\nCAPACITY-SCHEDULER.XML_{KEY}=a\n"), "Docker image"),
-        ("flat.properties", format!("# ours\r\n{KEY}=a\r\n"), "key=value lines"),
         ("rules.json", r#"{"rules": []}"#.into(), "This is JSON"),
         ("queues.txt", "partitions: []\n".into(), "ends in .yaml"),
     ] {

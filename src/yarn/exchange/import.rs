@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::config_map::{Held, held_in};
 use super::key_values::paste_key_values;
 use super::{Exchange, TYPE, final_keys};
 use crate::error::{EditError, refuse};
@@ -16,44 +17,29 @@ type Pairs = Vec<(String, String)>;
 
 /// One configuration in a text.
 #[derive(PartialEq)]
-struct Found {
-    form: Exchange,
-    pairs: Pairs,
-    finals: Vec<String>,
+pub(super) struct Found {
+    pub form: Exchange,
+    pub pairs: Pairs,
+    pub finals: Vec<String>,
 }
 
 /// How the environment file of Hadoop's Docker image starts each key of capacity-scheduler.xml.
-const DOCKER: &str = "CAPACITY-SCHEDULER.XML_";
+pub(super) const DOCKER: &str = "CAPACITY-SCHEDULER.XML_";
 
 /// Whether this is another tool's JSON, YAML or lines, and so no configuration file, not even a broken one.
 pub fn is_exchanged(text: &str) -> bool {
-    is_json(text) || (!text.contains("<configuration") && (is_emr_yaml(text) || is_lines(text)))
+    let is_manifest =
+        || !text.trim_start_matches('\u{feff}').trim_start().starts_with('<') && !matches!(held_in(text), Ok(None));
+    is_json(text) || is_manifest() || (!text.contains("<configuration") && (is_emr_yaml(text) || is_lines(text)))
 }
 
-/// What a text is, if it is one of the forms that are imported.
-pub fn exchanged_kind(text: &str) -> Option<String> {
-    let text = text.trim_start_matches('\u{feff}');
-    let mut found = Vec::new();
-    let kind = match read_json(text) {
-        Ok(json) if collect(&json, true, &mut found).is_ok() => found.first()?.form.title(),
-        _ if is_json(text) || !is_exchanged(text) => return None,
-        _ if is_emr_yaml(text) => "an Amazon EMR configuration in YAML",
-        _ if docker_lines(text).is_some() => "an environment file for Hadoop's Docker image",
-        _ => "a list of key=value lines",
-    };
-    Some(format!(
-        "This is {kind}, and not a capacity-scheduler.xml. To import its values, open a capacity-scheduler.xml in the \
-         editor. Then go to Source, and give this file to \"Upload as draft\"."
-    ))
-}
-
-fn is_lines(text: &str) -> bool {
+pub(super) fn is_lines(text: &str) -> bool {
     let mut keys = text.trim_start_matches('\u{feff}').lines().filter_map(|line| Some(line.split_once('=')?.0.trim()));
     keys.any(|key| !key.contains([' ', ':']) && [PREFIX, "root.", DOCKER].iter().any(|start| key.starts_with(start)))
 }
 
 /// Such a file as `key=value` lines. Those of Hadoop's other files are left empty, so that the line numbers stay.
-fn docker_lines(text: &str) -> Option<String> {
+pub(super) fn docker_lines(text: &str) -> Option<String> {
     let own = || text.lines().map(|line| line.trim_start().strip_prefix(DOCKER));
     own().any(|line| line.is_some()).then(|| own().flat_map(|line| [line.unwrap_or_default(), "\n"]).collect())
 }
@@ -73,7 +59,7 @@ fn read_json(text: &str) -> serde_json::Result<Value> {
     serde_json::from_str(&quoted)
 }
 
-fn is_emr_yaml(text: &str) -> bool {
+pub(super) fn is_emr_yaml(text: &str) -> bool {
     text.lines().any(|line| line.trim_start_matches(['\u{feff}', ' ', '-']).starts_with("Classification:"))
 }
 
@@ -88,20 +74,20 @@ pub fn import(config: &Config, text: &str, removes: Option<bool>) -> Result<Vec<
         refuse!("{}", too_large().message);
     }
     let text = text.trim_start_matches('\u{feff}');
-    let Found { form, pairs, finals } = if is_json(text) {
-        only_one(&read_json(text).map_err(|fault| EditError(format!("The JSON cannot be read: {fault}.")))?)?
-    } else if text.trim_start().starts_with('<') {
-        let document = Document::parse(text.trim_start()).map_err(|fault| EditError(format!("In the XML, {fault}")))?;
-        let pairs = document.properties().map(|one| (one.key.into(), one.value.unwrap_or_default().into()));
-        let finals = final_keys(&document).map(String::from).collect();
-        Found { form: Exchange::SchedulerConf, pairs: pairs.collect(), finals }
-    } else if is_emr_yaml(text) {
-        let document = yaml::Document::read(text.into()).map_err(|fault| EditError(format!("In the YAML, {fault}")))?;
-        let found = only_one(&document.roots.iter().map(|&root| as_json(document.value(root))).collect())?;
-        if let Some(key) = computed_keys(text).find(|key| found.pairs.iter().any(|(own, _)| own == key)) {
-            refuse!("CloudFormation works out the value of {key}. Put the value itself in its place.");
+    let Found { form, pairs, finals } = if text.trim_start().starts_with('<') {
+        in_xml(text)?
+    } else if let Some(held) = held_in(text)? {
+        match held {
+            Held::File(file) => in_xml(&file.xml)?,
+            Held::Variables(lines) => {
+                let pairs = lines.into_iter().map(|line| (line.key, line.value)).collect();
+                Found { form: Exchange::Lines, pairs, finals: Vec::new() }
+            }
         }
-        found
+    } else if is_json(text) {
+        in_json(text)?
+    } else if is_emr_yaml(text) {
+        in_emr_yaml(text)?
     } else {
         return paste_key_values(config, docker_lines(text).as_deref().unwrap_or(text), removes == Some(true));
     };
@@ -110,12 +96,34 @@ pub fn import(config: &Config, text: &str, removes: Option<bool>) -> Result<Vec<
     }
     let named: std::collections::HashSet<&str> = pairs.iter().map(|(key, _)| key.as_str()).collect();
     let left_out = config.document.properties().filter(|one| one.defined_in.is_none() && !named.contains(one.key));
-    let removals = left_out.filter(|_| removes.unwrap_or(form != Exchange::Emr)).map(|one| Edit::unset(one.key));
+    let removals = left_out
+        .filter(|_| removes.unwrap_or(!matches!(form, Exchange::Emr | Exchange::Lines)))
+        .map(|one| Edit::unset(one.key));
     let is_to_mark =
         |key: &String| named.contains(key.as_str()) && config.document.property(key).is_none_or(|own| !own.is_final);
     let keys: Vec<String> = finals.into_iter().filter(is_to_mark).collect();
     let marking = (!keys.is_empty()).then_some(Edit::MakeFinal { keys });
     Ok(pairs.iter().map(|(key, value)| Edit::set(key, value)).chain(removals).chain(marking).collect())
+}
+
+fn in_xml(text: &str) -> Result<Found, EditError> {
+    let document = Document::parse(text.trim_start()).map_err(|fault| EditError(format!("In the XML, {fault}")))?;
+    let pairs = document.properties().map(|one| (one.key.into(), one.value.unwrap_or_default().into()));
+    let finals = final_keys(&document).map(String::from).collect();
+    Ok(Found { form: Exchange::SchedulerConf, pairs: pairs.collect(), finals })
+}
+
+pub(super) fn in_json(text: &str) -> Result<Found, EditError> {
+    only_one(&read_json(text).map_err(|fault| EditError(format!("The JSON cannot be read: {fault}.")))?)
+}
+
+pub(super) fn in_emr_yaml(text: &str) -> Result<Found, EditError> {
+    let document = yaml::Document::read(text.into()).map_err(|fault| EditError(format!("In the YAML, {fault}")))?;
+    let found = only_one(&document.roots.iter().map(|&root| as_json(document.value(root))).collect())?;
+    if let Some(key) = computed_keys(text).find(|key| found.pairs.iter().any(|(own, _)| own == key)) {
+        refuse!("CloudFormation works out the value of {key}. Put the value itself in its place.");
+    }
+    Ok(found)
 }
 
 /// The keys whose value is a function such as `!Ref Size`. As YAML, that reads as the text `Size`.

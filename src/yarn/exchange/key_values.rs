@@ -8,25 +8,37 @@ use crate::text::{quoted, split_lines, without_line_end};
 use crate::yarn::catalogue::describe;
 use crate::yarn::{Config, PREFIX, java};
 
-/// The edits that give `config` the pasted values. With `replace`, keys that the lines leave out are removed.
-pub fn paste_key_values(config: &Config, pasted: &str, replace: bool) -> Result<Vec<Edit>, EditError> {
-    let mut edits = Vec::new();
-    let mut named = HashSet::new();
-    for (index, line) in
-        split_lines(pasted.trim_start_matches('\u{feff}')).into_iter().map(without_line_end).enumerate()
+/// A property, and the number of the line that has it.
+pub(super) struct Line {
+    pub number: usize,
+    pub key: String,
+    pub value: String,
+}
+
+/// A key with white space in it is taken for a slip, unless it `is_known`.
+pub(super) fn read_lines(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Vec<Line>, EditError> {
+    let mut lines = Vec::new();
+    for (index, line) in split_lines(text.trim_start_matches('\u{feff}')).into_iter().map(without_line_end).enumerate()
     {
         if java::trim(line).is_empty() || java::trim(line).starts_with('#') {
             continue;
         }
         let (key, value) = match line.split_once('=').map(|(key, value)| (java::trim(key), value)) {
             Some((key, value)) if !key.is_empty() && !key.contains(char::is_whitespace) => (key, value),
-            Some((key, value)) if config.document.property(key).is_some() => (key, value),
+            Some((key, value)) if is_known(key) => (key, value),
             _ => refuse!("Line {} is not key=value: {}", index + 1, quoted(line)),
         };
         let key = if is_short(key) { format!("{PREFIX}{key}") } else { key.into() };
-        named.insert(key.clone());
-        edits.push(Edit::set(key, value));
+        lines.push(Line { number: index + 1, key, value: value.into() });
     }
+    Ok(lines)
+}
+
+/// The edits that give `config` the pasted values. With `replace`, keys that the lines leave out are removed.
+pub fn paste_key_values(config: &Config, pasted: &str, replace: bool) -> Result<Vec<Edit>, EditError> {
+    let lines = read_lines(pasted, |key| config.document.property(key).is_some())?;
+    let named: HashSet<&str> = lines.iter().map(|line| line.key.as_str()).collect();
+    let mut edits: Vec<Edit> = lines.iter().map(|line| Edit::set(&line.key, &line.value)).collect();
     if edits.is_empty() {
         refuse!("There is no key=value line to paste.");
     }
@@ -55,7 +67,7 @@ fn is_short(key: &str) -> bool {
     key.starts_with("root.") || describe(&[PREFIX, key].concat()).is_some()
 }
 
-fn line_for(key: &str, value: Option<&str>) -> Option<String> {
+pub(super) fn line_for(key: &str, value: Option<&str>) -> Option<String> {
     let line = format!("{key}={}", value.unwrap_or_default());
     let key_survives = java::trim(key) == key && !key.contains('=') && !key.starts_with('#') && !is_short(key);
     (key_survives && !key.is_empty() && !line.contains(['\r', '\n'])).then_some(line)

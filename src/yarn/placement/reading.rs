@@ -144,7 +144,11 @@ impl RuleSet {
                 None => config.get(source.key()).filter(|text| !text.is_empty()),
             };
             match text.map(|text| source.read(&text, config.document.line_of(source.key()))) {
-                Some(Ok(rules)) => set.rules.extend(rules),
+                Some(Ok(rules)) => {
+                    // A line end that is written as `&#10;` starts no line of the file.
+                    let last = config.document.last_line_of(source.key());
+                    set.rules.extend(rules.into_iter().map(|rule| Listed { line: rule.line.min(last), ..rule }));
+                }
                 Some(Err(fault)) => set.fault = Some(fault),
                 None => {}
             }

@@ -203,7 +203,7 @@ fn no_damage_to_a_file_makes_anything_panic() {
         let Ok(config) = Config::read(&*text, Default::default()) else { continue };
         let row = rows(config.clone(), Some(base.clone()), &check(&config, Some(&base)));
         assert!(config.tree().ids().all(|id| row(id).path == *config.tree()[id].path));
-        _ = (access_diff(&base, &config), crate::carry::carry_over([&base, &config, &base], &[]));
+        _ = (access_diff(&base, &config), crate::carry::carry_over([&base, &config, &base], Default::default()));
         let key = pick(&mut rng, &KEYS);
         for edit in [Edit::set(key, "*"), Edit::unset(key), moving("root.a", "root.b"), deleting("root.b")] {
             _ = config.edit(&[edit], Some(&base));

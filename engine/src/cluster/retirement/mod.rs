@@ -2,6 +2,7 @@
 //!
 //! Each stage is an ordinary apply with its own revision. The job is stored after every step, so a restart goes on.
 
+mod by_command;
 mod driving;
 mod overtaken;
 mod purpose;
@@ -61,7 +62,7 @@ impl Retirements {
         self.view().filter(|job| matches!(job.progress, Progress::Working | Progress::Halted))?.proposal
     }
 
-    pub(super) fn view(&self) -> Option<Retirement> {
+    pub fn view(&self) -> Option<Retirement> {
         locked(&self.view).clone()
     }
 
@@ -87,14 +88,25 @@ impl Retirements {
         self.begin_for(actor, request, None)
     }
 
-    /// Checks all that can be checked now, so that no queue is stopped for a change that would be refused.
     pub(super) fn begin_for(&self, actor: &Actor, request: ApplyRequest, proposal: Option<&Proposal>) -> Result<()> {
+        self.begin_agreed(actor, request, proposal, false)
+    }
+
+    /// Checks all that can be checked now, so that no queue is stopped for a change that would be refused.
+    fn begin_agreed(
+        &self,
+        actor: &Actor,
+        request: ApplyRequest,
+        proposal: Option<&Proposal>,
+        is_blanket: bool,
+    ) -> Result<()> {
         let mut held = locked(&self.record);
         if let Some(other) = held.as_ref().filter(|record| !record.has_ended()) {
             bail!("{} Only one change at a time can wait for its queues to stop", other.view().headline);
         }
         let warrant = proposal.map_or(Warrant::Own, Warrant::Approval);
-        let job = self.setup.settings.policy.authorize(actor, self.runner.job_for(request.clone())?, warrant)?;
+        let mut job = self.setup.settings.policy.authorize(actor, self.runner.job_for(request.clone())?, warrant)?;
+        job.consent.is_blanket = is_blanket;
         self.setup.ensure_ours_to_write()?;
         ensure!(
             request.cluster_edits.is_empty(),

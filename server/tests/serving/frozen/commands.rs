@@ -47,6 +47,8 @@ fn questions_about_a_yarn_file() {
         "plan FILE conf/torn.xml",
         "plan FILE conf/dynamic.xml",
         "plan FILE conf/draft.xml --site fair.xml",
+        "promote FILE conf/draft.xml --onto FILE",
+        "promote FILE conf/draft.xml --onto conf/moved.xml",
         "can FILE submit root.etl --user eve --group etl",
         "can FILE submit root.etl --user tom --group guests",
         "can FILE submit root.etl --user tom --group staff",

@@ -1,0 +1,117 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use queuewright_core::carry::{Carried, Choice, Clash, Standing};
+use queuewright_core::facade::{Config, changes, check, promote};
+use queuewright_core::model::{Finding, Severity};
+use queuewright_core::text::count;
+use queuewright_engine::files::Content;
+
+use super::input::Input;
+use super::options::{Format, SiteFlags};
+use super::{Answer, print_file, print_json, tell};
+use crate::json;
+use crate::terminal::printable;
+
+/// Print a file with one change of another cluster carried over. All other differences stay
+#[derive(clap::Args)]
+pub struct Args {
+    /// The other cluster's file before the change
+    old: PathBuf,
+    /// The same file after the change
+    new: PathBuf,
+    /// The file that gets the change. It is not written
+    #[arg(long, value_name = "FILE")]
+    onto: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    site: SiteFlags,
+}
+
+pub fn run(Args { old, new, onto: file, format, site }: Args) -> Result<Answer> {
+    let content = Content::read(&file)?;
+    let target = Input::of(&file, content.text().map(Into::into), &site.or_beside(&file, &new))?;
+    let (old, new) =
+        (Input::read(&old, &site.or_beside(&old, &file))?, Input::read(&new, &site.or_beside(&new, &file))?);
+    let has_layout = old.imported.is_none() && new.imported.is_none();
+    let (old, new, onto) = (old.alone()?, new.alone()?, target.alone()?);
+    ensure!(
+        [&old, &new].iter().all(|config| config.scheduler() == onto.scheduler()),
+        "The three files must be for the same scheduler: all YARN's, or all YuniKorn's."
+    );
+    let Carried { config, whole, .. } = match promote([&old, &new, &onto], &[]) {
+        Ok(carried) if carried.overridden.is_empty() => carried,
+        Ok(Carried { overridden: clashes, .. }) => {
+            let places = count(clashes.len(), "place");
+            tell(printable(&format!(
+                "The change clashes with {} in {places}, so it was not carried over.",
+                file.display()
+            )));
+            clashes.iter().flat_map(in_lines).for_each(|line| tell(printable(&line)));
+            tell("Make this change by hand, or choose for each clash in the editor: Source, Promote.");
+            return refused(clashes, format);
+        }
+        Err(reason) => {
+            tell(printable(&format!("The change was not carried over. {reason}")));
+            return refused(Vec::new(), format);
+        }
+    };
+    let changes = changes(&onto, &config);
+    changes.iter().for_each(|change| tell(printable(&change.sentences())));
+    if config.text() == onto.text() {
+        tell(printable(&format!("There is nothing to carry over: {} stays as it is.", file.display())));
+    } else if has_layout && !whole {
+        tell("Only values were carried over, and no edits of comments or layout.");
+    }
+    for error in new_errors(&target, &onto, &config)? {
+        tell(printable(&format!("Warning: the result has a new error. {}", error.message)));
+    }
+    if let Some(imported) = &target.imported {
+        tell(printable(&format!(
+            "{} is {}, and the result is XML. `convert` gives the other forms.",
+            file.display(),
+            imported.form
+        )));
+    }
+    match format {
+        Format::Text => print_file(&target.bytes_of(&config.text(), &content)?)?,
+        Format::Json => print_json(&json::Promotion::new(Some(&config.text()), &changes, Vec::new()))?,
+    }
+    Ok(Answer::Yes)
+}
+
+fn refused(clashes: Vec<Clash>, format: Format) -> Result<Answer> {
+    if format == Format::Json {
+        print_json(&json::Promotion::new(None, &[], clashes))?;
+    }
+    Ok(Answer::No)
+}
+
+fn in_lines(Clash { name, choice }: &Clash) -> Vec<String> {
+    let side = |(label, standing): (&str, &Standing)| match standing {
+        Standing::Value(Some(value)) => format!("    {label} {value:?}"),
+        Standing::Value(None) => format!("    {label} not set"),
+        Standing::Words(words) => format!("    {label} {words}"),
+    };
+    match choice {
+        Choice::Sides(sides) => {
+            let sides = ["old: ", "new: ", "onto:"].into_iter().zip(sides).map(side);
+            [format!("  {name}")].into_iter().chain(sides).collect()
+        }
+        Choice::SameQueue(doubt) => vec![format!("  {}", doubt.question), format!("    {}", doubt.facts)],
+    }
+}
+
+/// Values that fit each file may not fit together, as when the capacities no longer add up.
+fn new_errors(target: &Input, before: &Config, after: &Config) -> Result<Vec<Finding>> {
+    let errors = |config: &Config| -> Result<Vec<Finding>> {
+        let context = target.surroundings.context(&[&config.text()])?;
+        let mut findings = check(&Config::read(config.text(), context.into())?, None);
+        findings.retain(|finding| finding.severity == Severity::Error);
+        Ok(findings)
+    };
+    let (known, mut found) = (errors(before)?, errors(after)?);
+    found.retain(|error| known.iter().all(|old| old.message != error.message));
+    Ok(found)
+}

@@ -50,7 +50,7 @@ pub fn panels() -> AnyView {
                 <div class="section-head">
                     <h2>"Paste"</h2>
                     <span class="muted small">
-                        "key=value lines, Ambari's or EMR's JSON, or a scheduler-conf reply. No value is trimmed."
+                        "key=value lines, Ambari's or EMR's JSON, a scheduler-conf reply, or a ConfigMap. No value is trimmed."
                     </span>
                 </div>
                 <textarea

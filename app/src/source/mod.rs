@@ -2,22 +2,40 @@
 
 mod editor;
 mod key_values;
+mod promote;
+mod upload;
 
-use leptos::html::Input;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
-use queuewright_core::xml::{Include, MAX_FILE_BYTES, too_large};
-use queuewright_core::yarn::is_exchanged;
+use queuewright_core::model::Scheduler;
+use queuewright_core::xml::Include;
 
 use crate::browser;
 use crate::queues::problems;
 use crate::state::{Draft, Page, Place, Session};
 use crate::widgets::{button, for_editors, in_browser, when_readable};
 
+/// Values of the parameter `as`.
+const TEXT: &str = "";
+const PROMOTE: &str = "promote";
+
 pub fn page() -> AnyView {
     let (draft, place, session): (Draft, Place, Session) = (expect_context(), expect_context(), expect_context());
-    let has_lines = session.features().has_flat_keys;
-    let as_lines = Memo::new(move |_| has_lines && place.param("as").as_deref() == Some("lines"));
+    let mut forms = vec![(TEXT, expect_context::<Scheduler>().syntax())];
+    forms.extend(session.features().has_flat_keys.then_some(("lines", "key=value lines and JSON")));
+    forms.extend((!draft.is_frozen).then_some((PROMOTE, "Promote")));
+    let offered: Vec<&str> = forms.iter().map(|(form, _)| *form).collect();
+    let shown = Memo::new(move |_| {
+        let asked = place.param("as");
+        offered.iter().copied().find(|form| asked.as_deref() == Some(form)).unwrap_or(TEXT)
+    });
+    let tab = move |(form, title): (&'static str, &'static str)| {
+        let url = place.url(Page::Source, &Vec::from_iter((form != TEXT).then_some(("as", form))));
+        view! {
+            <a href=url aria-current=move || (shown.get() == form).then_some("page")>
+                {title}
+            </a>
+        }
+    };
     let is_loaded = Memo::new(move |_| draft.current.read().is_some());
 
     view! {
@@ -26,34 +44,24 @@ pub fn page() -> AnyView {
                 <h1>"Source"</h1>
                 <span class="muted">{move || session.status.read().destination()}</span>
                 <span class="push"></span>
-                {for_editors(upload(draft, place))}
+                {for_editors(upload::upload_as_draft(draft))}
                 {button(
                     "",
                     if draft.is_frozen { "Download" } else { "Download draft" },
                     move || download_draft(draft, place, session),
                 )}
             </div>
-            {has_lines
+            {(forms.len() > 1)
                 .then(|| {
                     view! {
                         <nav class="tabs" aria-label="Form">
-                            <a
-                                href=place.url(Page::Source, &[])
-                                aria-current=move || (!as_lines.get()).then_some("page")
-                            >
-                                "XML"
-                            </a>
-                            <a
-                                href=place.url(Page::Source, &[("as", "lines")])
-                                aria-current=move || as_lines.get().then_some("page")
-                            >
-                                "key=value lines and JSON"
-                            </a>
+                            {forms.into_iter().map(tab).collect_view()}
                         </nav>
                     }
                 })}
-            {move || match (as_lines.get(), is_loaded.get()) {
-                (false, true) => in_browser(|| (editor::editor(), included_files(draft)).into_any()),
+            {move || match (shown.get(), is_loaded.get()) {
+                (TEXT, true) => in_browser(|| (editor::editor(), included_files(draft)).into_any()),
+                (PROMOTE, _) => when_readable(promote::panel),
                 _ => when_readable(key_values::panels),
             }}
             {problems()}
@@ -72,37 +80,6 @@ pub fn download_draft(draft: Draft, place: Place, session: Session) {
             Err(reason) => draft.refusal.set(Some(reason)),
         }
     });
-}
-
-fn upload(draft: Draft, place: Place) -> AnyView {
-    let input = NodeRef::<Input>::new();
-    let on_change = move |_| {
-        let Some((input, file)) = input.get_untracked().and_then(|input| Some((input.clone(), input.files()?.get(0)?)))
-        else {
-            return;
-        };
-        spawn_local(async move {
-            let decoded = match file.size() > MAX_FILE_BYTES as f64 {
-                true => Err(too_large().message),
-                false => browser::post(&place.resource("/file/decode"), &file).await,
-            };
-            input.set_value("");
-            let take = |text: &str| {
-                if draft.context().scheduler.features().has_flat_keys && is_exchanged(text) {
-                    return untrack(|| key_values::take_in(draft, text, None)).map(drop);
-                }
-                draft.replace(text);
-                Ok(())
-            };
-            draft.refusal.set(decoded.and_then(|text| take(&String::from_utf8_lossy(&text))).err());
-        });
-    };
-    view! {
-        <label class="button file-button">
-            "Upload as draft" <input type="file" class="visually-hidden" node_ref=input on:change=on_change />
-        </label>
-    }
-    .into_any()
 }
 
 fn included_files(draft: Draft) -> AnyView {

@@ -1,7 +1,7 @@
 # Runs the `queuewright` on PATH: building it for each repository would take minutes.
 - id: queuewright
-  name: Check capacity-scheduler.xml
-  description: Fails if the ResourceManager would refuse the file.
+  name: Check the scheduler's queues
+  description: Fails if YARN's ResourceManager or YuniKorn would refuse the file.
   entry: queuewright check
   language: system
-  files: (^|/)capacity-scheduler\.xml$
+  files: (^|/)(capacity-scheduler\.xml|(queues|yunikorn-(configs|defaults|values))\.ya?ml)$

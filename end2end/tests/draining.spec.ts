@@ -2,12 +2,19 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { applyByCommand } from "../harness/command-line";
-import { ADMIN, expect, test } from "../harness/fixtures";
+import { ADMIN, type Cluster, expect, test } from "../harness/fixtures";
 import { Program } from "../harness/processes";
 import { binary } from "../harness/settings";
 import { compact, SMALL } from "./files";
 
 const WITHOUT_ETL = compact({ "root.queues": "default", "root.default.capacity": 100 });
+
+function drain({ scratch, file, dataDir }: Cluster, flags: string[], takesLines = false): Program {
+  const goal = join(scratch, "goal.xml");
+  writeFileSync(goal, WITHOUT_ETL);
+  const args = ["apply", goal, "--to", file, "--drain", "--data-dir", dataDir, "--rm-user", ADMIN, ...flags];
+  return new Program(binary, args, {}, undefined, { takesLines });
+}
 
 test("apply --drain waits for applications, cancels on a signal, and goes on after a kill", async ({
   startCluster,
@@ -17,12 +24,9 @@ test("apply --drain waits for applications, cancels on a signal, and goes on aft
   const application = await rm.submit("user", "root.etl.batch");
   if (!application.accepted) throw new Error(application.refusal);
   const state = async () => (await rm.queues())["root.etl.batch"]?.state;
-  const goal = join(cluster.scratch, "goal.xml");
-  writeFileSync(goal, WITHOUT_ETL);
   const programs: Program[] = [];
   const waiting = async () => {
-    const flags = ["--drain", "--yes", "--format", "json", "--data-dir", cluster.dataDir, "--rm-user", ADMIN];
-    const program = new Program(binary, ["apply", goal, "--to", cluster.file, ...flags]);
+    const program = drain(cluster, ["--yes", "--format", "json"]);
     programs.push(program);
     await expect.poll(() => program.output, { timeout: 60_000 }).toContain("waiting for 1 application");
     return program;
@@ -50,5 +54,26 @@ test("apply --drain waits for applications, cancels on a signal, and goes on aft
     expect(await applyByCommand(cluster, WITHOUT_ETL, ["--drain"])).toMatchObject({ status: 0, outcome: "unchanged" });
   } finally {
     for (const program of programs) await program.stop("SIGKILL");
+  }
+});
+
+test("apply --drain asks first, and starts the queues again if a later change clashes", async ({ startCluster }) => {
+  const cluster = await startCluster({ xml: SMALL, rm: true });
+  const application = await cluster.rm.submit("user", "root.etl.batch");
+  if (!application.accepted) throw new Error(application.refusal);
+  const program = drain(cluster, [], true);
+  try {
+    await expect.poll(() => program.output).toContain("Stop root.etl, wait for the applications there");
+    expect(cluster.read()).toBe(SMALL);
+    program.tell("y");
+    await expect.poll(() => program.output, { timeout: 60_000 }).toContain("waiting for 1 application");
+    const shifted = (xml: string) => xml.replace(">40<", ">30<").replace(">60<", ">70<");
+    expect(await applyByCommand(cluster, shifted(cluster.read()))).toMatchObject({ outcome: "applied" });
+    await cluster.rm.kill(application.id);
+    expect(await program.ended, program.output).toBe(1);
+    expect(program.output).toContain("Someone else has changed");
+    expect([(await cluster.rm.queues())["root.etl.batch"].state, cluster.read()]).toEqual(["RUNNING", shifted(SMALL)]);
+  } finally {
+    await program.stop("SIGKILL");
   }
 });

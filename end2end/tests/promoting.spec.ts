@@ -31,7 +31,7 @@ test("a change is promoted from two files, and each clash is the admin's to deci
   await expect(page.getByText("The draft got 1 change.")).toBeVisible();
 
   await choose(page, file(5, " test", 2), file(6, " test,bi", 2));
-  await expect(page.getByText("Choose below: 2 left.")).toBeVisible();
+  await expect(page.getByText("Choices still to make: 2.")).toBeVisible();
   await expectNoAxeViolations(page);
   await page.getByRole("radiogroup", { name: "maximum-applications" }).getByLabel("Keep this cluster's").check();
   await expect(put).toBeDisabled();

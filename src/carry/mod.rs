@@ -71,6 +71,8 @@ pub(crate) struct Choices<'y> {
     yields_all: bool,
     /// The file on disk is another cluster's. Two queues that look alike there may never have been one.
     is_between_clusters: bool,
+    /// The comments and layout of the base and the draft are nobody's work.
+    skips_layout: bool,
     clashes: Vec<Clash>,
 }
 
@@ -80,8 +82,8 @@ impl<'y> Choices<'y> {
         Self { yielded, ..Self::default() }
     }
 
-    pub fn between_clusters(self) -> Self {
-        Self { is_between_clusters: true, ..self }
+    pub fn between_clusters(self, has_layout: bool) -> Self {
+        Self { is_between_clusters: true, skips_layout: !has_layout, ..self }
     }
 
     /// Notes a clash, and says whether the draft's side stays.
@@ -122,6 +124,9 @@ pub(crate) trait Mergeable: Clone {
 pub(crate) fn carry_over<C: Mergeable>(sides: [&C; 3], mut choices: Choices) -> Result<Carried<C>, EditError> {
     let [base, draft, disk] = &alignment::aligned(sides, &mut choices)?;
     let by_value = C::merged([base, draft, disk], &mut choices)?;
+    if choices.skips_layout {
+        return Ok(Carried { config: by_value, overridden: choices.clashes, whole: true });
+    }
     let by_line = |base: &C, disk: &C| {
         let texts = [base, draft, disk].map(C::source);
         let merge = TextMerge::from_lines(&*texts[0], &*texts[1], &*texts[2]);

@@ -10,8 +10,10 @@ pub fn carry_over_yielding(sides: [&Config; 3], yielded: &[String]) -> Result<Ca
 }
 
 /// The same for another cluster's file: `[old, new, onto]`. All else in which `onto` differs from `old` stays.
-pub fn promote(sides: [&Config; 3], yielded: &[String]) -> Result<Carried<Config>, EditError> {
-    carried(sides, Choices::yielding(yielded).between_clusters())
+///
+/// `has_layout` is false if `old` or `new` was imported: it then lacks comments that the change never removed.
+pub fn promote(sides: [&Config; 3], has_layout: bool, yielded: &[String]) -> Result<Carried<Config>, EditError> {
+    carried(sides, Choices::yielding(yielded).between_clusters(has_layout))
 }
 
 fn carried([base, draft, disk]: [&Config; 3], choices: Choices) -> Result<Carried<Config>, EditError> {

@@ -15,9 +15,15 @@ use crate::state::Draft;
 use crate::widgets::{card, notice, value_chip};
 
 /// An uploaded file's name, and how it reads.
-type Side = RwSignal<Option<(String, Result<Reading, String>)>>;
+type Side = RwSignal<Option<(String, Result<File, String>)>>;
 /// Each clash that the admin has decided, and whether the change yields there.
 type Answers = RwSignal<Vec<(Clash, bool)>>;
+
+#[derive(Clone)]
+struct File {
+    reading: Reading,
+    is_imported: bool,
+}
 
 /// What would come of it, with the answers so far.
 #[derive(Clone, PartialEq)]
@@ -34,7 +40,8 @@ pub fn panel() -> AnyView {
     let offer = Memo::new(move |_| {
         let [old, new] = sides.map(|side| side.get()?.1.ok());
         let (old, new, current) = (old?, new?, draft.current.get()?);
-        Some(offer_for([old.config()?, new.config()?, current.config()?], &answers.read()))
+        let sides = [old.reading.config()?, new.reading.config()?, current.config()?];
+        Some(offer_for(sides, !old.is_imported && !new.is_imported, &answers.read()))
     });
     let clashes = Memo::new(move |_| offer.get().map(|offer| offer.clashes).unwrap_or_default());
     let open = Memo::new(move |_| clashes.read().iter().filter(|clash| answer(answers, clash).is_none()).count());
@@ -74,7 +81,9 @@ pub fn panel() -> AnyView {
             }
             (_, None, _) => return None,
             (_, Some(Err(why)), _) => ("danger", format!("The change cannot be carried over. {why}")),
-            (.., 1..) => ("warn", format!("The change clashes with this cluster. Choose below: {} left.", open.get())),
+            (.., 1..) => {
+                ("warn", format!("The change clashes with this cluster. Choices still to make: {}.", open.get()))
+            }
             _ if is_changed() => return None,
             _ => ("info", "There is nothing to carry over: the draft stays as it is.".into()),
         };
@@ -91,8 +100,8 @@ pub fn panel() -> AnyView {
         Some(card("What the draft gets", change_list(Signal::stored(unlinked), false)))
     };
     view! {
-        <div class="pane-scroll section">
-            <div class="stack promote">
+        <div class="pane-scroll columns section promote">
+            <div class="stack">
                 <h2>"Promote a change from another cluster"</h2>
                 <p class="muted">
                     "Choose that cluster's file from before the change, and from after it. Only the change comes into your draft. All other differences between the clusters stay."
@@ -100,30 +109,29 @@ pub fn panel() -> AnyView {
                 {picker("File before the change", sides[0])}
                 {picker("File after the change", sides[1])}
                 {status}
-                {questions}
-                {preview}
                 <div class="row">
                     <button type="button" class="button button-primary" disabled=move || !is_changed() on:click=put>
                         "Put into the draft"
                     </button>
                 </div>
             </div>
+            <div class="stack">{questions} {preview}</div>
         </div>
     }
     .into_any()
 }
 
-fn read(draft: Draft, text: &str) -> Result<Reading, String> {
+fn read(draft: Draft, text: &str) -> Result<File, String> {
     let context = draft.context();
     let other_form = imported(text, context.scheduler).map_err(|fault| fault.to_string())?;
     let reading = Reading::of(other_form.as_ref().map_or(text, |other| &other.xml), context);
-    reading.error().map(ToString::to_string).map_or(Ok(reading), Err)
+    reading.error().map(ToString::to_string).map_or(Ok(File { reading, is_imported: other_form.is_some() }), Err)
 }
 
-fn offer_for(sides: [&Config; 3], answers: &[(Clash, bool)]) -> Offer {
+fn offer_for(sides: [&Config; 3], has_layout: bool, answers: &[(Clash, bool)]) -> Offer {
     let yielded: Vec<String> =
         answers.iter().filter(|(_, yields)| *yields).map(|(clash, _)| clash.name.clone()).collect();
-    match promote(sides, &yielded) {
+    match promote(sides, has_layout, &yielded) {
         Ok(carried) => Offer {
             result: Ok((carried.config.text(), changes(sides[2], &carried.config))),
             clashes: carried.overridden,

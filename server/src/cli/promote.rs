@@ -40,7 +40,7 @@ pub fn run(Args { old, new, onto: file, format, site }: Args) -> Result<Answer> 
         [&old, &new].iter().all(|config| config.scheduler() == onto.scheduler()),
         "The three files must be for the same scheduler: all YARN's, or all YuniKorn's."
     );
-    let Carried { config, whole, .. } = match promote([&old, &new, &onto], &[]) {
+    let Carried { config, whole, .. } = match promote([&old, &new, &onto], has_layout, &[]) {
         Ok(carried) if carried.overridden.is_empty() => carried,
         Ok(Carried { overridden: clashes, .. }) => {
             let places = count(clashes.len(), "place");
@@ -61,7 +61,7 @@ pub fn run(Args { old, new, onto: file, format, site }: Args) -> Result<Answer> 
     changes.iter().for_each(|change| tell(printable(&change.sentences())));
     if config.text() == onto.text() {
         tell(printable(&format!("There is nothing to carry over: {} stays as it is.", file.display())));
-    } else if has_layout && !whole {
+    } else if !whole {
         tell("Only values were carried over, and no edits of comments or layout.");
     }
     for error in new_errors(&target, &onto, &config)? {

@@ -125,6 +125,7 @@ fn a_form_with_a_fault_names_it() {
     let map = "kind: ConfigMap\ndata:\n  capacity-scheduler.xml: |\n    <configuration>\n    <a></b>\n";
     for (name, text, cause) in [
         ("a.json", "{\"type\": \"capacity-scheduler\",\n\"properties\": {,}}".into(), "line 2"),
+        ("b.json", format!("// ours\n{{\"{PREFIX}a\": 1}}"), "The JSON cannot be read"),
         ("a.txt", "root.queues=a\nroot.a.capacity 5\n".into(), "Line 2 is not key=value"),
         ("b.txt", "root.queues=a\nroot.a.state=\u{1}\n".into(), "Line 2"),
         ("a.yaml", format!("{map}---\n{map}"), "2 ConfigMaps"),
@@ -170,6 +171,17 @@ fn promote_carries_the_change_and_no_standing_difference() {
     assert_eq!((&promoted, scratch.text()), (&production.replace(" ops", " ops,bi"), production));
     fs::write(&scratch.file, &promoted).unwrap();
     assert_eq!(run(&scratch, PROMOTE).exits(0).says("nothing to carry over").stdout, promoted);
+}
+
+#[test]
+fn promote_takes_only_values_from_another_tools_form() {
+    let commented = xml(CLOSED).replacen("<configuration>", "<configuration>\n<!-- ours -->", 1);
+    let scratch = Scratch::with(&commented);
+    for (name, _, text) in forms(&CLOSED.replace("bob", "eve")) {
+        scratch.write(name, text);
+        let promoted = run(&scratch, &format!("promote FILE {name} --onto FILE")).exits(0).stdout;
+        assert_eq!(promoted, commented.replace("bob", "eve"), "{name}");
+    }
 }
 
 #[test]

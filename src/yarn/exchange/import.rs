@@ -7,7 +7,7 @@ use super::key_values::paste_key_values;
 use super::{Exchange, TYPE, final_keys};
 use crate::error::{EditError, refuse};
 use crate::model::Edit;
-use crate::text::quoted;
+use crate::text::{quoted, split_lines, without_line_end};
 use crate::xml::{Document, MAX_FILE_BYTES, too_large};
 use crate::yaml;
 use crate::yarn::{Config, PREFIX};
@@ -34,13 +34,14 @@ pub fn is_exchanged(text: &str) -> bool {
 }
 
 pub(super) fn is_lines(text: &str) -> bool {
-    let mut keys = text.trim_start_matches('\u{feff}').lines().filter_map(|line| Some(line.split_once('=')?.0.trim()));
+    let mut keys =
+        text.trim_start_matches('\u{feff}').split(['\r', '\n']).filter_map(|line| Some(line.split_once('=')?.0.trim()));
     keys.any(|key| !key.contains([' ', ':']) && [PREFIX, "root.", DOCKER].iter().any(|start| key.starts_with(start)))
 }
 
 /// Such a file as `key=value` lines. Those of Hadoop's other files are left empty, so that the line numbers stay.
 pub(super) fn docker_lines(text: &str) -> Option<String> {
-    let own = || text.lines().map(|line| line.trim_start().strip_prefix(DOCKER));
+    let own = || split_lines(text).into_iter().map(|line| without_line_end(line).trim_start().strip_prefix(DOCKER));
     own().any(|line| line.is_some()).then(|| own().flat_map(|line| [line.unwrap_or_default(), "\n"]).collect())
 }
 

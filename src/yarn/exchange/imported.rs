@@ -44,6 +44,10 @@ impl Imported {
             None if is_emr_yaml(text) => {
                 Self::of_found("an Amazon EMR configuration in YAML", in_emr_yaml(text)?, text)?
             }
+            // Such as JSON with a comment before it.
+            None if !is_lines(text) && text.contains('{') && text.contains(&format!("\"{PREFIX}")) => {
+                return in_json(text).map(|_| None);
+            }
             None if !is_lines(text) => return Ok(None),
             None => match docker_lines(text) {
                 Some(own) => {

@@ -65,6 +65,8 @@ smoke: setup build
 # The container's tests need root.
 test-full: test dist
 	@scripts/system-packages test-full
+	scripts/hadoop 3.1.4 fetch
+	scripts/hadoop 3.2.4 fetch
 	scripts/hadoop 3.3.6 fetch
 	scripts/hadoop 3.5.0 fetch
 	$(PLAYWRIGHT_ON_DIST) --project smoke --project full

@@ -29,9 +29,9 @@ jobs:
       contents: read
       pull-requests: write
     env:
-      # A reviewer lets such a change pass with the label access-reviewed.
-      FAIL_ON: open-to-everyone,close-last-way-in
-      IS_REVIEWED: ${{ contains(github.event.pull_request.labels.*.name, 'access-reviewed') }}
+      FAIL_ON: open-to-everyone,close-last-way-in,switch-off-acls,new-cluster-admin,change-service-acls
+      # A reviewer lets such a change pass by adding this label. That counts only for the commit that the reviewer saw.
+      IS_REVIEWED: ${{ github.event.action == 'labeled' && github.event.label.name == 'access-reviewed' }}
     steps:
       - uses: actions/checkout@v4
         with:

@@ -40,6 +40,7 @@ test("apply --drain waits for applications, cancels on a signal, and goes on aft
 
     const cancelled = await waiting();
     expect(await state()).not.toBe("RUNNING");
+    await expect(applyByCommand(cluster, WITHOUT_ETL, ["--drain"])).rejects.toThrow("Another process has a change");
     cancelled.signal("SIGINT");
     expect(await cancelled.ended, cancelled.output).toBe(1);
     expect([await state(), cluster.read()]).toEqual(["RUNNING", SMALL]);

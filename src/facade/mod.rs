@@ -2,7 +2,6 @@
 
 mod carry;
 mod config;
-mod draining;
 mod forms;
 mod other_files;
 mod people;
@@ -15,7 +14,6 @@ mod typing;
 
 pub use carry::{carry_over_yielding, promote};
 pub use config::Config;
-pub use draining::check_after_draining;
 pub use forms::{
     PlacementRule, RuleEdit, RuleList, RuleRow, add_rule, add_to_form, edit_rules, field_names, field_of, form,
     is_placement_key, placement_rules,

@@ -117,7 +117,7 @@ fn cut(text: &str, most: usize) -> String {
 }
 
 /// Sentences that hold anyone's text, on one line. What is in quotes is one word, so that its spaces show.
-fn prose(sentences: &str) -> String {
+pub fn prose(sentences: &str) -> String {
     let (mut is_quoted, mut is_escaped) = (false, false);
     let ends_word = |c: char| {
         is_quoted ^= c == '"' && !is_escaped;

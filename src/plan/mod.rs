@@ -13,6 +13,7 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 pub use copies::{Copies, CopyReport, CopyState, Notice, OVERWRITE_MIRRORS, SKIP_UNREACHABLE_MIRRORS};
+pub use markdown::prose as markdown_prose;
 pub use owner::{OVERRIDDEN_KEYS, Override, OwnerState, UNDEPLOYED_EDITS, Undeployed};
 pub use refresh::{AclPreview, Refresh};
 

@@ -44,8 +44,9 @@ pub use placement::{
     convert_to_json, edit_rules, is_placement_key, mend_rules, place, placement_rules, replay,
 };
 pub use refresh::{
-    Differences, QueueChange, Running, Shown, ShownPartition, check_in_stages, differences, fates, is_template,
-    must_drain, observe, refusal_in_words, remote_message, restoring, starting, stop_keys, undoing, unexpanded,
+    Differences, QueueChange, Running, Shown, ShownPartition, check_after_draining, check_in_stages, differences,
+    fates, is_template, must_drain, observe, refusal_in_words, remote_message, restoring, starting, stop_keys, undoing,
+    unexpanded,
 };
 pub use shares::{
     Conversion, Converted, EditsFor, Obstacle, ProfileEffect, ProfileValue, Profiles, Rebalance, Replacing, Siblings,

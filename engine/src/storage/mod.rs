@@ -147,7 +147,7 @@ pub enum WriteFault {
     Failed(anyhow::Error),
 }
 
-/// Why a storage on another machine cannot be read, and the outcome that this gives an apply.
+/// Why a storage or a scheduler on another machine cannot be used, and the outcome that this gives an apply.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{1}")]
 pub struct Unread(pub Outcome, pub String);

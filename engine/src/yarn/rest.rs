@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use queuewright_core::model::Hadoop;
 use queuewright_core::yarn::{PastApplication, Running, START_KEYS, STORE_KEY, file_is_ignored};
 use serde_json::Value;
 
@@ -106,6 +107,8 @@ impl Rest {
 
     /// Whether its authorizer lets the user submit to the queue. It tells only those who administer that queue.
     pub fn admits(&self, active: &Active, user: &str, queue: &str, limit: Duration) -> Option<bool> {
+        let goes_by_names = Hadoop::nearest(&active.version).is_some_and(Hadoop::goes_by_names);
+        let queue = queue.rsplit('.').next().filter(|_| goes_by_names).unwrap_or(queue);
         let [user, queue] = [user, queue].map(|name| utf8_percent_encode(name, NON_ALPHANUMERIC));
         let allows = |kind: &str| {
             let path = &format!("/ws/v1/cluster/queues/{queue}/access?user={user}&queue-acl-type={kind}");

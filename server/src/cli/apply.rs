@@ -166,13 +166,7 @@ pub fn carry_out(
 pub fn conclude(run: Run, format: Format) -> Result<Answer> {
     let ending = run.ending.as_ref().context("The apply has no outcome.")?;
     let summary = ending.in_words();
-    let answer = match ending.outcome {
-        Outcome::Applied | Outcome::Written | Outcome::PullRequest | Outcome::Unchanged | Outcome::Refreshed => {
-            Answer::Yes
-        }
-        Outcome::Conflict | Outcome::Blocked | Outcome::Refused | Outcome::Contradicted => Answer::No,
-        Outcome::Unreachable | Outcome::Unknown | Outcome::Failed => Answer::Unanswered,
-    };
+    let answer = answer_to(ending.outcome);
     if answer != Answer::Yes {
         tell(printable(&summary));
     }
@@ -182,6 +176,16 @@ pub fn conclude(run: Run, format: Format) -> Result<Answer> {
         Format::Json => print_json(&json::Run::from(run))?,
     }
     Ok(answer)
+}
+
+pub fn answer_to(outcome: Outcome) -> Answer {
+    match outcome {
+        Outcome::Applied | Outcome::Written | Outcome::PullRequest | Outcome::Unchanged | Outcome::Refreshed => {
+            Answer::Yes
+        }
+        Outcome::Conflict | Outcome::Blocked | Outcome::Refused | Outcome::Contradicted => Answer::No,
+        Outcome::Unreachable | Outcome::Unknown | Outcome::Failed => Answer::Unanswered,
+    }
 }
 
 /// The edits on disk that the draft keeps, and that its refresh would put into force.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anyhow::{Result, bail, ensure};
-use queuewright_core::facade::{Config, Reading, check, check_after_draining, other_kind};
+use queuewright_core::facade::{Config, Reading, check, other_kind};
 use queuewright_core::model::{ClusterEdits, ClusterSize, Finding, Scheduler, Severity, is_accepted};
 use queuewright_core::plan::{Plan, Situation};
 use queuewright_core::text::{Lines, count, listed};
@@ -81,14 +81,13 @@ impl Report {
         Ok(Self { file, text, config, findings, plan, needed: Vec::new(), has_store, scheduler })
     }
 
-    /// As a refresh that follows the stop of the queues that go.
-    pub fn after_draining(mut self) -> Self {
-        let base = self.plan.as_ref().and_then(|plan| plan.base().config());
-        if let Some((draft, base)) = self.config.as_ref().zip(base) {
-            self.findings = check_after_draining(draft, base);
-            self.findings.extend(draft.yarn().and_then(yarn::refused_refresh));
-        }
-        self
+    /// Judges it as a refresh that follows the stop of the queues that go, and gives those queues.
+    pub fn drain(&mut self) -> Vec<String> {
+        let base = self.plan.as_ref().and_then(|plan| plan.base().config()?.yarn());
+        let Some((draft, base)) = self.config.as_ref().and_then(Config::yarn).zip(base) else { return Vec::new() };
+        let (queues, findings) = yarn::check_after_draining(draft, base);
+        self.findings = findings.into_iter().chain(yarn::refused_refresh(draft)).collect();
+        queues
     }
 
     /// With the confirmations of its plan, which costs a comparison of all access.

@@ -9,10 +9,11 @@ use anyhow::{Context, Result, bail};
 use queuewright_core::model::Consent;
 use queuewright_core::text::listed;
 use queuewright_engine::files::Content;
+use queuewright_engine::storage::Unread;
 use queuewright_engine::{Body, Cluster, error_of};
 use queuewright_protocol::{ApplyRequest, Progress, Retirement, RetirementOrder, Run};
 
-use super::apply::{ApplyFlags, agrees, conclude, confirms, follow, tell_plan};
+use super::apply::{ApplyFlags, agrees, answer_to, conclude, confirms, follow, tell_plan};
 use super::options::Format;
 use super::signals::on_stop;
 use super::{Answer, print_json, tell};
@@ -35,6 +36,10 @@ pub fn run(cluster: &Cluster, new: &Content, base: Option<Content>, flags: Apply
         Some(Progress::Halted) => cluster.retirements.steer(&flags.actor(), RetirementOrder::Retry)?,
         Some(Progress::Working) => tell("An earlier command began this change. It goes on from there."),
         _ => {
+            if let Err(refusal) = cluster.retirements.ensure_can_stop() {
+                return refused(&error_of(refusal).message, flags.format);
+            }
+            cluster.setup.db.health()?;
             let base = base.map_or_else(|| cluster.setup.storage.read(), Ok)?;
             let Some(consent) = ask(cluster, &base, new, &flags)? else { return refused("", flags.format) };
             let request = ApplyRequest {
@@ -47,7 +52,8 @@ pub fn run(cluster: &Cluster, new: &Content, base: Option<Content>, flags: Apply
                 confirmed: consent.ids,
             };
             if let Err(refusal) = cluster.retirements.begin_by_command(&flags.actor(), request, consent.is_blanket) {
-                return refused(&error_of(refusal).message, flags.format);
+                let answer = refusal.downcast_ref().map_or(Answer::No, |Unread(outcome, _)| answer_to(*outcome));
+                return refused(&error_of(refusal).message, flags.format).map(|_| answer);
             }
         }
     }
@@ -87,7 +93,7 @@ fn drive(cluster: &Cluster, flags: &ApplyFlags) -> Result<Answer> {
     let asked = is_asked_to_stop.clone();
     let _listening = on_stop(move || asked.store(true, Ordering::Relaxed))?;
     let (mut told, mut last_run, mut cause) = (String::new(), None::<Run>, None::<String>);
-    let mut could_act = Instant::now();
+    let (mut could_act, mut answer) = (Instant::now(), Answer::No);
     loop {
         last_run = jobs.stage_run()?.or(last_run);
         if jobs.look_and_drive()? {
@@ -114,9 +120,12 @@ fn drive(cluster: &Cluster, flags: &ApplyFlags) -> Result<Answer> {
             }
             Progress::Cancelled => {
                 jobs.put_away()?;
-                return not_applied(&headline, format!("{} {detail}", cause.unwrap_or_default()).trim(), flags.format);
+                return not_applied(&headline, format!("{} {detail}", cause.unwrap_or_default()).trim(), flags.format)
+                    .map(|_| answer);
             }
             _ if can_cancel && cause.is_none() && (is_halted || is_asked_to_stop.load(Ordering::Relaxed)) => {
+                let outcome = last_run.as_ref().and_then(|run| Some(run.ending.as_ref()?.outcome));
+                answer = outcome.filter(|outcome| !outcome.is_success()).map_or(Answer::No, answer_to);
                 cause = Some(if is_halted { detail } else { "The command was asked to stop.".into() });
                 if let Err(why) = jobs.steer(&actor, RetirementOrder::Cancel) {
                     tell(printable(&error_of(why).message));

@@ -37,7 +37,7 @@ impl Input {
         if imported.is_some() || is_nameless_xml {
             surroundings.scheduler = Scheduler::Yarn;
         }
-        if let Some(caveat) = imported.as_ref().and_then(|imported| imported.caveat) {
+        for caveat in imported.iter().flat_map(|imported| &imported.caveats) {
             tell(printable(&format!("{name}: {caveat}")));
         }
         Ok(Self { name, own_text, imported, surroundings })

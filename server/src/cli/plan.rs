@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use queuewright_core::access::AccessDiff;
 use queuewright_core::model::Change;
+use queuewright_core::plan::markdown_prose;
+use queuewright_core::text::listed;
 
 use super::cluster_acl_flags::ClusterAclFlags;
 use super::diagnostics::Report;
@@ -47,9 +49,12 @@ pub fn run(Args { old, new, format, drain, fail_on, acls, cluster, site }: Args)
     let running = site.or_beside(&old, &new).load(&old, cluster.cluster()?)?;
     let site = site.or_beside(&new, &old);
     let edits = acls.changes(|| site.surroundings_of(&new, &running).readable_context(&[]))?.edits;
-    let report =
+    let mut report =
         Report::with_edits(&new, &site, Some(&running), cluster.cluster()?, &edits)?.with_confirmations(&fail_on);
-    let report = if drain { report.after_draining() } else { report };
+    let stopped = if drain { report.drain() } else { Vec::new() };
+    let first = (!stopped.is_empty()).then(|| {
+        format!("First it stops {}, and waits with no time limit for the applications there.", listed(&stopped))
+    });
     let plan = report.plan.as_ref().context("A refresh has a plan")?;
     let answer = report.answer(false);
     match format {
@@ -63,6 +68,7 @@ pub fn run(Args { old, new, format, drain, fail_on, acls, cluster, site }: Args)
             for needed in report.needed.iter().filter(|needed| needed.fails) {
                 print(&format!("**This change fails the check `--fail-on {}`.**\n\n", needed.confirmation.id))?;
             }
+            first.iter().try_for_each(|first| print(&format!("{}\n\n", markdown_prose(first))))?;
             print(&plan.to_markdown_with(&report.findings))?;
         }
         Format::Github => print_exact(&report.for_github())?,
@@ -71,6 +77,7 @@ pub fn run(Args { old, new, format, drain, fail_on, acls, cluster, site }: Args)
             let (changes, access) = (plan.changes(), plan.access().map(AccessDiff::sentences).unwrap_or_default());
             let to_confirm =
                 plan.confirmations().into_iter().map(|confirmation| format!("! {}", confirmation.sentence));
+            first.iter().try_for_each(|first| print(&format!("{}\n\n", printable(first))))?;
             print(&section("Access", access.into_iter().chain(to_confirm), "Nobody gains or loses any."))?;
             print(&section("Changes", changes.iter().map(Change::sentences), "None: the two files mean the same."))?;
             report.print()?;

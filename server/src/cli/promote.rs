@@ -64,9 +64,8 @@ pub fn run(Args { old, new, onto: file, format, site }: Args) -> Result<Answer> 
     } else if !whole {
         tell("Only values were carried over, and no edits of comments or layout.");
     }
-    for error in new_errors(&target, &onto, &config)? {
-        tell(printable(&format!("Warning: the result has a new error. {}", error.message)));
-    }
+    let errors: Vec<String> = new_errors(&target, &onto, &config)?.into_iter().map(|error| error.message).collect();
+    errors.iter().for_each(|error| tell(printable(&format!("Warning: the result has a new error. {error}"))));
     if let Some(imported) = &target.imported {
         tell(printable(&format!(
             "{} is {}, and the result is XML. `convert` gives the other forms.",
@@ -76,14 +75,14 @@ pub fn run(Args { old, new, onto: file, format, site }: Args) -> Result<Answer> 
     }
     match format {
         Format::Text => print_file(&target.bytes_of(&config.text(), &content)?)?,
-        Format::Json => print_json(&json::Promotion::new(Some(&config.text()), &changes, Vec::new()))?,
+        Format::Json => print_json(&json::Promotion::new(Some(&config.text()), &changes, errors, Vec::new()))?,
     }
     Ok(Answer::Yes)
 }
 
 fn refused(clashes: Vec<Clash>, format: Format) -> Result<Answer> {
     if format == Format::Json {
-        print_json(&json::Promotion::new(None, &[], clashes))?;
+        print_json(&json::Promotion::new(None, &[], Vec::new(), clashes))?;
     }
     Ok(Answer::No)
 }

@@ -69,12 +69,19 @@ pub struct Promotion {
     /// Null if the change was not carried over.
     text: Option<String>,
     changes: Vec<Change>,
+    /// Those that the result has, and that the file had not.
+    errors: Vec<String>,
     clashes: Vec<Clash>,
 }
 
 impl Promotion {
-    pub fn new(text: Option<&str>, changes: &[domain::model::Change], clashes: Vec<domain::carry::Clash>) -> Self {
-        Self { text: text.map(String::from), changes: converted(changes), clashes: converted(&clashes) }
+    pub fn new(
+        text: Option<&str>,
+        changes: &[domain::model::Change],
+        errors: Vec<String>,
+        clashes: Vec<domain::carry::Clash>,
+    ) -> Self {
+        Self { text: text.map(String::from), changes: converted(changes), errors, clashes: converted(&clashes) }
     }
 }
 

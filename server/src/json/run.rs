@@ -22,13 +22,13 @@ public! {
         detail: String = it.ending.as_ref().map_or("", |ending| &ending.detail),
         /// The scheduler accepted the change, and nothing that it shows proves that the change is in force.
         unconfirmed: bool = it.ending.as_ref().is_some_and(|ending| ending.is_unconfirmed),
-        [omitted_if_empty]
-        /// The page of its pull request.
-        link: Option<String> = it.ending.as_ref().and_then(|ending| ending.link.clone()),
         steps: Vec<Step>,
-        observations: Vec<Observation> = it.ending.map(|ending| ending.observations).unwrap_or_default(),
+        observations: Vec<Observation> = it.ending.as_ref().map(|ending| ending.observations.clone()).unwrap_or_default(),
         /// Its id.
         run: String = it.id,
+        [omitted_if_empty]
+        /// The page of its pull request.
+        link: Option<String> = it.ending.and_then(|ending| ending.link),
     }
 
     struct Step from(it: protocol::Step) {

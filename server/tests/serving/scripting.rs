@@ -34,6 +34,9 @@ fn forms(values: &str) -> Vec<(&'static str, &'static str, String)> {
     let pretty = |json: Value| format!("{json:#}\n");
     let lines = |start: &str| all.iter().map(|(key, value)| format!("{start}{key}={value}\n")).collect::<String>();
     let entries = |start: &str| all.iter().map(|(key, value)| format!("{start}{key}: {value:?}\n")).collect::<String>();
+    // The image's script takes spaces off, and then double quotes.
+    let variable = |(key, value): &(String, &str)| (format!("CAPACITY-SCHEDULER.XML_{key}"), format!("\"{value}\""));
+    let variables = |line: fn((String, String)) -> String| all.iter().map(variable).map(line).collect::<String>();
     let listed: Vec<Value> = all.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
     let head = "# ours\napiVersion: v1\nkind: Service\n---\nkind: ConfigMap\ndata:\n";
     let block: String = xml.lines().map(|line| format!("    {line}\n")).collect();
@@ -44,10 +47,10 @@ fn forms(values: &str) -> Vec<(&'static str, &'static str, String)> {
         ("emr.yaml", "EMR", format!("- Classification: capacity-scheduler\n  Properties:\n{}", entries("    "))),
         ("reply.json", "scheduler-conf", pretty(json!({"property": listed}))),
         ("flat.properties", "key=value", format!("# ours\n\n{}", lines(""))),
-        ("config", "Docker", format!("CORE-SITE.XML_a=b\n{}", lines("CAPACITY-SCHEDULER.XML_"))),
+        ("config", "Docker", format!("CORE-SITE.XML_a=b\n{}", variables(|(key, value)| format!("{key}={value}\n")))),
         ("map.yaml", "ConfigMap", format!("{head}  capacity-scheduler.xml: |\n{block}")),
         ("quoted.yml", "ConfigMap", format!("{head}  capacity-scheduler.xml: {xml:?}\n")),
-        ("variables.yaml", "ConfigMap", format!("{head}{}", entries("  CAPACITY-SCHEDULER.XML_"))),
+        ("variables.yaml", "ConfigMap", format!("{head}{}", variables(|(key, value)| format!("  {key}: {value:?}\n")))),
         (
             "map.json",
             "ConfigMap",
@@ -191,7 +194,7 @@ fn promote_lists_clashes_and_prints_no_file() {
     let name = format!("{PREFIX}root.a.acl_submit_applications");
     let clash = json!({"name": name, "kind": "value", "old": " ops", "new": "ops", "onto": " "});
     let answer = run(&scratch, &format!("{PROMOTE} --format json")).exits(1).json();
-    assert_eq!(answer, json!({"text": null, "changes": [], "clashes": [clash]}));
+    assert_eq!(answer, json!({"text": null, "changes": [], "errors": [], "clashes": [clash]}));
 }
 
 #[test]
@@ -250,4 +253,37 @@ fn the_history_names_the_author() {
     scratch.apply(split(60), &["--author", "token:ci"]).exits(2).says("no colon");
     scratch.apply(split(60), &["--author", "Ann Lee", "--drain"]).exits(0);
     assert_eq!(run(&scratch, "history FILE --format json").json()["revisions"][0]["author"], "Ann Lee");
+}
+
+#[test]
+fn a_containers_variables_are_read_as_its_script_reads_them() {
+    let lines = pairs(CLOSED).into_iter().map(|(key, value)| format!("CAPACITY-SCHEDULER.XML_{key}={value}\n"));
+    let scratch = promoting(CLOSED, CLOSED, &xml(CLOSED));
+    fs::write(&scratch.file, lines.collect::<String>() + "YARN-SITE.XML_yarn.acl.enable=true\n").unwrap();
+    // Root's one space is gone, so everyone may submit.
+    run(&scratch, "can FILE submit root.b --user eve")
+        .exits(0)
+        .says("in double quotes")
+        .says("yarn-site values are not read");
+}
+
+#[test]
+fn promote_carries_a_final_mark_from_another_tools_form() {
+    let (scratch, key) = (promoting(CLOSED, CLOSED, &xml(CLOSED)), format!("{PREFIX}root.acl_administer_queue"));
+    let properties: Value = pairs(CLOSED).into_iter().collect();
+    let new = json!({"type": "capacity-scheduler", "properties": properties, "properties_attributes": {"final": {key: "true"}}});
+    scratch.write("new.json", new.to_string());
+    let promoted = run(&scratch, "promote old.xml new.json --onto FILE").exits(0).stdout;
+    assert_eq!(promoted.matches("<final>true</final>").count(), 1);
+    fs::write(&scratch.file, promoted).unwrap();
+    run(&scratch, "promote new.json old.xml --onto FILE").exits(1).says("no longer final");
+}
+
+#[test]
+fn a_plan_that_drains_says_which_queues_stop() {
+    let scratch = promoting(CLOSED, "root.queues=a|root.a.capacity=100", &xml(CLOSED));
+    for format in ["text", "markdown"] {
+        let plan = run(&scratch, &format!("plan old.xml new.xml --drain --format {format}")).exits(0).stdout;
+        assert!(plan.replace('`', "").contains("First it stops root.b, and waits"), "{plan}");
+    }
 }

@@ -3,7 +3,7 @@
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use super::import::DOCKER;
+use super::import::{DOCKER, in_container};
 use super::key_values::Line;
 use crate::error::{EditError, refuse};
 use crate::yaml::{Document, NodeId};
@@ -22,7 +22,6 @@ pub(super) struct HeldFile {
     line: usize,
     /// Only a `|` block has a line for each of its lines.
     is_literal: bool,
-    pub has_site_beside: bool,
 }
 
 /// `None` if the text is no manifest, or has no such ConfigMap.
@@ -57,12 +56,15 @@ fn in_data(manifest: &Document, data: NodeId) -> Option<Held> {
             xml: manifest.string(node).unwrap_or_default().into(),
             line: manifest.line_within(node, 1),
             is_literal: manifest.is_literal(manifest.target(node)),
-            has_site_beside: manifest.field(data, "yarn-site.xml").is_some(),
         }));
     }
     let variables = manifest.entries(data).into_iter().filter_map(|entry| {
         let (key, value) = (manifest.name(&entry).strip_prefix(DOCKER)?, manifest.string(entry.value));
-        Some(Line { number: manifest.line_at(entry.lead), key: key.into(), value: value.unwrap_or_default().into() })
+        Some(Line {
+            number: manifest.line_at(entry.lead),
+            key: key.into(),
+            value: in_container(value.unwrap_or_default()).into(),
+        })
     });
     Some(variables.collect::<Vec<_>>()).filter(|variables| !variables.is_empty()).map(Held::Variables)
 }

@@ -42,7 +42,16 @@ pub(super) fn is_lines(text: &str) -> bool {
 /// Such a file as `key=value` lines. Those of Hadoop's other files are left empty, so that the line numbers stay.
 pub(super) fn docker_lines(text: &str) -> Option<String> {
     let own = || split_lines(text).into_iter().map(|line| without_line_end(line).trim_start().strip_prefix(DOCKER));
-    own().any(|line| line.is_some()).then(|| own().flat_map(|line| [line.unwrap_or_default(), "\n"]).collect())
+    let as_read = |line: &str| match line.split_once('=') {
+        Some((key, value)) => format!("{key}={}\n", in_container(value)),
+        None => format!("{line}\n"),
+    };
+    own().any(|line| line.is_some()).then(|| own().map(|line| as_read(line.unwrap_or_default())).collect())
+}
+
+/// What the image's start script writes into the XML for a variable's value.
+pub(super) fn in_container(value: &str) -> &str {
+    value.trim().trim_matches('"')
 }
 
 /// With each number as a string, in its own spelling: 10.50 must not become 10.5.

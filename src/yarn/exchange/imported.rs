@@ -18,8 +18,8 @@ const SPELLING: Spelling = Spelling { line_end: "\n", unicode: true };
 pub struct Imported {
     /// What the file is, to follow "This is".
     pub form: &'static str,
-    /// What the admin must know of that form, if anything.
-    pub caveat: Option<&'static str>,
+    /// What the admin must know of that form.
+    pub caveats: Vec<&'static str>,
     /// A file to keep.
     pub xml: String,
     /// The same with each property on the line that it has in the other tool's file, so that line numbers hold for it.
@@ -33,9 +33,9 @@ impl Imported {
         if text.trim_start().starts_with('<') {
             return Ok(None);
         }
-        let imported = match held_in(text)? {
+        let mut imported = match held_in(text)? {
             Some(Held::File(file)) => Self::of_held(file),
-            Some(Held::Variables(lines)) => Self::of_lines(CONFIG_MAP, lines)?,
+            Some(Held::Variables(lines)) => Self::of_variables(CONFIG_MAP, lines)?,
             None if starts_as_json(text) && (text.contains(PREFIX) || text.contains(TYPE)) => {
                 let found = in_json(text)?;
                 Self::of_found(found.form.title(), found, text)?
@@ -51,29 +51,38 @@ impl Imported {
             None if !is_lines(text) => return Ok(None),
             None => match docker_lines(text) {
                 Some(own) => {
-                    Self::of_lines("an environment file for Hadoop's Docker image", read_lines(&own, |_| false)?)?
+                    Self::of_variables("an environment file for Hadoop's Docker image", read_lines(&own, |_| false)?)?
                 }
-                None => Self::of_lines("a list of key=value lines", read_lines(text, |_| false)?)?,
+                None => Self::written("a list of key=value lines", read_lines(text, |_| false)?, &[], false)?,
             },
         };
+        if ["yarn-site\"", "yarn-site.xml:", "yarn-site.xml\"", ": yarn-site", "YARN-SITE.XML_"]
+            .iter()
+            .any(|mark| text.contains(mark))
+        {
+            imported
+                .caveats
+                .push("Its yarn-site values are not read. Save them as a yarn-site.xml, and name that with --site.");
+        }
         Ok(Some(imported))
     }
 
     fn of_held(file: HeldFile) -> Self {
-        let caveat = "The yarn-site.xml in it is not read. Save that as a file, and name it with --site.";
-        let (caveat, xml_on_its_lines) = (file.has_site_beside.then_some(caveat), file.on_its_lines());
-        Self { form: CONFIG_MAP, caveat, xml: file.xml, xml_on_its_lines }
+        Self { form: CONFIG_MAP, caveats: Vec::new(), xml_on_its_lines: file.on_its_lines(), xml: file.xml }
     }
 
     fn of_found(form: &'static str, found: Found, text: &str) -> Result<Self, EditError> {
         let caveat = "Amazon EMR adds these values to a file of its own. Here they are read alone, without that file.";
         let lines = located(found.pairs, text);
         let imported = Self::written(form, lines, &found.finals, found.form == Exchange::SchedulerConf)?;
-        Ok(Self { caveat: (found.form == Exchange::Emr).then_some(caveat), ..imported })
+        Ok(Self { caveats: Vec::from_iter((found.form == Exchange::Emr).then_some(caveat)), ..imported })
     }
 
-    fn of_lines(form: &'static str, lines: Vec<Line>) -> Result<Self, EditError> {
-        Self::written(form, lines, &[], false)
+    fn of_variables(form: &'static str, lines: Vec<Line>) -> Result<Self, EditError> {
+        let caveat = "The image removes spaces at both ends of a value, and so does this reading. To keep a space in an \
+                      ACL, put the value in double quotes, such as \" ops\".";
+        let has_acls = lines.iter().any(|line| line.key.contains(".acl_"));
+        Ok(Self { caveats: Vec::from_iter(has_acls.then_some(caveat)), ..Self::written(form, lines, &[], false)? })
     }
 
     /// A running scheduler can hold an empty value, so its reply `keeps_empty`. The other tools write an empty element.
@@ -103,7 +112,7 @@ impl Imported {
         }
         Ok(Self {
             form,
-            caveat: None,
+            caveats: Vec::new(),
             xml: xml + "</configuration>\n",
             xml_on_its_lines: on_its_lines + "</configuration>",
         })

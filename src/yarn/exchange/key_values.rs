@@ -28,6 +28,15 @@ pub(super) fn read_lines(text: &str, is_known: impl Fn(&str) -> bool) -> Result<
             Some((key, value)) if is_known(key) => (key, value),
             _ => refuse!("Line {} is not key=value: {}", index + 1, quoted(line)),
         };
+        if key.contains(".acl_")
+            && line.split_once('=').is_some_and(|(key, value)| key.ends_with(' ') && value.starts_with(' '))
+        {
+            refuse!(
+                "Line {} has a space on both sides of =. In an ACL, a first space means that groups follow. Write \
+                 key=alice for a user, or key= ops for a group.",
+                index + 1
+            );
+        }
         let key = if is_short(key) { format!("{PREFIX}{key}") } else { key.into() };
         lines.push(Line { number: index + 1, key, value: value.into() });
     }
@@ -92,6 +101,12 @@ mod tests {
     fn a_line_with_no_key_is_named() {
         let error = paste_key_values(&config(&[]), "a=1\ncapacity 50\n", false).unwrap_err();
         assert_eq!(error.to_string(), "Line 2 is not key=value: \"capacity 50\"");
+    }
+
+    #[test]
+    fn a_spaced_equals_sign_does_not_turn_a_user_into_a_group() {
+        let error = paste_key_values(&config(&[]), "root.acl_administer_queue = alice", false).unwrap_err();
+        assert!(error.to_string().starts_with("Line 1 has a space on both sides of =."));
     }
 
     #[test]

@@ -106,7 +106,7 @@ fn a_json_number_keeps_its_spelling() {
 
 #[test]
 fn of_a_docker_environment_file_only_the_schedulers_keys_are_taken() {
-    let text = "HADOOP_HOME=/opt\r\nCORE-SITE.XML_a=b\rCAPACITY-SCHEDULER.XML_P.k= g\r\n";
+    let text = "HADOOP_HOME=/opt\r\nCORE-SITE.XML_a=b\rCAPACITY-SCHEDULER.XML_P.k= \" g\" \r\n";
     let new = imported(&config(&[]), text, None).unwrap();
     assert_eq!(new.document.values().collect::<Vec<_>>(), [("yarn.scheduler.capacity.k", " g")]);
     assert!(is_exchanged(text));

@@ -56,7 +56,7 @@ impl Queues {
     pub(super) fn create(&mut self, config: &Config, creation: &Creation) -> Result<usize, String> {
         creation.names.iter().try_fold(creation.under, |parent, (name, template)| {
             self.check_room(&self.as_listed(config), parent, *template)?;
-            if let Some(fault) = self[parent].listed.and_then(|parent| fault_before_3_3(config, parent)) {
+            if let Some(fault) = self[parent].listed.and_then(|parent| fault_before_3_4(config, parent)) {
                 let parent = &self[parent].path;
                 return Err(format!("the ResourceManager fails when it creates {parent}.{name}, because {fault}"));
             }
@@ -171,14 +171,16 @@ impl Queues {
 }
 
 /// What a leaf template gets wrong that the same keys on a listed queue would not.
-fn fault_before_3_3(config: &Config, parent: QueueId) -> Option<&'static str> {
+fn fault_before_3_4(config: &Config, parent: QueueId) -> Option<&'static str> {
     let is_above_default = |(field, [_, (_, default)]): (&str, [(&str, i32); 2])| {
         let own = config.field(parent, &format!("leaf-queue-template.maximum-allocation-{field}"));
         own.and_then(|own| java::parse_int(&own)).is_some_and(|own| own > default)
     };
-    if config.context.hadoop >= Hadoop::V3_3 {
+    if config.context.hadoop > Hadoop::V3_3 {
         None
-    } else if ["mb", "vcores"].into_iter().zip(ALLOCATION_KEYS).any(is_above_default) {
+    } else if config.context.hadoop < Hadoop::V3_3
+        && ["mb", "vcores"].into_iter().zip(ALLOCATION_KEYS).any(is_above_default)
+    {
         Some("the template's maximum allocation is above Hadoop's default")
     } else {
         exceeds_live_maximum(config, parent).then_some("the template is guaranteed more than its maximum")

@@ -1,8 +1,8 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::model::{Asker, Edit, Funding, Severity, Submission};
-use crate::yarn::fixtures::config;
+use crate::model::{Asker, Context, Edit, Funding, Hadoop, Resources, Severity, Submission};
+use crate::yarn::fixtures::{config, of_pairs};
 use crate::yarn::{Config, check};
 
 const TREE: [(&str, &str); 10] = [
@@ -170,4 +170,19 @@ fn rules_that_can_never_take_effect_are_pointed_out() {
     let passes_on = r#"{"rules": [{"type": "user", "matches": "*", "policy": "specified"}, {"type": "user", "matches": "*", "policy": "user"},
         {"type": "user", "matches": "*", "policy": "custom", "customPlacement": "x"}, {"type": "user", "matches": "*", "policy": "reject"}]}"#;
     assert_eq!(idle(&json(passes_on)), [true, false, false, true]);
+}
+
+#[test]
+fn before_3_4_no_leaf_is_created_from_a_template_above_its_maximum() {
+    let lands = |hadoop, maximum| {
+        let pairs = format!(
+            "root.queues=a|root.a.capacity=[memory=8192,vcores=8]|root.a.auto-create-child-queue.enabled=true\
+            |root.a.leaf-queue-template.capacity=50|root.a.leaf-queue-template.maximum-capacity={maximum}\
+            |queue-mappings=u:%user:a.%user"
+        );
+        let cluster = [(String::new(), Resources { memory: 16_384, vcores: 16 })].into();
+        place(&of_pairs(&pairs, Context { hadoop, cluster, ..Context::default() }), &from("ann", &["g"])).accepted
+    };
+    let cases = [(Hadoop::V3_3, 20), (Hadoop::V3_3, 30), (Hadoop::V3_4, 20)];
+    assert_eq!(cases.map(|(hadoop, maximum)| lands(hadoop, maximum)), [false, true, true].map(Some));
 }

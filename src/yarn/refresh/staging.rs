@@ -14,14 +14,29 @@ use crate::yarn::{Config, QueueKind};
 /// The topmost queues that `draft` removes or turns into parents, and that the live scheduler has not finished with.
 pub fn must_drain(base: &Config, draft: &Config) -> Vec<String> {
     let Some(live) = &base.context.live else { return Vec::new() };
-    let goes = |id: QueueId| match draft.tree.find(&base.tree[id].path) {
-        Some(kept) => {
-            live.queues.get(&*base.tree[id].path).is_some_and(|queue| queue.leaf) && draft.kind(kept) != QueueKind::Leaf
-        }
+    let runs_as_leaf = |id: QueueId| live.queues.get(&*base.tree[id].path).is_some_and(|queue| queue.leaf);
+    going(base, draft, runs_as_leaf).filter(|path| base.stoppage(path).is_some()).collect()
+}
+
+fn going<'a>(
+    base: &'a Config,
+    draft: &'a Config,
+    is_leaf: impl Fn(QueueId) -> bool + 'a,
+) -> impl Iterator<Item = String> {
+    let goes = move |&id: &QueueId| match draft.tree.find(&base.tree[id].path) {
+        Some(kept) => is_leaf(id) && draft.kind(kept) != QueueKind::Leaf,
         None => base.tree[id].parent.is_some_and(|parent| draft.tree.find(&base.tree[parent].path).is_some()),
     };
-    let paths = base.tree.ids().skip(1).filter(|&id| goes(id)).map(|id| base.tree[id].path.to_string());
-    paths.filter(|path| base.stoppage(path).is_some()).collect()
+    base.tree.ids().skip(1).filter(goes).map(|id| base.tree[id].path.to_string())
+}
+
+/// Where no scheduler says which queues run: those that would have to stop, and the findings once they have.
+pub fn check_after_draining(draft: &Config, base: &Config) -> (Vec<String>, Vec<Finding>) {
+    let queues: Vec<String> = going(base, draft, |id| base.kind(id) == QueueKind::Leaf).collect();
+    let stops: Vec<Edit> = queues.iter().map(|queue| Edit::Stop { queue: queue.clone() }).collect();
+    // A queue that cannot be stopped keeps its error.
+    let findings = check(draft, Some(base.edit(&stops, None).as_ref().unwrap_or(base)));
+    (queues, findings)
 }
 
 /// What a draft does to a queue that must drain first. A stored format.

@@ -1,14 +1,15 @@
 //! A retirement that a command drives, in a process with no background threads.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use queuewright_core::facade::{Config, must_drain};
 use queuewright_protocol::{Actor, ApplyRequest, Outcome, Run};
 
-use super::Retirements;
 use super::record::Stage;
+use super::{FOREIGN, Retirements};
 use crate::journal::Journal;
 use crate::locked;
 
@@ -19,6 +20,7 @@ impl Retirements {
     /// Loads the job that an earlier process left. True if that is unfinished, and leads to `goal`.
     pub fn take_up(&self, goal: &str) -> Result<bool> {
         self.resume(Box::new(|author| Ok(Some(author))))?;
+        ensure!(!self.is_foreign.load(Ordering::Relaxed), FOREIGN);
         match locked(&self.record).as_ref().filter(|record| !record.has_ended()) {
             Some(other) if other.goal != goal => bail!(
                 "{} That is another change, and only one at a time can wait for its queues. Finish it with its own \

@@ -1,6 +1,7 @@
 //! Takes a retirement one step further.
 
 use std::borrow::Cow;
+use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, ensure};
 use queuewright_core::facade::{Config, carry_over, changes, starting, stop_keys};
@@ -38,6 +39,9 @@ fn still_running<'p>(record: &'p Record, live: &LiveTree) -> Vec<&'p String> {
 impl Retirements {
     pub(in crate::cluster) fn drive(&self) -> Result<()> {
         let mut held = locked(&self.record);
+        if self.is_foreign.load(Ordering::Relaxed) {
+            self.load(&mut held)?;
+        }
         if let Some(ended) = held.as_ref().filter(|record| record.has_ended())
             && self.setup.db.newest_revision()? > ended.last_revision
         {

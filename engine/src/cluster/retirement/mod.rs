@@ -8,6 +8,8 @@ mod overtaken;
 mod purpose;
 mod record;
 
+use std::fs::File;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -30,7 +32,10 @@ use crate::files::Content;
 use crate::journal::Journal;
 use crate::locked;
 use crate::setup::Setup;
+use crate::storage::Unread;
 use record::{Record, Stage};
+
+const FOREIGN: &str = "Another process has a change that waits for its queues to stop. Only one at a time can wait";
 
 pub struct Retirements {
     setup: Arc<Setup>,
@@ -41,6 +46,10 @@ pub struct Retirements {
     record: Mutex<Option<Record>>,
     view: Mutex<Option<Retirement>>,
     recheck: OnceLock<Recheck>,
+    /// Held while our job is unfinished.
+    driver: Mutex<Option<File>>,
+    /// Another process drives the stored job. If that process dies, we go on with it.
+    is_foreign: AtomicBool,
 }
 
 /// The action and the detail of the job's audit events.
@@ -53,8 +62,19 @@ fn for_audit(record: &Record) -> (&'static str, String) {
 
 impl Retirements {
     pub(super) fn of(setup: &Arc<Setup>, poller: &Arc<Poller>, runner: &Arc<Runner>) -> Self {
-        let (poller, runner, (record, view, recheck)) = (poller.clone(), runner.clone(), Default::default());
-        Self { setup: setup.clone(), audit: Audit::of(setup), poller, runner, record, view, recheck }
+        let (poller, runner, (record, view, recheck, driver, is_foreign)) =
+            (poller.clone(), runner.clone(), Default::default());
+        Self {
+            setup: setup.clone(),
+            audit: Audit::of(setup),
+            poller,
+            runner,
+            record,
+            view,
+            recheck,
+            driver,
+            is_foreign,
+        }
     }
 
     /// The proposal that an unfinished retirement is applying.
@@ -68,18 +88,55 @@ impl Retirements {
 
     pub(super) fn resume(&self, recheck: Recheck) -> Result<()> {
         self.recheck.get_or_init(|| recheck);
-        let record: Option<Record> = self.setup.db.retirement()?;
+        self.load(&mut locked(&self.record)).map(drop)
+    }
+
+    /// Takes up the stored job. False if another process drives it, such as `apply --drain`.
+    fn load(&self, held: &mut Option<Record>) -> Result<bool> {
+        let is_unfinished = |record: &Option<Record>| record.as_ref().is_some_and(|record| !record.has_ended());
+        let is_free = !is_unfinished(&self.setup.db.retirement()?) || self.claim()?;
+        self.is_foreign.store(!is_free, Ordering::Relaxed);
+        // Again, since the other process may have gone on until the claim.
+        self.hold(held, if is_free { self.setup.db.retirement()? } else { None });
+        Ok(is_free)
+    }
+
+    fn claim(&self) -> Result<bool> {
+        let mut lock = locked(&self.driver);
+        if lock.is_none() {
+            *lock = self.setup.db.retirement_lock().context(UNWRITABLE_DATA)?;
+        }
+        Ok(lock.is_some())
+    }
+
+    fn hold(&self, held: &mut Option<Record>, record: Option<Record>) {
+        locked(&self.driver).take_if(|_| record.as_ref().is_none_or(Record::has_ended));
         *locked(&self.view) = record.as_ref().map(Record::view);
-        *locked(&self.record) = record;
-        Ok(())
+        *held = record;
     }
 
     /// Stores it first: what is not stored has not happened.
     fn keep(&self, held: &mut Option<Record>, record: Option<Record>) -> Result<()> {
-        self.setup.db.set_retirement(record.as_ref()).context(UNWRITABLE_DATA)?;
-        *locked(&self.view) = record.as_ref().map(Record::view);
-        *held = record;
+        let is_driver = locked(&self.driver).is_some();
+        // Another process may have stored its job in place of one of ours that has ended.
+        let stored: Option<Record> = if is_driver { None } else { self.setup.db.retirement()? };
+        if stored.is_none_or(|stored| stored.has_ended()) && self.claim()? {
+            self.setup.db.set_retirement(record.as_ref()).context(UNWRITABLE_DATA)?;
+        } else {
+            ensure!(record.is_none(), FOREIGN);
+        }
+        self.hold(held, record);
         Ok(())
+    }
+
+    /// Queues stop only through a refresh that we make.
+    pub fn ensure_can_stop(&self) -> Result<()> {
+        ensure!(
+            self.setup.repository.is_none(),
+            "This change needs two pull requests. Stop the queues in one. When that is in force and their applications \
+             have ended, make this change"
+        );
+        self.setup.ensure_ours_to_write()
     }
 
     /// Starts applying a draft in stages: stop the queues that it removes, wait for their applications, apply.
@@ -101,13 +158,14 @@ impl Retirements {
         is_blanket: bool,
     ) -> Result<()> {
         let mut held = locked(&self.record);
+        ensure!(self.load(&mut held)?, FOREIGN);
         if let Some(other) = held.as_ref().filter(|record| !record.has_ended()) {
             bail!("{} Only one change at a time can wait for its queues to stop", other.view().headline);
         }
         let warrant = proposal.map_or(Warrant::Own, Warrant::Approval);
         let mut job = self.setup.settings.policy.authorize(actor, self.runner.job_for(request.clone())?, warrant)?;
         job.consent.is_blanket = is_blanket;
-        self.setup.ensure_ours_to_write()?;
+        self.ensure_can_stop()?;
         ensure!(
             request.cluster_edits.is_empty(),
             "This draft must wait for its queues to stop, so it cannot also change the cluster ACLs. Apply those separately"
@@ -115,13 +173,15 @@ impl Retirements {
         ensure!(job.refreshes_queues(), "Stopping a queue needs the refresh of the queues");
         let (current, base) = self.poller.current_config()?;
         ensure!(current.version == request.base, "The file changed since this draft began. Review it again");
-        let live = base.context.live.as_ref().context("The scheduler does not answer, so nothing was stopped")?;
+        let live = base.context.live.as_ref().ok_or_else(|| {
+            Unread(Outcome::Unreachable, "The scheduler does not answer, so nothing was stopped".into())
+        })?;
         let goal = Config::read(&*request.text, base.context.clone())?;
         let (journal, retries) = (Journal::silent(), RetryPolicy::none());
         let mut lock = self.setup.storage.clone().lock(self.setup.settings.timeouts.question)?;
         let needed = Pipeline::new(&self.setup, &mut *lock, &journal, &retries)
             .rehearse(&job, &current, &current.edited(&request.text)?)
-            .map_err(|refusal| Error::other(refusal.in_words()))?;
+            .map_err(|refusal| Unread(refusal.outcome, refusal.in_words()))?;
         drop(lock);
         let plan = Plan::between(Reading::from(base.clone()), Reading::from(goal.clone()), Situation::default());
         let queues = plan.queues_to_drain();

@@ -76,6 +76,10 @@ pub fn link_in_words(status: &Status) -> (&'static str, String, String) {
     let (noun, title) = (status.scheduler.noun(), status.scheduler.title());
     let named = |version: &str| format!("{title} {version}").trim_end().to_owned();
     match &status.link {
+        _ if status.version.is_none() && status.storage.has_owner() && status.read_only.is_some() => {
+            let what = capitalized(status.storage.noun());
+            ("error danger", format!("{what} cannot be read"), status.read_only.clone().unwrap_or_default())
+        }
         Link::FileOnly if status.storage.has_owner() => {
             ("edit", format!("No {noun}"), format!("No {noun} is configured, so nothing can be read back."))
         }

@@ -1,6 +1,8 @@
 /** Hadoop 3.1 and 3.2, which know queues by name alone. No flag names the release. */
 import { applyByCommand } from "../harness/command-line";
-import { expect, PREFIX, properties, test } from "../harness/fixtures";
+import { expect, open, PREFIX, properties, test } from "../harness/fixtures";
+import { button, queueAction, retirement, startRetiring } from "../tests/editor";
+import { SMALL } from "../tests/files";
 
 const BEFORE = {
   "root.queues": "default,eng,users",
@@ -64,3 +66,20 @@ for (const hadoop of ["3.1.4", "3.2.4"]) {
     );
   });
 }
+
+test("on Hadoop 3.1, a cancelled retirement waits until the queue can start", async ({ page, start }) => {
+  const { url, rm, read } = await start({ xml: SMALL, rm: true, hadoop: "3.1.4" });
+  const application = await rm.submit("user", "streaming");
+  if (!application.accepted) throw new Error(application.refusal);
+  await open(page, url);
+  await queueAction(page, "root.etl.streaming", "Retire…");
+  await button(page, "Retire").click();
+  await expect(page.getByText("Even if you cancel, Hadoop 3.1 keeps the queue closed")).toBeAttached();
+  await startRetiring(page);
+  await expect(retirement(page)).toContainText("waiting for 1 application");
+  await button(page, "Cancel, and start it again").click();
+  await expect(retirement(page)).toContainText("Hadoop 3.1 starts a queue only when it is empty.");
+  await rm.kill(application.id);
+  await expect(retirement(page)).toContainText("is cancelled", { timeout: 60_000 });
+  expect([(await rm.queues())["root.etl.streaming"].state, read()]).toEqual(["RUNNING", SMALL]);
+});

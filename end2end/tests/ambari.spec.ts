@@ -127,8 +127,10 @@ test("the review shows what else Ambari would deploy, and its config groups", as
   await expectNoAxeViolations(page);
   await expect(await apply(page)).toContainText("Look for a config group");
 
-  await paste(page, "root.default.user-limit-factor=1");
+  await paste(page, "root.default.acl_submit_applications={{yarn_user}}");
   await review(page);
+  await expect(page.getByText("as a Jinja template")).toBeVisible();
+  await expect(applyButton(page)).toBeDisabled();
   await expect(page.getByRole("region", { name: /^Also / })).toHaveCount(0);
 });
 
@@ -148,6 +150,9 @@ test("what Ambari would change or cannot do stops an apply before it saves", asy
   expect(await stopped(limited(50))).toContain("maintenance mode");
   const { checks } = await doctor(through(cluster), ambari.flags());
   expect([checks.ambari.state, checks["ambari-hosts"].state, checks.reachable.state]).toEqual(["ok", "failed", "ok"]);
+
+  const history = await run(binary, ["history", TARGET, "--data-dir", cluster.dataDir]);
+  expect(history.stdout).toContain("maintenance mode");
 
   const says = async (target: string, flags: string[]) =>
     (await run(binary, ["doctor", target, "--data-dir", cluster.dataDir, ...flags])).output;
@@ -193,4 +198,25 @@ test("a retirement goes through Ambari, and deploys nothing that nobody has seen
   await expect
     .poll(async () => (await cluster.rm.queues())["root.etl.streaming"].state, { timeout: 60_000 })
     .toBe("RUNNING");
+});
+
+test("an outage of Ambari is called that, and a page that was loaded meanwhile recovers", async ({
+  page,
+  startCluster,
+  serve,
+  allowConsoleError,
+}) => {
+  allowConsoleError(/status of [45]/);
+  const cluster = await startCluster({ xml: BEFORE, rm: true });
+  const ambari = await new Ambari(cluster).start();
+  await open(page, (await serve(cluster, { target: TARGET, args: ambari.flags() })).url);
+  ambari.intercept = () => undefined;
+  await expect(page.locator(".topbar .status")).toHaveText("Ambari configuration cannot be read");
+  await reload(page);
+  await expect(page.locator(".banner").first()).toContainText("Ambari cannot be read.");
+  // Long enough for the server to think that nobody is looking.
+  await page.waitForTimeout(5000);
+  ambari.intercept = (_, proceed) => proceed();
+  await expect(page.locator(".topbar .status")).toContainText("in sync");
+  await expect(page.locator(".banner")).toHaveCount(0);
 });

@@ -92,6 +92,14 @@ test.describe("in Gitea", () => {
       .click();
     await expect(page.getByText("This draft needs two pull requests")).toBeVisible();
     await expect(applyButton(page)).toBeDisabled();
+    await button(page, "Set this draft aside, and draft the stop").click();
+    await expect(await apply(page)).toContainText("Pull request 3 is open.");
+    await expect(page.getByText("An earlier draft is set aside.")).toBeVisible();
+    await gitea.merge(3);
+    cluster.write(await gitea.read(PATH));
+    await refresh(cluster);
+    await goTo(page, "Changes");
+    await expect(states(page).first()).toHaveText("In force", SLOWLY);
   });
 
   test("YuniKorn's file goes the same way, and a token that may only read is told so", async ({

@@ -48,6 +48,17 @@ impl Members {
         Self { everyone: false, parts }
     }
 
+    /// For a scheduler that reads `~hive` as a user's name.
+    pub(crate) fn without_proxies(mut self) -> Self {
+        let plain = |grantee: &Grantee| match grantee {
+            Grantee::ProxiedBy(name) => Grantee::User(format!("~{name}")),
+            other => other.clone(),
+        };
+        let has_proxy = |part: &&mut Part| part.0.iter().any(|grantee| matches!(grantee, Grantee::ProxiedBy(_)));
+        self.parts.iter_mut().filter(has_proxy).for_each(|part| part.0 = part.0.iter().map(plain).collect());
+        self
+    }
+
     pub(crate) fn is_nobody(&self) -> bool {
         self.parts.is_empty()
     }

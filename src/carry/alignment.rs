@@ -157,7 +157,9 @@ impl<C: Mergeable> Alignment<'_, C> {
             let changes: Vec<String> = new.tree.subtree(top).flat_map(|id| self.changes_at(deleter, top, id)).collect();
             (!changes.is_empty()).then_some(())?;
             let gone = if self.is_between_clusters && deleter == DISK { "No such queue" } else { "Deleted" };
-            let mut sides = ["In the file".into(), gone.into(), format!("Kept, with {}", listed(changes))];
+            let (was, kept) =
+                if self.is_between_clusters { ("this queue", "The queue") } else { ("In the file", "Kept") };
+            let mut sides = [was.into(), gone.into(), format!("{kept}, with {}", listed(changes))];
             sides.swap(DRAFT, deleter);
             let draft_wins = choices.draft_wins(self.first_path(BASE, queue).into(), sides.map(Standing::Words));
             let stays = if deleter == DRAFT { !draft_wins && !choices.yields_all } else { draft_wins };

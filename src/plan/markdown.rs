@@ -28,17 +28,21 @@ impl Plan {
             self.confirmations().into_iter().map(|one| format!("{}: {}", code(one.id), prose(&one.sentence)));
         let mut worst_first: Vec<&Finding> = findings.iter().collect();
         worst_first.sort_by_key(|finding| finding.severity);
-        let mut parts = vec![
-            format!("{}\n", self.verdict(findings)),
-            section("To confirm", confirmations.collect(), None),
-            section("Findings", worst_first.into_iter().map(finding).collect(), None),
-        ];
+        let mut parts =
+            vec![format!("{}\n", self.verdict(findings)), section("To confirm", confirmations.collect(), None)];
         if let Some((access, (base, draft))) = self.access().zip(self.configs()) {
             let changes = self.changes().iter().map(change).collect();
             parts.push(section("Access", access_items(access), Some("Nobody gains or loses any.")));
             parts.push(section("Changes", changes, Some("None: the two files mean the same.")));
             parts.push(section("Exact values (␣ is a space)", values(base, draft), None));
         }
+        // Most warnings are older than the change, so they come after it.
+        let has_errors = findings.iter().any(|finding| finding.severity == Severity::Error);
+        let title = "Findings in the whole new file";
+        parts.insert(
+            if has_errors { 1 } else { parts.len() },
+            section(title, worst_first.into_iter().map(finding).collect(), None),
+        );
         parts.retain(|part| !part.is_empty());
         parts.join("\n")
     }

@@ -21,7 +21,7 @@ use crate::access::AccessDiff;
 use crate::facade::{self, Config, Reading};
 use crate::model::{Change, ClusterEdits, Confirmation, Finding, Need};
 use crate::text::listed;
-use crate::yarn::{generated_file, unreadable};
+use crate::yarn::{generated_file, is_template, unreadable};
 
 /// The id of the confirmation that edits on disk may go live with an apply.
 pub const UNREFRESHED_EDITS: &str = "unrefreshed-edits";
@@ -158,6 +158,15 @@ impl Plan {
     pub fn findings_in_stages(&self) -> &[Finding] {
         let Some((base, draft)) = self.configs() else { return self.findings() };
         self.comparison.findings_in_stages.get_or_init(|| facade::check_in_stages(draft, base))
+    }
+
+    /// The changed keys whose new value Ambari would run as a template, and that an apply therefore refuses.
+    pub fn new_templates(&self) -> Vec<&str> {
+        let Some((base, draft)) = self.configs().filter(|(_, draft)| draft.context.fills_in_templates) else {
+            return Vec::new();
+        };
+        let is_new = |(key, value): &(&str, &str)| is_template(value) && base.value(key) != Some(value);
+        draft.values().filter(is_new).map(|(key, _)| key).collect()
     }
 
     fn refreshes_queues(&self) -> bool {

@@ -1,7 +1,7 @@
 //! The side panel of the review: checks, steps, the note, and the Apply button.
 
 use leptos::prelude::*;
-use queuewright_core::model::{Confirmation, Severity};
+use queuewright_core::model::{Confirmation, Edit, Severity};
 use queuewright_core::plan::{Plan, Situation};
 use queuewright_core::text::{count, listed};
 use queuewright_protocol::{ApplyRequest, Progress, Refresh, StorageKind};
@@ -79,6 +79,9 @@ pub fn panel(
             }
             () if session.outside_edit.read().is_some() => Some("The file changed since your draft began."),
             () if cluster_acls::obstacle(draft, session).is_some() => Some("The cluster ACLs cannot be applied yet."),
+            () if plan.read().as_ref().is_some_and(|plan| !plan.new_templates().is_empty()) => {
+                Some("Ambari cannot take a value with braces.")
+            }
             () if has_errors.get() && choices.force_reason.read().trim().is_empty() => Some("Errors block Apply."),
             () if plan.read().as_ref().is_some_and(is_barred) => Some("A refresh that you ticked cannot be run."),
             () if needed.read().iter().any(|needed| !agreed.read().contains(needed)) => {
@@ -156,11 +159,20 @@ pub fn panel(
     };
     let must_stop_first = move || {
         let queues = Some(listed(&*draining.read())).filter(|queues| is_pull_request && !queues.is_empty())?;
+        let stop = move || {
+            let stops: Vec<Edit> = draining.get_untracked().into_iter().map(|queue| Edit::Stop { queue }).collect();
+            let note = format!("Stop {}", listed(draining.get_untracked()));
+            let text = draft
+                .with_base(|base| base.edit(&stops, None).map(|stopped| stopped.text()).map_err(|why| why.to_string()));
+            draft.refusal.set(text.and_then(|text| text.and_then(|text| session.open_instead(text, note)).err()));
+        };
+        let offer = (approving.is_none()).then(|| button("small", "Set this draft aside, and draft the stop", stop));
         let body = view! {
             <p>
                 <b>{format!("This draft needs two pull requests, because {queues} must stop first. ")}</b>
                 "Stop those queues in one pull request. When it is in force and their applications have ended, make this change."
             </p>
+            <div>{offer}</div>
         };
         Some(view! { <section class="section">{notice("warn", body.into_any())}</section> })
     };

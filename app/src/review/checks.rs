@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use queuewright_core::model::{Asker, Severity};
-use queuewright_core::text::count;
+use queuewright_core::text::{count, listed};
 use queuewright_core::yarn::Service;
 use queuewright_protocol::{Link, Status, StorageKind};
 
@@ -83,6 +83,13 @@ fn checks(draft: Draft, status: &Status) -> Vec<AnyView> {
     checks.extend(without_us.map(|list| {
         let (user, key) = (&us.user, list.source());
         ("warn warn", format!("Queuewright connects as {user}, and {key} no longer admits that name. If that locks Queuewright out, the apply is refused"))
+    }));
+    let templates = draft.plan.with(|plan| listed(plan.iter().flat_map(|plan| plan.new_templates())));
+    checks.extend((!templates.is_empty()).then(|| {
+        (
+            "error danger",
+            format!("Ambari would run the value of {templates} as a Jinja template. Write it out without the braces"),
+        )
     }));
     checks.extend(mirrors::checks(&status.copies));
     checks.extend(status.origin.as_ref().map(|origin| ("info muted", origin.trim_end_matches('.').into())));

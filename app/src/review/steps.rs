@@ -1,6 +1,7 @@
 //! The steps of an apply, each with its live result.
 
 use leptos::prelude::*;
+use queuewright_core::model::Hadoop;
 use queuewright_core::plan::Plan;
 use queuewright_core::text::listed;
 use queuewright_protocol::{Refresh, Status, Step, StepKind, StepState, StorageKind};
@@ -54,7 +55,12 @@ pub fn planned(status: &Status, refreshes: &[Refresh], draining: &[String], plan
             stage(&format!("Stop {}", listed(draining)), "No new application is taken there. No other queue stops."),
             stage(
                 "Wait for its applications",
-                "The whole draft waits with them. You can cancel until they have finished.",
+                match plan.map(|plan| plan.draft().context.hadoop) {
+                    Some(Hadoop::V3_1) => {
+                        "The whole draft waits with them. Even if you cancel, Hadoop 3.1 keeps the queue closed until they have finished."
+                    }
+                    _ => "The whole draft waits with them. You can cancel until they have finished.",
+                },
             ),
         ]);
     }

@@ -51,7 +51,7 @@ pub fn finding_list() -> AnyView {
                             .scheduler
                             .silencers(finding)
                             .into_iter()
-                            .filter(|_| !draft.is_frozen)
+                            .filter(|_| !draft.is_frozen && keeps_comments())
                             .map(|fix| (" · ", fix_button("link", fix, draft)))
                             .collect_view()}
                     </p>
@@ -125,4 +125,10 @@ pub fn findings_but(keys: Vec<String>, offered: Option<Edit>) -> AnyView {
         )
     };
     view! { <div class="findings">{move || here.read().iter().map(shown).collect_view()}</div> }.into_any()
+}
+
+/// A warning is silenced by a comment.
+fn keeps_comments() -> bool {
+    use_context::<crate::state::Session>()
+        .is_none_or(|session| !session.status.read_untracked().storage.keeps_only_values())
 }

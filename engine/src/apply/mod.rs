@@ -37,6 +37,7 @@ pub use intent::Intent;
 use intent::{Change, Destination};
 pub use interruptions::{close_interrupted, interrupted};
 pub use job::{Body, Draft, FileDraft, Job};
+pub use read_back::{has, is_proved};
 pub use settle::{RetryPolicy, taken_over};
 use start::Cleared;
 use words::Words;

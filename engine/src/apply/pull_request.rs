@@ -1,6 +1,7 @@
 //! An apply to a git repository, which ends with a pull request and changes nothing that runs.
 
 use anyhow::Result;
+use queuewright_core::text::count;
 use queuewright_protocol::{Ending, Outcome, PullRequestState, StepKind, StepState};
 
 use super::Pipeline;
@@ -13,13 +14,14 @@ const MAX_TITLE_CHARS: usize = 72;
 fn title_and_rest<'a>(note: &'a str, changes: &[String]) -> (String, &'a str) {
     let (first, rest) = note.trim().split_once('\n').unwrap_or((note.trim(), ""));
     let title = match changes {
-        _ if !first.is_empty() => first.trim(),
-        [only] => only.trim_end_matches('.'),
-        _ => "Change the scheduler's queues",
+        _ if !first.is_empty() => first.trim().into(),
+        [] => "Change the comments or the layout of the scheduler's queues".into(),
+        [only] => only.trim_end_matches('.').to_owned(),
+        [one, others @ ..] => format!("{}, and {}", one.trim_end_matches('.'), count(others.len(), "more change")),
     };
     match title.chars().count() > MAX_TITLE_CHARS {
         true => (title.chars().take(MAX_TITLE_CHARS - 1).chain(['…']).collect(), note.trim()),
-        false => (title.into(), rest.trim()),
+        false => (title, rest.trim()),
     }
 }
 

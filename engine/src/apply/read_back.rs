@@ -9,17 +9,21 @@ use super::{Change, Pipeline, Words, append, some_of};
 use crate::files::Content;
 use crate::storage::Unread;
 
-fn has(observations: &[Observation], verdict: Verdict) -> bool {
+pub fn has(observations: &[Observation], verdict: Verdict) -> bool {
     observations.iter().any(|seen| seen.verdict == verdict)
+}
+
+/// Whether the observations of a change show that it runs. `of_old` gives those of the way back.
+pub fn is_proved(observations: &[Observation], of_old: impl FnOnce() -> Vec<Observation>) -> bool {
+    // A value that the change only spelled out is confirmed whichever file runs, so the old one must be ruled out.
+    has(observations, Verdict::Confirmed)
+        && (!has(observations, Verdict::NotObservable) || has(&of_old(), Verdict::Contradicted))
 }
 
 impl Pipeline<'_> {
     pub(super) fn read_back(&mut self, change: &Change) -> Ending {
         let mut observations = self.observe(Some(&change.old), &change.new);
-        // A value that the change only spelled out is confirmed whichever file runs, so the old one must be ruled out.
-        let is_proved = has(&observations, Verdict::Confirmed)
-            && (!has(&observations, Verdict::NotObservable)
-                || has(&self.compare(Some(&change.new), &change.old), Verdict::Contradicted));
+        let is_proved = is_proved(&observations, || self.compare(Some(&change.new), &change.old));
         // Any refresh can lose a variable. And where no change shows, the other values may betray another copy.
         let mut others = if is_proved { self.session.unexpanded() } else { self.compare(None, &change.new) };
         others.retain(|other| other.verdict == Verdict::Contradicted && !observations.contains(other));

@@ -291,6 +291,18 @@ fn unknown(change: &Change, words: Words) -> Ending {
         }
         None => format!("{}, and may or may not be in force.", words.new_is_written()),
     };
-    let detail = format!("{state} Other applies wait until the {noun} answers.");
-    Ending::new(Outcome::Unknown, format!("The outcome is unknown: the {noun}'s answer was lost or late."), detail)
+    let (what, until) = match words.kind {
+        StorageKind::Ambari => {
+            (format!("the answer of Ambari or of the {noun} was lost or late"), "both answer".into())
+        }
+        StorageKind::Command => {
+            ("the delivery is not confirmed yet".into(), format!("the command has ended and the {noun} answers"))
+        }
+        _ => (format!("the {noun}'s answer was lost or late"), format!("the {noun} answers")),
+    };
+    Ending::new(
+        Outcome::Unknown,
+        format!("The outcome is unknown: {what}."),
+        format!("{state} Other applies wait until {until}."),
+    )
 }

@@ -47,6 +47,8 @@ impl Pages {
 
     /// Pages load one at a time, so none may wait for a storage that the poll has found silent.
     fn read_unless_failing(&self) -> Result<Content> {
+        // So the poll knows that someone waits, and soon tries again.
+        self.background.poller.latest();
         self.setup.storage.version().and_then(|_| self.setup.storage.read())
     }
 

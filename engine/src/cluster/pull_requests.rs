@@ -10,6 +10,7 @@ use queuewright_core::text::listed;
 use queuewright_protocol::PullRequestState::{self, Closed, Deployed, InForce, Merged, Open, Overtaken, Unconfirmed};
 
 use super::audit::Audit;
+use crate::apply::{has, is_proved};
 use crate::control::Session;
 use crate::db::{Event, Followed};
 use crate::files::Content;
@@ -120,10 +121,12 @@ impl Follower<'_> {
     }
 
     fn state_after_merge(&self, sides: &Sides, tip: &Content, session: &dyn Session) -> Result<PullRequestState> {
-        let contradicts =
-            |old, new| session.observe(Some(old), new).iter().any(|seen| seen.verdict == Verdict::Contradicted);
-        // A value that the change only spelled out is shown whichever file runs, so the old one must be ruled out.
-        let runs = |new| !contradicts(&sides.old, new) && contradicts(new, &sides.old);
+        let contradicts = |old, new| has(&session.observe(Some(old), new), Verdict::Contradicted);
+        let runs = |new| {
+            let observations = session.observe(Some(&sides.old), new);
+            !has(&observations, Verdict::Contradicted)
+                && is_proved(&observations, || session.observe(Some(new), &sides.old))
+        };
         let is_at_tip = sides.is_in(tip);
         // YuniKorn shows only the checksum of a whole file.
         if runs(&sides.new) || (is_at_tip && self.setup.control.loads_by_itself() && runs(tip)) {

@@ -13,8 +13,10 @@ use super::poller::Poller;
 use crate::setup::Setup;
 use crate::{error_of, locked};
 
-/// Every review within this time shares one list, which costs the scheduler a walk through all of its applications.
+/// Reviews share a list for up to this time, since it costs the scheduler a walk through all of its applications.
 const FRESH: Duration = Duration::from_secs(15);
+/// A short list costs nothing, and one more application in it changes the answer.
+const SHARED_FROM: usize = 100;
 
 pub struct Replays {
     setup: Arc<Setup>,
@@ -40,13 +42,13 @@ impl Replays {
         // One replay at a time, so that many browsers cannot crowd the scheduler or the processor.
         let mut remembered = locked(&self.remembered);
         let recall = match remembered.take().filter(|recall| recall.at.elapsed() < FRESH) {
-            Some(recall) => recall,
-            None => {
+            Some(recall) if !recall.applications.as_ref().is_ok_and(|all| all.len() < SHARED_FROM) => recall,
+            recent => {
                 let Some(applications) = self.setup.control.applications().transpose() else { return Ok(None) };
-                Recall {
-                    at: Instant::now(),
-                    applications: applications.map(Arc::from).map_err(error_of),
-                    groups: HashMap::new(),
+                let applications = applications.map(Arc::from).map_err(error_of);
+                match recent {
+                    Some(recent) => Recall { applications, ..recent },
+                    None => Recall { at: Instant::now(), applications, groups: HashMap::new() },
                 }
             }
         };

@@ -122,6 +122,12 @@ impl Database {
         Ok(self.connection().query_row(&sql, params![self.target, id], read).optional()?)
     }
 
+    /// Every target that has revisions, by the name that `history` takes.
+    pub fn targets(&self) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT ifnull((SELECT path FROM files WHERE files.target = revisions.target), target) FROM revisions";
+        self.rows(sql, [], |row| row.get(0))
+    }
+
     pub fn newest_revision(&self) -> Result<Option<i64>> {
         let sql = "SELECT max(id) FROM revisions WHERE target = ?1";
         Ok(self.connection().query_row(sql, [&self.target], |row| row.get(0))?)

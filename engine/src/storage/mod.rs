@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use ambari::is_ambari_target;
 use anyhow::Result;
 pub use config_map::{ConfigMapStorage, DEFAULTS};
 pub use file::{FileLock, FileStorage};

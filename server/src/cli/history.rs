@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use queuewright_core::text::listed;
 use queuewright_engine::db::Database;
+use queuewright_engine::storage::is_ambari_target;
 use queuewright_protocol::{HistoryQuery, Revision};
 
 use super::environment::data_dir_or_default;
@@ -47,7 +48,12 @@ pub fn run(args: Args) -> Result<Answer> {
     let db = match args.file {
         Some(file) if file.is_file() => Database::open_for_file(&dir, &file)?,
         // A file that is gone, or a ConfigMap, goes by the name that the history gives it.
-        name => Database::open(&dir, name.unwrap_or_default().display().to_string())?,
+        Some(name) => {
+            let (name, known) = (name.display().to_string(), Database::open(&dir, String::new())?.targets()?);
+            let of_ambari: Vec<String> = known.into_iter().filter(|target| is_ambari_target(target, &name)).collect();
+            Database::open(&dir, <[String; 1]>::try_from(of_ambari).map_or(name, |[only]| only))?
+        }
+        None => Database::open(&dir, String::new())?,
     };
     let search = days::search(args.queue, args.person, [args.since, args.until]);
     let page = db.history(&HistoryQuery { limit: args.limit, search, ..HistoryQuery::default() })?;
@@ -56,7 +62,8 @@ pub fn run(args: Args) -> Result<Answer> {
         TableFormat::Json => print_json(&json::History::from(page))?,
         TableFormat::Csv => print_csv(&Revision::csv(&page.revisions, |time| moment(time).to_string()))?,
         TableFormat::Text if page.revisions.is_empty() => {
-            tell(format!("There are no such revisions in {}.", dir.display()))
+            tell(format!("There are no such revisions in {}.", dir.display()));
+            db.targets()?.iter().for_each(|target| tell(printable(&format!("It has revisions of {target}"))));
         }
         TableFormat::Text => {
             print(&page.revisions.iter().map(|revision| entry(revision, !has_one_target)).collect::<String>())?

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use queuewright_core::ReadError;
 use queuewright_core::facade::{Config, imported};
 use queuewright_core::model::{ClusterSize, Context, Scheduler};
 use queuewright_core::xml::encode;
 use queuewright_core::yarn::Imported;
 use queuewright_engine::files::{Content, Surroundings, scheduler_of};
+use queuewright_engine::storage::is_remote;
 
 use super::options::SiteFlags;
 use super::tell;
@@ -25,6 +26,11 @@ pub struct Input {
 
 impl Input {
     pub fn read(file: &Path, site: &SiteFlags) -> Result<Self> {
+        ensure!(
+            file.exists() || !is_remote(file),
+            "This command reads only files, and {} is none. Download the file from Source in the editor, or from GET /api/v1/file.",
+            file.display()
+        );
         Self::of(file, Content::read_text(file)?, site)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::variables::Variables;
-use crate::access::{AccessTree, List, Node, Stored};
+use crate::access::{AccessTree, List, Members, Node, Stored};
 use crate::model::{Acl, AclKind, Hadoop, QueueId, State, Template};
 use crate::yarn::{Config, PREFIX, QueueKind};
 
@@ -36,7 +36,11 @@ impl<'c> Reader<'c> {
             Some(raw) if is_expanded && raw.contains('$') => self.variables.read(raw),
             _ => (Acl::of_queue(raw, is_root).into(), None),
         };
-        List { acl, abridged, key, stored, line }
+        List { acl: self.as_read(acl), abridged, key, stored, line }
+    }
+
+    fn as_read(&self, members: Members) -> Members {
+        if self.config.context.hadoop == Hadoop::V3_1 { members.without_proxies() } else { members }
     }
 
     fn listed_node(&mut self, queue: QueueId, kind: QueueKind, state: State) -> Node {
@@ -85,7 +89,12 @@ impl<'c> Reader<'c> {
             let is_garbled = live.everyone && own.users.iter().chain(&own.groups).any(|name| name == "*");
             if !is_garbled && own.grantees().collect::<BTreeSet<_>>() != live.grantees().collect() {
                 let key = std::mem::take(&mut list.key);
-                *list = List { acl: live.into(), key, stored: Stored::Value(shown.as_str().into()), ..List::default() };
+                *list = List {
+                    acl: self.as_read(live.into()),
+                    key,
+                    stored: Stored::Value(shown.as_str().into()),
+                    ..List::default()
+                };
             }
         }
         lists

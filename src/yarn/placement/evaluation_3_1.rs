@@ -28,6 +28,9 @@ pub(super) fn loaded(target: &str, queues: &Queues, hadoop: Hadoop) -> Result<Ch
         (None, None) => Ok(whole),
         (_, Some(parent)) => match queues.kind_of(parent) {
             Some(QueueKind::LegacyAutoCreating) => Ok(Chosen { parent: Some(parent.into()), leaf: leaf.into() }),
+            Some(_) if is_fixed && !leaf.starts_with('%') => Err(format!(
+                "there is no leaf {leaf}, and {parent} creates no queues: it lacks auto-create-child-queue.enabled"
+            )),
             Some(_) => Err(format!(
                 "Hadoop {hadoop} takes the parent {parent} in a rule only with auto-create-child-queue.enabled"
             )),

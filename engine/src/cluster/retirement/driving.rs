@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, ensure};
 use queuewright_core::facade::{Config, carry_over, changes, starting, stop_keys};
-use queuewright_core::model::{Consent, Edit, LiveTree, State};
+use queuewright_core::model::{Consent, Edit, Hadoop, LiveTree, State};
 use queuewright_core::plan::OVERWRITE_MIRRORS;
 use queuewright_core::text::listed;
 use queuewright_core::yarn::{GENERATED_FILE, StoreValues};
@@ -86,6 +86,7 @@ impl Retirements {
         }
         if record.is_cancelled && record.stage < Stage::Done {
             record.to_mut().enter(Stage::Restart);
+            record.to_mut().applications = 0;
             return Ok(());
         }
         let is_held = self.runner.is_running() || self.setup.db.trouble()?.is_some_and(|trouble| trouble.holds_applies);
@@ -95,6 +96,9 @@ impl Retirements {
             return wait(record, live);
         }
         let (content, current) = self.poller.current_config()?;
+        if record.stage == Stage::Restart && current.context.hadoop == Hadoop::V3_1 && waits_to_start(record, live) {
+            return Ok(());
+        }
         let record = record.to_mut();
         match record.leg.clone() {
             // Stored before it is made, so that a restart makes the same change.
@@ -195,6 +199,17 @@ impl Retirements {
             )
         })
     }
+}
+
+/// Hadoop 3.1 cannot start a queue that is draining.
+fn waits_to_start(record: &mut Cow<Record>, live: &LiveTree) -> bool {
+    let queues = record.queues.iter().flat_map(|top| live.subtree(top)).map(|(_, queue)| queue);
+    let draining: Vec<_> = queues.filter(|queue| queue.state == State::Draining).collect();
+    let left = draining.iter().filter(|queue| queue.leaf).map(|queue| queue.applications).sum();
+    if record.applications != left {
+        record.to_mut().applications = left;
+    }
+    !draining.is_empty()
 }
 
 fn wait(record: &mut Cow<Record>, live: &LiveTree) -> Result<()> {

@@ -129,6 +129,11 @@ impl Record {
             (Stage::Cancelled, _) => {
                 (Progress::Cancelled, format!("{doing} is cancelled."), or_overtaken("What it stopped runs again."))
             }
+            (Stage::Restart, _) if self.applications > 0 => {
+                let left = count(self.applications, "application");
+                let why = format!("Hadoop 3.1 starts a queue only when it is empty. Waiting for {left} to finish.");
+                (Progress::Working, format!("Starting {queues} again."), why)
+            }
             _ if self.is_cancelled => (Progress::Working, format!("Starting {queues} again."), String::new()),
             (Stage::Wait, _) if self.applications == 0 => {
                 (Progress::Working, format!("{doing}."), "Stopped. Checking that no application is left.".into())

@@ -43,6 +43,12 @@ pub fn cluster_in(target: &Path) -> Option<&str> {
     Some(named.strip_suffix(FILE_NAME).and_then(|rest| rest.strip_suffix('/')).unwrap_or(named))
 }
 
+/// Whether `target`, as the history has it, is the cluster that the admin writes as `ambari:CLUSTER`.
+pub fn is_ambari_target(target: &str, written: &str) -> bool {
+    cluster_in(Path::new(written))
+        .is_some_and(|cluster| target.ends_with(&format!("/clusters/{}/{FILE_NAME}", encoded(cluster))))
+}
+
 pub struct AmbariStorage {
     ambari: Ambari,
     url: String,
@@ -108,7 +114,10 @@ impl AmbariStorage {
 
     fn saved(&self, age: Duration) -> Result<Saved, Unread> {
         self.saved.within(age, || {
-            let tags = self.ambari.current_tags()?;
+            let tags = self
+                .ambari
+                .current_tags()
+                .map_err(|fault| Unread(fault.outcome(), format!("Ambari cannot be read. {fault}")))?;
             if let Some(same) = self.saved.last().ok().filter(|last| last.tags == tags) {
                 return Ok(same);
             }
@@ -118,7 +127,7 @@ impl AmbariStorage {
                 self.ambari.copy_site_files(&tags, &self.dir)?;
                 anyhow::Ok(Saved { content: values.content()?, values, tags: tags.clone() })
             };
-            read().map_err(|error| Unread(Outcome::Unreachable, format!("{error:#}")))
+            read().map_err(|error| Unread(Outcome::Unreachable, format!("Ambari cannot be read. {error:#}")))
         })
     }
 

@@ -105,7 +105,7 @@ fn admit(name: &str, value: &str) -> Result<()> {
     ensure!(!name.contains('/'), "The key {name} has a slash, so Ambari would drop it. Rename the key");
     ensure!(
         !is_template(value),
-        "The value of {name} has {{{{, {{% or {{#. Ambari would run it as a Jinja template. Put a space after the first brace"
+        "The value of {name} has {{{{, {{% or {{#. Ambari would run it as a Jinja template. Write the value out without those braces"
     );
     ensure!(
         !value.ends_with('\n') && !value.contains('\r'),

@@ -75,7 +75,13 @@ impl GitStorage {
     fn tip(&self, age: Duration) -> Result<Blob, Unread> {
         let Self { forge, url, branch, path, .. } = self;
         let unread = |missing: String| {
-            move |fault: CallFault| if fault.has_status(404) { Unread(Outcome::Blocked, missing) } else { fault.into() }
+            move |fault: CallFault| {
+                if fault.has_status(404) {
+                    Unread(Outcome::Blocked, missing)
+                } else {
+                    Unread(fault.outcome(), format!("The repository cannot be read. {fault}"))
+                }
+            }
         };
         self.tip.within(age, || {
             let commit =

@@ -169,3 +169,17 @@ fn a_broken_expectation_comes_with_a_counterexample() {
             .contains("lands in root.default")
     );
 }
+
+#[test]
+fn on_3_1_the_access_diff_takes_a_tilde_for_a_part_of_the_name() {
+    let gains = |hadoop| {
+        let file = |list: &str| {
+            let closed = "root.queues=a|root.a.capacity=100|root.acl_submit_applications= |root.acl_administer_queue= ";
+            let context = crate::model::Context { hadoop, ..Default::default() };
+            crate::yarn::fixtures::of_pairs(&format!("{closed}|root.a.acl_submit_applications={list}"), context)
+        };
+        crate::yarn::access_diff(&file("ann"), &file("ann,~hive")).sentences().concat()
+    };
+    assert!(gains(crate::model::Hadoop::V3_2).contains("proxied by hive"));
+    assert!(!gains(crate::model::Hadoop::V3_1).contains("proxied"));
+}

@@ -79,10 +79,11 @@ kills: setup dev
 states: setup dev
 	export STEPS=$${STEPS:-100} && $(PLAYWRIGHT) --project browser states.spec.ts --grep "at random"
 
-# Puts generated cases to real ResourceManagers. SEED, CASES and RELEASES are optional: see docs/checking.md.
+# Puts generated cases to real ResourceManagers. SEED, CASES, WORKLOADS and RELEASES are optional: see docs/checking.md.
 differential: build-tools
 	@scripts/system-packages test
 	$(IGNORED_TEST) generated_cases_agree
+	$(IGNORED_TEST) generated_workloads_agree
 
 # Holds our verdicts against those in FILES, such as a recording of `make differential`. Needs no Java.
 replay: build-tools

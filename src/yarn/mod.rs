@@ -1,6 +1,7 @@
 //! YARN's Capacity Scheduler: what capacity-scheduler.xml means, and how it is edited.
 
 mod access;
+mod allocation;
 mod amounts;
 mod capacity;
 mod catalogue;
@@ -24,6 +25,10 @@ pub(crate) mod fixtures;
 mod tests_of_early_releases;
 
 pub use access::{ClusterRight, Enforcement, access_diff, access_matrix, ask, in_effect};
+pub use allocation::{
+    Bounds, Cause, ClusterNode, Effect, Job, Outcome, Played, Recommendation, Recommended, equal_nodes, play,
+    read_jobs, recommend,
+};
 pub use amounts::{Amounts, Share};
 pub use capacity::{Capacity, Mode, UNITS, capacity_in_brief, capacity_in_units, capacity_with};
 pub use catalogue::{Inheritance, Scope, Spec, describe, field_names, field_of, form, groups};

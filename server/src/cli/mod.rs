@@ -27,11 +27,13 @@ mod place;
 mod plan;
 mod profile;
 mod promote;
+mod recommend;
 mod rpc_flags;
 mod serve;
 mod set;
 mod settings_file;
 mod signals;
+mod simulate;
 mod target_flags;
 mod team_flags;
 mod token;
@@ -41,6 +43,7 @@ mod unset;
 mod user;
 mod values;
 mod webhook_flags;
+mod workload_flags;
 mod yunikorn_flags;
 
 use std::ffi::OsString;
@@ -90,6 +93,8 @@ enum Command {
     Can(can::Args),
     Access(access::Args),
     Place(place::Args),
+    Simulate(simulate::Args),
+    Recommend(recommend::Args),
     User(user::Args),
     Token(token::Args),
 }
@@ -134,6 +139,8 @@ pub fn main() -> ExitCode {
         Command::Can(args) => can::run(args),
         Command::Access(args) => access::run(args),
         Command::Place(args) => place::run(args),
+        Command::Simulate(args) => simulate::run(args),
+        Command::Recommend(args) => recommend::run(args),
         Command::User(args) => user::run(args),
         Command::Token(args) => token::run(args),
     });

@@ -115,16 +115,20 @@ impl SiteFlags {
 
     /// The same, for questions about a running scheduler: a file that it would not start on has no answer.
     pub fn load_running(&self, file: &Path, cluster: ClusterSize) -> Result<Config> {
-        let config = self.load(file, cluster)?;
-        ensure_partition(&config)?;
-        match why_no_start(&config) {
-            Some(refusal) => bail!(
-                "The scheduler would not start on {}: {} `queuewright check` lists every fault.",
-                file.display(),
-                printable(&refusal)
-            ),
-            None => Ok(config),
-        }
+        running(file, self.load(file, cluster)?)
+    }
+}
+
+/// Refuses a file that the scheduler would not start on.
+pub fn running(file: &Path, config: Config) -> Result<Config> {
+    ensure_partition(&config)?;
+    match why_no_start(&config) {
+        Some(refusal) => bail!(
+            "The scheduler would not start on {}: {} `queuewright check` lists every fault.",
+            file.display(),
+            printable(&refusal)
+        ),
+        None => Ok(config),
     }
 }
 

@@ -65,7 +65,10 @@ pub fn run(Args { old, new, onto: file, format, site }: Args) -> Result<Answer> 
         tell("Only values were carried over, and no edits of comments or layout.");
     }
     let errors: Vec<String> = new_errors(&target, &onto, &config)?.into_iter().map(|error| error.message).collect();
-    errors.iter().for_each(|error| tell(printable(&format!("Warning: the result has a new error. {error}"))));
+    errors.iter().for_each(|error| {
+        tell(printable(&format!("The result has a new error. Mend the error before you apply. {error}")))
+    });
+    let answer = Answer::of(Some(errors.is_empty()));
     if let Some(imported) = &target.imported {
         tell(printable(&format!(
             "{} is {}, and the result is XML. `convert` gives the other forms.",
@@ -77,7 +80,7 @@ pub fn run(Args { old, new, onto: file, format, site }: Args) -> Result<Answer> 
         Format::Text => print_file(&target.bytes_of(&config.text(), &content)?)?,
         Format::Json => print_json(&json::Promotion::new(Some(&config.text()), &changes, errors, Vec::new()))?,
     }
-    Ok(Answer::Yes)
+    Ok(answer)
 }
 
 fn refused(clashes: Vec<Clash>, format: Format) -> Result<Answer> {

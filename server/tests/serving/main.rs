@@ -30,6 +30,7 @@ mod roles;
 mod scripting;
 mod secret_link;
 mod signing_in;
+mod simulating;
 mod support;
 mod web;
 mod webhook;

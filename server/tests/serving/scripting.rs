@@ -207,9 +207,9 @@ fn promote_never_takes_a_look_alike_for_the_same_queue() {
 }
 
 #[test]
-fn promote_warns_if_the_values_do_not_fit_together() {
+fn promote_exits_1_if_the_values_do_not_fit_together() {
     let scratch = promoting(CLOSED, &CLOSED.replace("a,b", "a,b,c|root.c.capacity=5"), &xml(CLOSED));
-    run(&scratch, PROMOTE).exits(0).says("new error").says("105%");
+    run(&scratch, PROMOTE).exits(1).says("new error").says("105%");
 }
 
 #[test]

@@ -41,9 +41,9 @@ impl Slot {
 pub struct Division<'a> {
     /// For each node, by label.
     pub slots: Vec<ByLabel<&'a str, Slot>>,
-    pub(super) calculator: Calculator,
+    pub calculator: Calculator,
     /// All partitions together.
-    pub(super) total: Quantity,
+    pub total: Quantity,
     /// The mode decides how shares follow from amounts, and a refresh does not change that part.
     pub(super) started_legacy: bool,
     /// Whether the amounts have been worked out at all.

@@ -6,6 +6,16 @@ use crate::yarn::capacity::{Calculator, MEMORY, Quantity, VCORES};
 use crate::yarn::java;
 use crate::yarn::scheduler::{Model, NodeId};
 
+/// The users of a leaf who ask for containers, in one partition.
+#[derive(Clone, Copy, Debug)]
+pub struct ActiveUsers {
+    pub held: Quantity,
+    /// The sum of their weights.
+    pub weight: f32,
+    /// What all users of the leaf hold, active or not, as a fraction of the partition.
+    pub share_of_all: f32,
+}
+
 pub struct Limits<'m> {
     model: &'m Model<'m>,
     division: &'m Division<'m>,
@@ -31,10 +41,10 @@ impl<'m> Limits<'m> {
     }
 
     /// To a multiple of the smallest container. The calculator that counts only memory gives that one vcore.
-    fn rounded(&self, quantity: Quantity, round: fn(f64) -> f64) -> Quantity {
-        let mut rounded = quantity.map(|resource, amount| {
-            let step = self.model.cluster.minimum_allocation.0[resource].max(1) as f64;
-            (round(amount as f64 / step) * step) as i64
+    pub fn rounded(&self, quantity: Quantity, round: impl Fn(f64) -> f64) -> Quantity {
+        let mut rounded = quantity.map(|resource, amount| match self.model.cluster.minimum_allocation.0[resource] {
+            ..=1 => amount,
+            step => (round(amount as f64 / step as f64) * step as f64) as i64,
         });
         if self.division.calculator == Calculator::Memory {
             rounded.0[VCORES] = (rounded.0[MEMORY] > 0).into();
@@ -42,41 +52,84 @@ impl<'m> Limits<'m> {
         rounded
     }
 
-    pub fn application_masters(&self, id: NodeId, label: &str) -> Quantity {
-        let slot = self.division.slot(id, label);
-        let (guaranteed, share) = (slot.guaranteed, f64::from(slot.application_master_share));
-        let room = if label.is_empty() { self.room[id] } else { Quantity::default() };
-        let limit = match self.division.calculator {
-            Calculator::Memory => {
-                guaranteed.map(|resource, amount| (amount.max(room.0[resource]) as f64 * share + 0.5) as i64)
-            }
-            Calculator::Dominant => {
-                let is_room_larger = match self.model.hadoop {
-                    Hadoop::V3_1 => Calculator::Dominant.compare(self.division.total, room, guaranteed).is_ge(),
-                    _ => guaranteed.fits_in(&room),
-                };
-                let usable = if is_room_larger { room } else { guaranteed };
-                usable.map(|_, amount| ((amount as f64 * share) as f32).ceil() as i64)
-            }
+    /// A part of `whole`, rounded up to whole containers.
+    fn part(&self, whole: Quantity, share: f32) -> Quantity {
+        let part = whole.map(|_, amount| match (self.division.calculator, amount as f64 * f64::from(share)) {
+            (Calculator::Memory, part) => (part + 0.5) as i64,
+            (Calculator::Dominant, part) => (part as f32).ceil() as i64,
+        });
+        self.rounded(part, f64::ceil)
+    }
+
+    pub fn idle_room(&self, id: NodeId) -> Quantity {
+        self.room[id]
+    }
+
+    /// What a leaf's masters may hold together. `room` is how far the leaf can grow in the default partition.
+    pub fn application_masters(&self, id: NodeId, label: &str, room: Quantity) -> Quantity {
+        let (slot, calculator) = (self.division.slot(id, label), self.division.calculator);
+        let room = if label.is_empty() { room } else { Quantity::default() };
+        let is_room_larger = match self.model.hadoop {
+            Hadoop::V3_1 => calculator.compare(self.division.total, room, slot.guaranteed).is_ge(),
+            _ => calculator.fits(slot.guaranteed, room),
         };
-        self.rounded(limit, f64::ceil)
+        self.part(if is_room_larger { room } else { slot.guaranteed }, slot.application_master_share)
+    }
+
+    /// What one of `users` users' masters may hold, where all masters may hold `of_queue`.
+    pub fn masters_of_user(&self, id: NodeId, label: &str, of_queue: Quantity, users: usize, weight: f32) -> Quantity {
+        let (slot, factor) = (self.division.slot(id, label), self.user_limit_factor(id));
+        let own = ((self.user_limit_percent(id) / 100.0).max(1.0 / users.max(1) as f32) * weight).min(1.0);
+        let share = slot.application_master_share;
+        let limit = self.part(slot.guaranteed, if self.is_unlimited(id) { share } else { share * own * factor });
+        self.division.calculator.min(self.division.total, limit, of_queue)
     }
 
     /// What `user-limit-factor` and the queue's maximum leave to a user who is alone in the queue.
     pub fn one_user(&self, id: NodeId, label: &str) -> Quantity {
-        let (slot, size, calculator) =
-            (self.division.slot(id, label), self.division.size(label), self.division.calculator);
-        let (factor, smallest) = (self.user_limit_factor(id), self.model.cluster.minimum_allocation);
-        if self.model.hadoop >= Hadoop::V3_4 && (factor == -1.0 || slot.guaranteed.is_none()) {
-            return slot.maximum;
-        }
-        let base = if calculator.compare(size, slot.guaranteed, smallest).is_ge() { slot.guaranteed } else { smallest };
-        let limit = base.times(factor.max(0.0));
+        let slot = self.division.slot(id, label);
+        let Some(limit) = self.by_factor(id, label) else { return slot.maximum };
         let mut rounded = self.rounded(limit, f64::ceil);
-        if calculator == Calculator::Memory {
+        if self.division.calculator == Calculator::Memory {
             rounded.0[VCORES] = limit.0[VCORES];
         }
         rounded.map(|resource, amount| amount.min(slot.maximum.0[resource]))
+    }
+
+    /// The limit of a user of weight 1. A user who holds no more than the limit gets one more container.
+    pub fn active_user(&self, id: NodeId, label: &str, users: ActiveUsers) -> Quantity {
+        let (size, calculator) = (self.division.size(label), self.division.calculator);
+        let (smallest, base) = (self.model.cluster.minimum_allocation, self.user_limit_base(id, label));
+        let consumed = self.part(size, users.share_of_all);
+        let current = if calculator.compare(size, consumed, base).is_lt() { base } else { consumed + smallest };
+        let equal_part = (users.held + smallest).map(|_, amount| match users.weight {
+            0.0 => 0,
+            weight => (amount as f32 / weight).ceil() as i64,
+        });
+        let least = current.times(self.user_limit_percent(id)).map(|_, amount| amount.saturating_add(99) / 100);
+        let most = self.by_factor(id, label);
+        let most = most.unwrap_or_else(|| self.rounded(self.division.slot(id, label).maximum, f64::floor));
+        self.rounded(calculator.min(size, calculator.max(size, equal_part, least), most), f64::ceil)
+    }
+
+    fn user_limit_base(&self, id: NodeId, label: &str) -> Quantity {
+        let guaranteed = self.division.slot(id, label).guaranteed;
+        self.division.calculator.max(self.division.size(label), guaranteed, self.model.cluster.minimum_allocation)
+    }
+
+    /// `None` where the queue's maximum is a user's too.
+    fn by_factor(&self, id: NodeId, label: &str) -> Option<Quantity> {
+        let has_none = self.model.hadoop >= Hadoop::V3_4 && self.division.slot(id, label).guaranteed.is_none();
+        (!has_none && !self.is_unlimited(id))
+            .then(|| self.user_limit_base(id, label).times(self.user_limit_factor(id).max(0.0)))
+    }
+
+    fn is_unlimited(&self, id: NodeId) -> bool {
+        self.user_limit_factor(id) == -1.0 && self.model.hadoop >= Hadoop::V3_4
+    }
+
+    fn user_limit_percent(&self, id: NodeId) -> f32 {
+        self.model.nodes[id].user_limit_percent.unwrap_or(self.model.defaults.user_limit_percent)
     }
 
     fn user_limit_factor(&self, id: NodeId) -> f32 {
@@ -92,10 +145,8 @@ impl<'m> Limits<'m> {
             .maximum_applications
             .filter(|_| !self.overrules_limits(id))
             .or_else(|| self.computed_applications(id))?;
-        let (percent, factor) =
-            (node.user_limit_percent.unwrap_or(defaults.user_limit_percent), self.user_limit_factor(id));
-        let is_unlimited = factor == -1.0 && self.model.hadoop >= Hadoop::V3_4;
-        let per_user = if is_unlimited { total } else { total.min((total as f32 * (percent / 100.0) * factor) as i32) };
+        let by_factor = (total as f32 * (self.user_limit_percent(id) / 100.0) * self.user_limit_factor(id)) as i32;
+        let per_user = if self.is_unlimited(id) { total } else { total.min(by_factor) };
         Some(ApplicationLimits { total, per_user })
     }
 

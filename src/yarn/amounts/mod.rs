@@ -7,13 +7,13 @@ mod limits;
 #[cfg(test)]
 mod tests;
 
-pub(super) use division::Division;
+pub(super) use division::{Division, Slot};
+pub(super) use limits::{ActiveUsers, Limits};
 
 use super::config::Config;
 use super::java;
 use super::scheduler::{ByLabel, DEFAULT_CALCULATOR, Model, Node, NodeId, global};
 use crate::model::{ApplicationLimits, Resources};
-use limits::Limits;
 
 /// One queue's amounts, when a ResourceManager starts on the file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -96,7 +96,8 @@ impl Division<'_> {
                     skewed_shares: slot.skewed_shares.map(|shares| shares.map(|share| number(share).unwrap_or(share))),
                     guaranteed: is_sized.then(|| slot.guaranteed.into()),
                     maximum: is_sized.then(|| slot.maximum.into()),
-                    application_master_limit: has_limits.then(|| limits.application_masters(id, label).into()),
+                    application_master_limit: has_limits
+                        .then(|| limits.application_masters(id, label, limits.idle_room(id)).into()),
                     user_limit: has_limits.then(|| limits.one_user(id, label).into()),
                 }
             };

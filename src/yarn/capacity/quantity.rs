@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::ops::{Add, Sub};
 
 use crate::model::Resources;
 
@@ -33,9 +34,25 @@ impl Quantity {
     }
 }
 
+impl Add for Quantity {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        self.map(|resource, amount| amount.wrapping_add(other.0[resource]))
+    }
+}
+
+impl Sub for Quantity {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.map(|resource, amount| amount.wrapping_sub(other.0[resource]))
+    }
+}
+
 impl std::iter::Sum for Quantity {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        parts.fold(Self::default(), |sum, part| sum.map(|resource, amount| amount.wrapping_add(part.0[resource])))
+        parts.fold(Self::default(), Add::add)
     }
 }
 
@@ -106,6 +123,27 @@ impl Calculator {
     /// One of the two, whole: never a mix of their resources.
     pub fn min(self, cluster: Quantity, left: Quantity, right: Quantity) -> Quantity {
         if self.compare(cluster, left, right).is_le() { left } else { right }
+    }
+
+    pub fn max(self, cluster: Quantity, left: Quantity, right: Quantity) -> Quantity {
+        if self.compare(cluster, left, right).is_ge() { left } else { right }
+    }
+
+    /// In every resource that it counts.
+    pub fn fits(self, small: Quantity, large: Quantity) -> bool {
+        match self {
+            Self::Memory => small.0[MEMORY] <= large.0[MEMORY],
+            Self::Dominant => small.fits_in(&large),
+        }
+    }
+
+    /// The largest among the resources that it counts.
+    pub fn ratio(self, part: Quantity, whole: Quantity) -> f32 {
+        let of = |resource: usize| match (part.0[resource], whole.0[resource]) {
+            (0, 0) => 0.0,
+            (part, whole) => part as f32 / whole as f32,
+        };
+        if self == Self::Memory { of(MEMORY) } else { of(MEMORY).max(of(VCORES)) }
     }
 
     pub fn divide(self, cluster: Quantity, part: Quantity, whole: Quantity) -> f32 {

@@ -23,7 +23,7 @@ use super::refresh::Drained;
 use super::scheduler::Loaded;
 use crate::access::AccessTree;
 use crate::error::ReadError;
-use crate::model::{Context, QueueId, SiteValue, State, Tree};
+use crate::model::{ClusterSize, Context, QueueId, SiteValue, State, Tree};
 use crate::xml::{Document, Property};
 use key_filter::KeyFilter;
 use names::Names;
@@ -81,6 +81,12 @@ impl Config {
     #[cfg(test)]
     pub(crate) fn in_context(&self, context: impl Into<Arc<Context>>) -> Self {
         Self::new(self.document.clone(), context.into()).unwrap()
+    }
+
+    /// As a ResourceManager with nodes of this size starts on it.
+    pub(crate) fn started_on(&self, cluster: ClusterSize) -> Self {
+        let context = Context { cluster, live: None, ..Context::clone(&self.context) };
+        Self::new(self.document.clone(), context.into()).expect("nodes do not change how a file reads")
     }
 
     pub fn text(&self) -> Arc<str> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::model::{Hadoop, State};
-use crate::yarn::fixtures;
+use crate::yarn::{ClusterNode, Job, Outcome, fixtures};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,6 +22,8 @@ pub struct Case {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub nodes: Vec<ClusterNode>,
     pub queues: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub jobs: Vec<Job>,
     /// By release lines, with spaces between those that agree.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub verdicts: BTreeMap<String, Verdict>,
@@ -46,14 +48,6 @@ pub struct Step {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct ClusterNode {
-    pub memory: i64,
-    pub vcores: i64,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub label: String,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Verdict {
     pub accepted: bool,
@@ -65,6 +59,17 @@ pub struct Verdict {
     pub submit_before: Vec<Submitted>,
     pub submit: Vec<Submitted>,
     pub access: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub jobs: Vec<PlayedJob>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PlayedJob {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// The ResourceManager's words on an application that has not started.
+    #[serde(default)]
+    pub diagnostics: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::case::{Case, QueueFacts, Submitted, Verdict};
-use crate::model::{Context, Finding, Hadoop, LiveQueue, LiveTree, Resources, Severity, SiteValue, State, is_accepted};
+use crate::model::{Context, Finding, Hadoop, LiveQueue, LiveTree, Severity, SiteValue, State, is_accepted};
 use crate::xml::{Document, Include, includes_named};
 use crate::yarn::amounts::Division;
 use crate::yarn::scheduler::{Model, Origin};
-use crate::yarn::{Amounts, Config, check};
+use crate::yarn::{Amounts, ClusterNode, Config, check};
 
 /// Returns a disagreement with a formatted sentence.
 macro_rules! agree {
@@ -22,13 +22,7 @@ macro_rules! agree {
 /// The site keys and the nodes. With no nodes the cluster is known to be empty.
 pub fn context(case: &Case, hadoop: Hadoop) -> Context {
     let site = case.site.iter().map(|(key, value)| (key.clone(), SiteValue { value: value.clone(), is_final: false }));
-    let cluster = [(String::new(), Resources::default())].into();
-    let mut context = Context { hadoop, site: site.collect(), cluster, ..Context::default() };
-    for node in &case.nodes {
-        let size = context.cluster.entry(node.label.clone()).or_default();
-        (size.memory, size.vcores) = (size.memory + node.memory, size.vcores + node.vcores);
-    }
-    context
+    Context { hadoop, site: site.collect(), cluster: ClusterNode::total(&case.nodes), ..Context::default() }
 }
 
 pub fn compare(case: &Case, hadoop: Hadoop, verdict: &Verdict) -> Result<(), String> {

@@ -7,6 +7,7 @@ mod compare;
 mod generate;
 mod oracle;
 mod shifts;
+mod workloads;
 
 use std::path::{Path, PathBuf};
 
@@ -51,6 +52,26 @@ fn setting(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+fn number(name: &str, default: u64) -> u64 {
+    setting(name).map_or(default, |value| value.parse().expect(name))
+}
+
+fn seed() -> u64 {
+    number("SEED", fastrand::u64(..1_000_000))
+}
+
+fn recordings() -> PathBuf {
+    let directory = PathBuf::from(setting("RECORDINGS").unwrap_or("target/differential".into()));
+    std::fs::create_dir_all(&directory).unwrap();
+    directory
+}
+
+fn releases() -> Vec<(String, Hadoop)> {
+    let line = |release: &str| Hadoop::nearest(release).expect("RELEASES holds versions such as 3.4.2");
+    let all = setting("RELEASES").unwrap_or("3.1.4 3.2.4 3.3.6 3.4.2 3.5.0".into());
+    all.split_whitespace().map(|release| (release.into(), line(release))).collect()
+}
+
 #[test]
 fn the_recorded_sample_agrees() {
     let written = replay("written", &Case::parse_all(include_str!("recorded/written.jsonl")));
@@ -64,24 +85,26 @@ fn the_recorded_sample_agrees() {
 #[ignore = "replays the case files in FILES: see `make replay`"]
 fn case_files_agree() {
     let files = setting("FILES").expect("FILES names the case files, with spaces between them");
-    let disagreements = files.split_whitespace().map(|file| replay(file, &Case::read_all(Path::new(file))));
+    let disagreements = files.split_whitespace().map(|file| {
+        let cases = Case::read_all(Path::new(file));
+        if cases.iter().any(|case| !case.jobs.is_empty()) {
+            workloads::assert_targets(workloads::replay(file, &cases));
+        }
+        replay(file, &cases)
+    });
     assert_eq!(disagreements.sum::<usize>(), 0);
 }
 
 #[test]
 #[ignore = "needs Java and Hadoop: see `make differential`"]
 fn generated_cases_agree() {
-    let number = |name, default| setting(name).map_or(default, |value| value.parse().expect(name));
-    let (seed, count) = (number("SEED", fastrand::u64(..1_000_000)), number("CASES", 5000));
-    let directory = PathBuf::from(setting("RECORDINGS").unwrap_or("target/differential".into()));
-    std::fs::create_dir_all(&directory).unwrap();
+    let (seed, count, directory) = (seed(), number("CASES", 5000), recordings());
     let mut disagreements = 0;
-    for release in setting("RELEASES").unwrap_or("3.1.4 3.2.4 3.3.6 3.4.2 3.5.0".into()).split_whitespace() {
-        let hadoop = Hadoop::nearest(release).expect("RELEASES holds versions such as 3.4.2");
+    for (release, hadoop) in releases() {
         let of_access = (0..number("ACCESS_CASES", 110)).map(|index| generate::access_case(seed, index, hadoop));
         let cases: Vec<Case> = (0..count).map(|index| generate::case(seed, index, hadoop)).chain(of_access).collect();
         let recording = directory.join(format!("{release}-seed-{seed}.jsonl"));
-        oracle::record(&cases, release, &recording);
+        oracle::record(&cases, &release, &recording);
         disagreements += replay(&recording.display().to_string(), &Case::read_all(&recording));
     }
     assert_eq!(disagreements, 0);

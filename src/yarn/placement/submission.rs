@@ -71,7 +71,7 @@ impl<'c> Simulation<'c> {
     }
 
     /// The file as if it listed the dynamic queues too.
-    pub(super) fn listed(&self) -> &Config {
+    pub(crate) fn listed(&self) -> &Config {
         match self.queues.dynamic().next() {
             Some(_) => self.listed.get_or_init(|| self.queues.as_listed(self.config)),
             None => self.config,
@@ -126,6 +126,14 @@ impl<'c> Simulation<'c> {
             placement.doubt = doubts.into_iter().next();
         }
         placement
+    }
+
+    /// One of the queue's applications now counts against the limit of user `to`, or with `None` has ended.
+    pub fn recount(&mut self, queue: &str, from: &str, to: Option<&str>) {
+        let Some(users) = self.pending.get_mut(queue) else { return };
+        let Some(index) = users.iter().position(|user| user == from) else { return };
+        users.swap_remove(index);
+        users.extend(to.map(String::from));
     }
 
     /// Writes the trace, and how the queue was chosen as the reason. Errors here and below are clauses.

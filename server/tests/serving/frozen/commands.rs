@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use super::inputs::*;
 use super::snapshot::Snapshot;
 use crate::support::*;
@@ -27,6 +29,11 @@ fn questions_about_a_yarn_file() {
     let fair = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
     scratch.write("fair.xml", configuration([("yarn.resourcemanager.scheduler.class", fair)]));
     scratch.write("expect.toml", "[[must-not]]\ngroups = ['guests']\naction = 'submit'\nunder = 'root'\n");
+    let job = |id, user, seconds| {
+        let (am, tasks) = (json!({"memory": 1024}), json!({"count": 20, "memory": 1024, "seconds": seconds}));
+        json!({"id": id, "at": 0, "user": user, "groups": ["etl"], "queue": "etl", "am": am, "tasks": tasks})
+    };
+    scratch.write("jobs.jsonl", format!("{}\n{}", job("ends", "eve", Some(10)), job("stays", "eve", None)));
     for line in [
         "get FILE",
         "get FILE root.etl.capacity",
@@ -63,6 +70,8 @@ fn questions_about_a_yarn_file() {
         "place FILE --user eve --group etl --label gpu --site ranger.xml",
         "place conf/dynamic.xml --user uma --group staff",
         "place conf/dynamic.xml --user mal --group staff",
+        "simulate FILE --jobs jobs.jsonl --cluster memory=16384,vcores=16 --nodes 2",
+        "recommend FILE --jobs jobs.jsonl --cluster memory=16384,vcores=16 --nodes 2",
     ] {
         frozen.command(&scratch, line);
     }

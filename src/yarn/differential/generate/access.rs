@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::{Generator, Queue};
 use crate::model::{Hadoop, is_accepted};
-use crate::yarn::differential::case::{Case, ClusterNode, Step};
+use crate::yarn::ClusterNode;
+use crate::yarn::differential::case::{Case, Step};
 use crate::yarn::differential::compare::context;
 use crate::yarn::{Config, PREFIX, check, fixtures};
 

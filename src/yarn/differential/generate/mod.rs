@@ -5,15 +5,16 @@ mod capacities;
 mod changes;
 mod settings;
 mod spelling;
+mod workload;
 
 use std::sync::Arc;
 
 use fastrand::Rng;
 use serde_json::json;
 
-use super::case::{Case, ClusterNode, Step};
+use super::case::{Case, Step};
 use crate::model::{Context, Hadoop};
-use crate::yarn::{Config, QueueKind};
+use crate::yarn::{ClusterNode, Config, QueueKind};
 
 /// Of each hundred cases, this many have nodes, and some of those have submissions.
 const WITH_NODES: u64 = 6;
@@ -46,6 +47,11 @@ struct Generator {
 pub fn case(seed: u64, index: u64, hadoop: Hadoop) -> Case {
     let mut generator = Generator::new(seed, index, hadoop);
     Case { id: format!("seed-{seed}-{index}"), queues: true, ..generator.case(index % 100 < WITH_NODES) }
+}
+
+/// Jobs to play on nodes. Those of a timed case end.
+pub fn workload_case(seed: u64, index: u64, hadoop: Hadoop, is_timed: bool) -> Case {
+    Case { id: format!("workload-{seed}-{index}"), ..Generator::new(seed, index, hadoop).workload_case(is_timed) }
 }
 
 /// A case for the access walk and for placement.

@@ -1,0 +1,155 @@
+//! The edits that may help the jobs of one leaf. The search plays each of them, and keeps the best.
+
+use crate::model::{QueueId, is_within};
+use crate::text::number;
+use crate::yarn::scheduler::Model;
+use crate::yarn::{Capacity, Config};
+
+/// So many of a queue's siblings, the largest first, are asked for capacity.
+const DONORS: usize = 3;
+/// Masters that hold more of a queue leave too little for their own tasks.
+const MOST_FOR_MASTERS: f64 = 0.5;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    /// Full keys, with their new values.
+    pub values: Vec<(String, String)>,
+    pub reason: String,
+}
+
+impl Move {
+    fn of(path: &str, field: &str, value: f64, reason: String) -> Self {
+        Self { values: vec![(Config::key(path, field), number(value, 3))], reason }
+    }
+
+    fn and(&self, other: &Self) -> Self {
+        Self { values: [&self.values[..], &other.values].concat(), reason: format!("{} {}", self.reason, other.reason) }
+    }
+}
+
+pub struct Moves<'m> {
+    pub model: &'m Model<'m>,
+    /// Queues whose keys stay, with all queues below them.
+    pub locked: &'m [String],
+}
+
+impl Moves<'_> {
+    pub fn for_leaf(&self, leaf: QueueId) -> Vec<Move> {
+        if self.is_locked(leaf) {
+            return Vec::new();
+        }
+        let lineage = || std::iter::successors(Some(leaf), |&id| self.model.nodes[id].parent).filter(|&id| id != 0);
+        let (factors, maximums) = (self.factors(leaf), lineage().flat_map(|id| self.maximum(id)).collect::<Vec<_>>());
+        // A higher maximum alone is of no use to a user who is at the user limit, and the other way round.
+        let both = factors.last().into_iter().flat_map(|factor| maximums.iter().map(|maximum| maximum.and(factor)));
+        let both: Vec<Move> = both.collect();
+        let capacities = lineage().flat_map(|id| self.capacities(id)).collect();
+        [factors, maximums, both, self.master_shares(leaf), self.user_shares(leaf), capacities].concat()
+    }
+
+    fn path(&self, id: QueueId) -> &str {
+        &self.model.nodes[id].path
+    }
+
+    fn is_locked(&self, id: QueueId) -> bool {
+        self.locked.iter().any(|locked| is_within(self.path(id), locked))
+    }
+
+    /// A queue's capacity and maximum are also those of the queues below it.
+    fn may_resize(&self, id: QueueId) -> bool {
+        !self.is_locked(id) && !self.locked.iter().any(|locked| is_within(locked, self.path(id)))
+    }
+
+    /// The lowest first. The last one lets a user fill the cluster.
+    fn factors(&self, leaf: QueueId) -> Vec<Move> {
+        let (path, own) = (self.path(leaf), self.model.nodes[leaf].user_limit_factor);
+        let factor = f64::from(own.unwrap_or(self.model.defaults.user_limit_factor));
+        let share = self.model.config.amounts()[leaf].share("").guaranteed_share.filter(|&share| share > 0.0);
+        let Some(most) = share.filter(|_| factor > 0.0).map(|share| f64::from(1.0 / share).ceil()) else {
+            return Vec::new();
+        };
+        let steps = [factor * 2.0, factor * 4.0].into_iter().filter(|&step| step < most);
+        let to = |new: f64| {
+            let (old, times) = (number(factor, 3), number(new, 3));
+            let reason =
+                format!("One user of {path} may then hold {times} times the queue's guarantee, not {old} times.");
+            Move::of(path, "user-limit-factor", new, reason)
+        };
+        steps.chain((most > factor).then_some(most)).map(to).collect()
+    }
+
+    fn maximum(&self, id: QueueId) -> Option<Move> {
+        let (path, own) = (self.path(id), self.percent_maximum(id).filter(|&own| own < 100.0 && self.may_resize(id))?);
+        let reason = format!("{path} may then use all idle room of its parent, not only {}%.", number(own, 3));
+        Some(Move::of(path, "maximum-capacity", 100.0, reason))
+    }
+
+    fn percent_maximum(&self, id: QueueId) -> Option<f64> {
+        match Capacity::parse(self.model.config.field(id, "maximum-capacity").as_deref()) {
+            Capacity::Unset | Capacity::Percent(-1.0) => Some(100.0),
+            maximum => maximum.percent(),
+        }
+    }
+
+    fn master_shares(&self, leaf: QueueId) -> Vec<Move> {
+        let (path, own) = (self.path(leaf), self.model.nodes[leaf].partitions.get(""));
+        let share = own.and_then(|own| own.application_master_share);
+        let share = f64::from(share.unwrap_or(self.model.defaults.application_master_share));
+        let to = |new: f64| {
+            let [old, percent] = [share, new].map(|share| number(share * 100.0, 1));
+            let reason =
+                format!("More jobs start at once in {path}: their masters may hold {percent}% of it, not {old}%.");
+            Move::of(path, "maximum-am-resource-percent", new, reason)
+        };
+        let steps = [share * 2.0].into_iter().filter(|&step| step > 0.0 && step < MOST_FOR_MASTERS);
+        steps.chain((share < MOST_FOR_MASTERS).then_some(MOST_FOR_MASTERS)).map(to).collect()
+    }
+
+    fn user_shares(&self, leaf: QueueId) -> Vec<Move> {
+        let (path, own) = (self.path(leaf), self.model.nodes[leaf].user_limit_percent);
+        let percent = f64::from(own.unwrap_or(self.model.defaults.user_limit_percent));
+        let to = |new: f64| {
+            let (old, more) = (number(percent, 3), if new < percent { "down to" } else { "no less than" });
+            let reason =
+                format!("When users compete in {path}, each user's limit is then {more} {new}% of it, not {old}%.");
+            Move::of(path, "minimum-user-limit-percent", new, reason)
+        };
+        [25.0, 50.0, 100.0].into_iter().filter(|&new| new != percent).map(to).collect()
+    }
+
+    /// A sibling gives at most half of its capacity: it may have work that the jobs do not show.
+    fn capacities(&self, id: QueueId) -> Vec<Move> {
+        let config = self.model.config;
+        let size = |id| match config.capacity(id, "") {
+            _ if !self.may_resize(id) => None,
+            capacity @ Capacity::Percent(_) => capacity.percent().map(|percent| (percent, "")),
+            Capacity::Weight(weight) => Some((f64::from(weight), "w")),
+            _ => None,
+        };
+        let (Some((own, unit)), Some(parent)) = (size(id), self.model.nodes[id].parent) else { return Vec::new() };
+        let siblings = config.tree[parent].children.iter().filter(|&&other| other != id);
+        let mut donors: Vec<_> =
+            siblings.filter_map(|&other| Some((other, size(other).filter(|size| size.1 == unit)?.0))).collect();
+        donors.sort_by(|first, second| second.1.total_cmp(&first.1));
+        let room = self.percent_maximum(id).filter(|_| unit.is_empty()).map_or(f64::MAX, |maximum| maximum - own);
+        let gifts = donors
+            .into_iter()
+            .take(DONORS)
+            .flat_map(|(donor, size)| [4.0, 2.0].map(|part| (donor, size, (size / part).min(room).floor())));
+        let to = |(donor, size, gift): (QueueId, f64, f64)| {
+            let shown = |value: f64| number(value, 3) + if unit.is_empty() { "%" } else { unit };
+            let value = |id, value: f64| (Config::key(self.path(id), "capacity"), number(value, 3) + unit);
+            let reason = format!(
+                "{} is then guaranteed {}, not {}. The capacity comes from {}, which goes from {} to {}.",
+                self.path(id),
+                shown(own + gift),
+                shown(own),
+                self.path(donor),
+                shown(size),
+                shown(size - gift)
+            );
+            Move { values: vec![value(id, own + gift), value(donor, size - gift)], reason }
+        };
+        gifts.filter(|&(_, _, gift)| gift > 0.0).map(to).collect()
+    }
+}

@@ -1,0 +1,126 @@
+use serde_json::json;
+
+use super::*;
+use crate::model::{Context, Resources};
+use crate::yarn::{Config, fixtures};
+
+const TWO_QUEUES: [(&str, &str); 3] = [("root.queues", "a,b"), ("root.a.capacity", "25"), ("root.b.capacity", "75")];
+
+fn config(more: &[(&str, &str)]) -> Config {
+    Config::read(fixtures::xml(&[&TWO_QUEUES, more].concat()), Context::default().into()).unwrap()
+}
+
+/// 32 GiB in all, so root.a is guaranteed 8.
+fn nodes() -> Vec<ClusterNode> {
+    vec![ClusterNode { memory: 8192, vcores: 8, label: String::new() }; 4]
+}
+
+/// Each has a user, a queue, and a number of tasks of so many GiB. One arrives each second, with a master of 1 GiB.
+fn jobs(all: &[(&str, &str, u32, u32)], seconds: Option<u32>) -> Vec<Job> {
+    let line = |((user, queue, count, size), at): (&(&str, &str, u32, u32), u32)| {
+        let tasks = json!({"count": count, "memory": size * 1024, "seconds": seconds});
+        let (id, am) = (format!("j{at}"), json!({"memory": 1024}));
+        format!("{}\n", json!({"id": id, "at": at, "user": user, "queue": queue, "am": am, "tasks": tasks}))
+    };
+    read_jobs(&all.iter().zip(0..).map(line).collect::<String>()).unwrap()
+}
+
+#[test]
+fn the_gate_that_holds_the_last_job_is_named() {
+    let check = |keys: &[(&str, &str)], all: &[(&str, &str, u32, u32)], containers, cause| {
+        let last = play(&config(keys), &nodes(), &jobs(all, None)).jobs.pop().unwrap();
+        assert_eq!((last.accepted, last.containers, last.cause), (true, containers, cause), "{keys:?} {all:?}");
+    };
+    let (small, other, large) = (("ana", "a", 1, 1), ("ben", "a", 1, 1), ("ana", "a", 50, 1));
+    let greedy = ("root.a.user-limit-factor", "10");
+    check(&[], &[small], 1, None);
+    check(&[("root.a.max-parallel-apps", "1")], &[small, other], 0, Some(Cause::MaxParallelApps));
+    check(&[("root.a.maximum-am-resource-percent", "0.01")], &[small, other], 0, Some(Cause::QueueAmLimit));
+    check(&[], &[small, small], 0, Some(Cause::UserAmLimit));
+    check(&[], &[large], 8, Some(Cause::UserLimit));
+    check(&[greedy, ("root.a.maximum-capacity", "50")], &[large], 15, Some(Cause::QueueMaximum));
+    check(&[greedy], &[large], 31, Some(Cause::ClusterFull));
+    check(&[greedy], &[("ana", "a", 5, 5)], 4, Some(Cause::NoNodeFits));
+    let blocked = [greedy, ("root.a.maximum-capacity", "50"), ("root.a.maximum-am-resource-percent", "0.5")];
+    check(&blocked, &[("ana", "a", 4, 6), other], 0, Some(Cause::BehindAnother));
+}
+
+#[test]
+fn a_job_on_a_label_without_capacity_waits_forever() {
+    let (mut nodes, mut jobs) = (nodes(), jobs(&[("ana", "a", 1, 1)], Some(5)));
+    (nodes[3].label, jobs[0].label) = ("gpu".into(), Some("gpu".into()));
+    let job = play(&config(&[]), &nodes, &jobs).jobs.remove(0);
+    assert_eq!((job.accepted, job.started, job.cause), (true, None, Some(Cause::NoLabelCapacity)));
+}
+
+#[test]
+fn a_job_that_has_ended_no_longer_counts_against_its_queue() {
+    let mut jobs = jobs(&[("ana", "a", 1, 1); 3], Some(10));
+    jobs[2].at = 10;
+    jobs.reverse();
+    let played = play(&config(&[("root.a.maximum-applications", "1")]), &nodes(), &jobs).jobs;
+    assert_eq!(played.iter().map(|job| job.finished).collect::<Vec<_>>(), [Some(20), None, Some(10)]);
+    assert!(played[1].error.as_ref().unwrap().contains("takes at most 1 application"), "{played:?}");
+}
+
+#[test]
+fn what_is_not_simulated_is_named() {
+    let caveats = |keys: &[(&str, &str)], queue| {
+        let played = play(&config(keys), &nodes(), &jobs(&[("ana", queue, 1, 1)], Some(5)));
+        assert_eq!(played.jobs[0].finished, Some(5), "{played:?}");
+        played.caveats.join(" ")
+    };
+    assert_eq!(caveats(&[("root.b.maximum-application-lifetime", "1")], "a"), "");
+    assert!(caveats(&[("root.a.maximum-application-lifetime", "1")], "a").starts_with("root.a limits the lifetime"));
+    assert!(caveats(&[("root.b.auto-queue-creation-v2.enabled", "true")], "root.b.new").contains("such as root.b.new"));
+}
+
+#[test]
+fn nodes_add_up_to_each_partition() {
+    let size = |memory, vcores| Resources { memory, vcores };
+    let cluster = [(String::new(), size(30_001, 10)), ("gpu".into(), size(10_000, 3))].into();
+    let nodes = equal_nodes(&cluster, 4).unwrap();
+    assert_eq!(nodes.iter().map(|node| node.memory).collect::<Vec<_>>(), [10_001, 10_000, 10_000, 10_000]);
+    assert_eq!(ClusterNode::total(&nodes), cluster);
+    assert!(equal_nodes(&cluster, 1).unwrap_err().contains("each partition needs a node"));
+}
+
+#[test]
+fn a_faulty_list_of_jobs_is_refused_with_its_line() {
+    let good = r#"{"id": "a", "at": 0, "user": "ana", "am": {"memory": 1}}"#;
+    let faults = [
+        (good.into(), "Line 3: an earlier job already has the id"),
+        (good.replace("\"at\"", "\"when\""), "unknown field `when`"),
+        (good.replace('0', "-1"), "Line 3, column 20: invalid value"),
+        (
+            good.replace("\"a\"", "\"b\"").replace("}}", r#"}, "tasks": {"count": 10000001, "memory": 1}}"#),
+            "the limit is",
+        ),
+    ];
+    for (line, words) in faults {
+        let error = read_jobs(&format!("{good}\r\n\r\n{line}")).unwrap_err();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn recommendations_keep_to_their_bounds_and_predict_what_their_file_does() {
+    let jobs = jobs(&[("ana", "a", 60, 1), ("ben", "b", 20, 1)], Some(100));
+    let found = |worse, locked: &[&str]| {
+        let bounds = Bounds { worse, locked: locked.iter().map(|&path| path.into()).collect() };
+        recommend(&config(&[]), &nodes(), &jobs, &bounds).unwrap()
+    };
+    let times = |found: &Recommended| {
+        let played = play(&found.config, &nodes(), &jobs).jobs;
+        [0, 1].map(|job| (played[job].finished.unwrap() - job as u64) as f64)
+    };
+    let (locked, fair, free) = (found(1000.0, &["root"]), found(10.0, &[]), found(1000.0, &[]));
+    assert_eq!((locked.config.text(), locked.recommendations.len()), (config(&[]).text(), 0));
+    let (first, mean) = (times(&locked), |[a, b]: [f64; 2]| (a + b) / 2.0);
+    assert!(times(&fair)[1] <= first[1] * 1.1 && times(&free)[1] > first[1] * 1.1, "{:?}", [&fair, &free].map(times));
+    assert!(mean(times(&free)) < mean(first) && mean(times(&fair)) <= mean(first));
+    assert_eq!(free.recommendations.last().unwrap().mean.after, mean(times(&free)));
+    let beside_locked = found(1000.0, &["root.b"]).recommendations;
+    let keys: Vec<_> = beside_locked.iter().flat_map(|step| step.values.keys()).collect();
+    assert!(!keys.is_empty() && keys.iter().all(|key| key.contains("root.a.")), "{keys:?}");
+}

@@ -49,6 +49,7 @@ fn row(job: &Job, outcome: &Outcome) -> [String; 4] {
         (_, Some(error), _) => format!("Refused. {error}"),
         (_, _, Some(cause)) if outcome.started.is_none() => format!("Waits because {}", cause.clause()),
         (_, _, Some(cause)) => format!("{}. The rest waits because {}", held(), cause.clause()),
+        _ if job.tasks.count == 0 => "Has no tasks, so it never ends".into(),
         _ => held(),
     };
     [job.id.clone(), outcome.queue.clone().unwrap_or("-".into()), outcome.started.map_or("never".into(), after), result]

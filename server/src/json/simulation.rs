@@ -20,7 +20,7 @@ public! {
         /// When its master got a container, in seconds.
         started: Option<u64>,
         finished: Option<u64>,
-        /// The tasks that it holds when nothing more happens.
+        /// The tasks that it holds at the end of the simulation.
         containers: u32,
         /// Why it still waits then.
         cause: Option<Cause>,

@@ -40,7 +40,7 @@ pub struct Outcome {
     /// When its master got a container, in seconds.
     pub started: Option<u64>,
     pub finished: Option<u64>,
-    /// The tasks that it holds when nothing more happens.
+    /// The tasks that it holds at the end of the simulation.
     pub containers: u32,
     /// Why it still waits then, for its master or for more tasks.
     pub cause: Option<Cause>,
@@ -82,6 +82,13 @@ pub fn play(config: &Config, nodes: &[ClusterNode], jobs: &[Job]) -> Played {
     let mut caveats = caveats(&model, &leaves);
     caveats.extend(leaves.iter().find(|leaf| config.tree.find(&leaf.path).is_none()).map(|leaf| {
         format!("Jobs create queues, such as {}. In the simulation, these queues exist from the start.", leaf.path)
+    }));
+    let mut labels = clock.scheduler.applications.iter().map(|job| &clock.scheduler.partitions[job.partition]);
+    caveats.extend(labels.find(|partition| partition.size.is_none()).map(|partition| match partition.label {
+        "" => "Every node has a label, so the jobs with no label wait forever.".into(),
+        label => format!(
+            "No node has the label {label}, so its jobs wait forever. Check its spelling, and the cluster's size."
+        ),
     }));
     Played { jobs: clock.outcomes, caveats }
 }
@@ -186,7 +193,8 @@ impl<'m> Clock<'m> {
     fn heartbeats(&mut self) {
         // While nothing changes, the queues give the same answer to every node that is as large and as full.
         let mut refused: Vec<(usize, Quantity, Quantity)> = Vec::new();
-        let mut has_changed = true;
+        let mut has_changed =
+            self.scheduler.queues[0].partitions.iter().any(|part| part.wanted > 0 || !part.reserved.is_none());
         while std::mem::take(&mut has_changed) {
             for host in 0..self.scheduler.hosts.len() {
                 let node = &self.scheduler.hosts[host];

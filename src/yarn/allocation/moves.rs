@@ -34,16 +34,21 @@ pub struct Moves<'m> {
 }
 
 impl Moves<'_> {
+    /// `leaf` may also be the listed parent of a queue that a job creates.
     pub fn for_leaf(&self, leaf: QueueId) -> Vec<Move> {
         if self.is_locked(leaf) {
             return Vec::new();
         }
         let lineage = || std::iter::successors(Some(leaf), |&id| self.model.nodes[id].parent).filter(|&id| id != 0);
-        let (factors, maximums) = (self.factors(leaf), lineage().flat_map(|id| self.maximum(id)).collect::<Vec<_>>());
+        let maximums: Vec<Move> = lineage().flat_map(|id| self.maximum(id)).collect();
+        let capacities = lineage().flat_map(|id| self.capacities(id)).collect();
+        if !self.model.nodes[leaf].is_plain_leaf() {
+            return [maximums, capacities].concat();
+        }
+        let factors = self.factors(leaf);
         // A higher maximum alone is of no use to a user who is at the user limit, and the other way round.
         let both = factors.last().into_iter().flat_map(|factor| maximums.iter().map(|maximum| maximum.and(factor)));
         let both: Vec<Move> = both.collect();
-        let capacities = lineage().flat_map(|id| self.capacities(id)).collect();
         [factors, maximums, both, self.master_shares(leaf), self.user_shares(leaf), capacities].concat()
     }
 
@@ -65,14 +70,17 @@ impl Moves<'_> {
         let (path, own) = (self.path(leaf), self.model.nodes[leaf].user_limit_factor);
         let factor = f64::from(own.unwrap_or(self.model.defaults.user_limit_factor));
         let share = self.model.config.amounts()[leaf].share("").guaranteed_share.filter(|&share| share > 0.0);
-        let Some(most) = share.filter(|_| factor > 0.0).map(|share| f64::from(1.0 / share).ceil()) else {
+        // The guarantee is rounded down, and 10% of the cluster should still give 10.
+        let Some(most) = share.filter(|_| factor > 0.0).map(|share| f64::from(1.0 / share - 0.01).ceil()) else {
             return Vec::new();
         };
         let steps = [factor * 2.0, factor * 4.0].into_iter().filter(|&step| step < most);
         let to = |new: f64| {
-            let (old, times) = (number(factor, 3), number(new, 3));
-            let reason =
-                format!("One user of {path} may then hold {times} times the queue's guarantee, not {old} times.");
+            let limit = match new < most {
+                true => format!("hold up to {} times the queue's guarantee", number(new, 3)),
+                false => "fill the queue up to its maximum".into(),
+            };
+            let reason = format!("One user of {path} may then {limit}. Now the factor is {}.", number(factor, 3));
             Move::of(path, "user-limit-factor", new, reason)
         };
         steps.chain((most > factor).then_some(most)).map(to).collect()
@@ -109,9 +117,10 @@ impl Moves<'_> {
         let (path, own) = (self.path(leaf), self.model.nodes[leaf].user_limit_percent);
         let percent = f64::from(own.unwrap_or(self.model.defaults.user_limit_percent));
         let to = |new: f64| {
-            let (old, more) = (number(percent, 3), if new < percent { "down to" } else { "no less than" });
-            let reason =
-                format!("When users compete in {path}, each user's limit is then {more} {new}% of it, not {old}%.");
+            let reason = format!(
+                "When several users compete in {path}, a user's limit can then fall to {new}% of the queue. Now it is {}%.",
+                number(percent, 3)
+            );
             Move::of(path, "minimum-user-limit-percent", new, reason)
         };
         [25.0, 50.0, 100.0].into_iter().filter(|&new| new != percent).map(to).collect()
@@ -135,10 +144,10 @@ impl Moves<'_> {
         let gifts = donors
             .into_iter()
             .take(DONORS)
-            .flat_map(|(donor, size)| [4.0, 2.0].map(|part| (donor, size, (size / part).min(room).floor())));
+            .flat_map(|(donor, size)| [4.0, 2.0].map(|part| (donor, size, tidy((size / part).min(room)))));
         let to = |(donor, size, gift): (QueueId, f64, f64)| {
             let shown = |value: f64| number(value, 3) + if unit.is_empty() { "%" } else { unit };
-            let value = |id, value: f64| (Config::key(self.path(id), "capacity"), number(value, 3) + unit);
+            let value = |id, value: f64| (Config::key(self.path(id), "capacity"), number(value, 6) + unit);
             let reason = format!(
                 "{} is then guaranteed {}, not {}. The capacity comes from {}, which goes from {} to {}.",
                 self.path(id),
@@ -152,4 +161,9 @@ impl Moves<'_> {
         };
         gifts.filter(|&(_, _, gift)| gift > 0.0).map(to).collect()
     }
+}
+
+/// Rounded down to a whole number, or below 1 to hundredths.
+fn tidy(amount: f64) -> f64 {
+    if amount >= 1.0 { amount.floor() } else { (amount * 100.0).floor() / 100.0 }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::clock::{Outcome, play};
+use super::clock::{Outcome, Played, play};
 use super::job::Job;
 use super::moves::{Move, Moves};
 use super::nodes::ClusterNode;
-use crate::model::{Edit, Severity};
+use crate::model::{Edit, QueueId, Severity, is_within};
 use crate::yarn::scheduler::Model;
 use crate::yarn::{Config, check};
 
@@ -27,7 +27,7 @@ pub struct Bounds {
 pub struct Recommended {
     /// With all of the recommendations.
     pub config: Config,
-    /// In order. The effect of each counts on those before it.
+    /// In order. Each effect assumes that the earlier edits are made.
     pub recommendations: Vec<Recommendation>,
     pub caveats: Vec<String>,
 }
@@ -65,6 +65,7 @@ struct QueueTimes {
 }
 
 struct Search<'a> {
+    given: &'a Config,
     nodes: &'a [ClusterNode],
     jobs: &'a [Job],
     bounds: &'a Bounds,
@@ -76,13 +77,18 @@ pub fn recommend(config: &Config, nodes: &[ClusterNode], jobs: &[Job], bounds: &
     if let Some(unknown) = bounds.locked.iter().find(|path| config.tree.find(path).is_none()) {
         return Err(format!("There is no queue {unknown} to lock. Give the full path, such as root.default."));
     }
-    let mut config = config.started_on(ClusterNode::total(nodes));
-    let played = play(&config, nodes, jobs);
-    let search = Search { nodes, jobs, bounds, first: played.jobs };
+    let given = config.started_on(ClusterNode::total(nodes));
+    let Played { jobs: first, mut caveats } = play(&given, nodes, jobs);
+    let unended = first.iter().filter(|job| job.finished.is_none()).count();
+    caveats.extend((unended > 0).then(|| {
+        format!("Jobs that never end: {unended}. The mean times leave them out. `queuewright simulate` says why.")
+    }));
+    let search = Search { given: &given, nodes, jobs, bounds, first };
     let first = search.times(&search.first).ok_or(
-        "No job ends, so there is no time to cut. A job ends only if its tasks have \"seconds\" and get containers.",
+        "No job ends, so there is nothing to improve. A job ends only if its tasks have \"seconds\" and get containers. \
+         `queuewright simulate` says why each job waits.",
     )?;
-    let (mut times, mut recommendations) = (first.clone(), Vec::new());
+    let (mut config, mut times, mut recommendations) = (given.clone(), first.clone(), Vec::new());
     while let Some((step, edited, after)) = search.best_move(&config, &first, &times, &recommendations) {
         let of_queue = |(path, own): (&String, &QueueTimes)| {
             (path.clone(), Effect { before: own.total / own.jobs, after: after.queues[path].total / own.jobs })
@@ -95,15 +101,16 @@ pub fn recommend(config: &Config, nodes: &[ClusterNode], jobs: &[Job], bounds: &
         });
         (config, times) = (edited, after);
     }
-    Ok(Recommended { config, recommendations, caveats: played.caveats })
+    Ok(Recommended { config, recommendations, caveats })
 }
 
 impl Search<'_> {
-    /// `None` if no job ends, or if one that ended at first does not now.
+    /// `None` if no job ends, or if one that ended at first does not now, or if one that never ends is worse off.
     fn times(&self, outcomes: &[Outcome]) -> Option<Times> {
         let mut queues = BTreeMap::<String, QueueTimes>::new();
         for ((job, first), now) in self.jobs.iter().zip(&self.first).zip(outcomes) {
             if first.finished.is_none() {
+                self.is_spared(job, first, now).then_some(())?;
                 continue;
             }
             let (own, time) =
@@ -116,6 +123,33 @@ impl Search<'_> {
         }
         let sum = |part: fn(&QueueTimes) -> f64| queues.values().map(part).sum::<f64>();
         (!queues.is_empty()).then(|| sum(|own| own.total) / sum(|own| own.jobs)).map(|mean| Times { mean, queues })
+    }
+
+    /// Whether a job that never ends, such as a service, starts about as soon and holds as many tasks as at first.
+    fn is_spared(&self, job: &Job, first: &Outcome, now: &Outcome) -> bool {
+        let wait = |outcome: &Outcome| outcome.started.map_or(f64::INFINITY, |at| (at - u64::from(job.at)) as f64);
+        now.accepted >= first.accepted
+            && wait(now) <= self.longest(wait(first))
+            && (now.finished.is_some() || now.containers >= first.containers)
+    }
+
+    fn longest(&self, time: f64) -> f64 {
+        time * (1.0 + self.bounds.worse / 100.0)
+    }
+
+    /// Whether the edits leave alone what they must, also through variables and through a parent's capacity.
+    fn is_contained(&self, step: &Move, edited: &Config) -> bool {
+        let has_variable = |key: &str| self.given.raw(key).is_some_and(|raw| raw.contains("${"));
+        let keeps_value = |key: &str| !has_variable(key) || self.given.get(key) == edited.get(key);
+        let keeps_guarantee = |id: QueueId| {
+            let [old, new] = [self.given, edited].map(|config| config.amounts()[id].share("").guaranteed_share);
+            let is_locked = self.bounds.locked.iter().any(|locked| is_within(&edited.tree[id].path, locked));
+            // With a margin for rounding to whole megabytes.
+            new.unwrap_or(0.0) >= old.unwrap_or(0.0) * if is_locked { 0.999 } else { 0.499 }
+        };
+        !step.values.iter().any(|(key, _)| has_variable(key))
+            && self.given.all_keys().all(keeps_value)
+            && edited.tree.ids().all(keeps_guarantee)
     }
 
     fn best_move(
@@ -132,12 +166,10 @@ impl Search<'_> {
         let mut tried: Vec<_> = moves
             .filter_map(|step| {
                 let edits: Vec<Edit> = step.values.iter().map(|(key, value)| Edit::set(key, value)).collect();
-                let edited = config.edit(&edits, None).ok()?;
+                let edited = config.edit(&edits, None).ok().filter(|edited| self.is_contained(&step, edited))?;
                 let times = self.times(&play(&edited, self.nodes, self.jobs).jobs)?;
-                let is_fair = first
-                    .queues
-                    .iter()
-                    .all(|(path, first)| times.queues[path].total <= first.total * (1.0 + self.bounds.worse / 100.0));
+                let is_fair =
+                    first.queues.iter().all(|(path, first)| times.queues[path].total <= self.longest(first.total));
                 let gain = (now.mean - times.mean) / now.mean / step.values.len() as f64;
                 (is_fair && gain >= LEAST_GAIN).then_some((gain, step, edited, times))
             })
@@ -145,11 +177,15 @@ impl Search<'_> {
         // Stable, so of two edits that gain as much, the smaller one stays first.
         tried.sort_by(|first, second| second.0.total_cmp(&first.0));
         let errors = |config: &Config, running| {
-            check(config, running).iter().filter(|finding| finding.severity == Severity::Error).count()
+            let findings = check(config, running).into_iter();
+            findings
+                .filter(|finding| finding.severity == Severity::Error)
+                .map(|error| error.message)
+                .collect::<Vec<_>>()
         };
-        let known = errors(config, None);
-        let best =
-            tried.into_iter().find(|(_, _, edited, _)| errors(edited, None).max(errors(edited, Some(config))) <= known);
+        let known = errors(self.given, None);
+        let loads = |edited: &Config| errors(edited, Some(self.given)).iter().all(|error| known.contains(error));
+        let best = tried.into_iter().find(|(_, _, edited, _)| loads(edited));
         best.map(|(_, step, edited, times)| (step, edited, times))
     }
 
@@ -158,7 +194,11 @@ impl Search<'_> {
         let moves = Moves { model: &model, locked: &self.bounds.locked };
         let mut losers: Vec<_> = now.queues.iter().filter(|(_, own)| own.lost > 0.0).collect();
         losers.sort_by(|first, second| second.1.lost.total_cmp(&first.1.lost));
-        let of_leaves = losers.into_iter().filter_map(|(path, _)| Some(moves.for_leaf(config.tree.find(path)?)));
+        let listed = |path: &str| {
+            std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0))
+                .find_map(|path| config.tree.find(path))
+        };
+        let of_leaves = losers.into_iter().filter_map(|(path, _)| Some(moves.for_leaf(listed(path)?)));
         let mut all = Vec::new();
         for step in of_leaves.filter(|moves| !moves.is_empty()).take(LEAVES).flatten() {
             if !all.contains(&step) {

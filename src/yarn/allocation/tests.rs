@@ -49,6 +49,7 @@ fn the_gate_that_holds_the_last_job_is_named() {
 fn a_job_on_a_label_without_capacity_waits_forever() {
     let (mut nodes, mut jobs) = (nodes(), jobs(&[("ana", "a", 1, 1)], Some(5)));
     (nodes[3].label, jobs[0].label) = ("gpu".into(), Some("gpu".into()));
+    assert!(play(&config(&[]), &nodes[..3], &jobs).caveats[0].starts_with("No node has the label gpu"));
     let job = play(&config(&[]), &nodes, &jobs).jobs.remove(0);
     assert_eq!((job.accepted, job.started, job.cause), (true, None, Some(Cause::NoLabelCapacity)));
 }
@@ -123,4 +124,47 @@ fn recommendations_keep_to_their_bounds_and_predict_what_their_file_does() {
     let beside_locked = found(1000.0, &["root.b"]).recommendations;
     let keys: Vec<_> = beside_locked.iter().flat_map(|step| step.values.keys()).collect();
     assert!(!keys.is_empty() && keys.iter().all(|key| key.contains("root.a.")), "{keys:?}");
+}
+
+fn recommended_keys(keys: &[(&str, &str)], jobs: &[Job], locked: &[&str]) -> String {
+    let bounds = Bounds { worse: 10.0, locked: locked.iter().map(|&path| path.into()).collect() };
+    let steps = recommend(&config(keys), &nodes(), jobs, &bounds).unwrap().recommendations;
+    steps.into_iter().flat_map(|step| step.values.into_keys()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_service_keeps_its_tasks() {
+    let mut jobs = jobs(&[("ana", "a", 60, 1), ("ben", "b", 15, 1)], Some(100));
+    jobs[1].tasks.seconds = None;
+    let found = recommend(&config(&[]), &nodes(), &jobs, &Bounds { worse: 10.0, locked: Vec::new() }).unwrap();
+    let service = play(&found.config, &nodes(), &jobs).jobs.remove(1);
+    assert_eq!((service.started, service.containers), (Some(1), 15));
+    assert!(!found.recommendations.is_empty() && found.caveats[0].starts_with("Jobs that never end: 1."));
+}
+
+#[test]
+fn a_variable_and_the_key_that_it_names_stay() {
+    let jobs = jobs(&[("ana", "a", 60, 1)], Some(100));
+    assert!(recommended_keys(&[], &jobs, &["root.b"]).contains("root.a.user-limit-factor"));
+    let factor = |queue: &str| format!("${{yarn.scheduler.capacity.root.{queue}.user-limit-factor}}");
+    for [own, other] in [["1".into(), factor("a")], [factor("b"), "1".into()]] {
+        let keys = [("root.a.user-limit-factor", &*own), ("root.b.user-limit-factor", &*other)];
+        assert!(!recommended_keys(&keys, &jobs, &["root.b"]).contains("user-limit-factor"), "{keys:?}");
+    }
+}
+
+#[test]
+fn small_weights_move_but_no_child_loses_its_guarantee() {
+    let jobs = jobs(&[("ana", "a", 60, 1)], Some(100));
+    // The variable keeps the factor from being raised in place of the capacity.
+    let fixed = [("one", "1"), ("root.a.user-limit-factor", "${yarn.scheduler.capacity.one}")];
+    let weights = [("root.a.capacity", "0.1w"), ("root.b.capacity", "0.9w")];
+    assert!(recommended_keys(&[fixed, weights].concat(), &jobs, &[]).contains("root.b.capacity"));
+    let children = [
+        ("legacy-queue-mode.enabled", "false"),
+        ("root.b.queues", "x,y"),
+        ("root.b.x.capacity", "[memory=22000,vcores=20]"),
+        ("root.b.y.capacity", "1w"),
+    ];
+    assert_eq!(recommended_keys(&[&fixed[..], &children].concat(), &jobs, &[]), "");
 }

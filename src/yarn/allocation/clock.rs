@@ -207,7 +207,11 @@ impl<'m> Clock<'m> {
                 }
                 let offer = offer();
                 match self.scheduler.heartbeat(host) {
-                    Beat::Nothing => refused.push(offer),
+                    Beat::Nothing => {
+                        // A leaf remembers its last offer, so one from another partition makes the next one count.
+                        refused.retain(|earlier| earlier.0 == offer.0);
+                        refused.push(offer);
+                    }
                     Beat::Missed(false) => {}
                     Beat::Missed(true) => refused.clear(),
                     beat => {

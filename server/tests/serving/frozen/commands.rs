@@ -29,11 +29,11 @@ fn questions_about_a_yarn_file() {
     let fair = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
     scratch.write("fair.xml", configuration([("yarn.resourcemanager.scheduler.class", fair)]));
     scratch.write("expect.toml", "[[must-not]]\ngroups = ['guests']\naction = 'submit'\nunder = 'root'\n");
-    let job = |id, user, seconds| {
-        let (am, tasks) = (json!({"memory": 1024}), json!({"count": 20, "memory": 1024, "seconds": seconds}));
-        json!({"id": id, "at": 0, "user": user, "groups": ["etl"], "queue": "etl", "am": am, "tasks": tasks})
+    let job = |id, at, seconds| {
+        let (am, tasks) = (json!({"memory": 1024}), json!({"count": 14, "memory": 1024, "seconds": seconds}));
+        json!({"id": id, "at": at, "user": "eve", "groups": ["etl"], "queue": "etl", "am": am, "tasks": tasks})
     };
-    scratch.write("jobs.jsonl", format!("{}\n{}", job("ends", "eve", Some(10)), job("stays", "eve", None)));
+    scratch.write("jobs.jsonl", format!("{}\n{}", job("ends", 0, Some(10)), job("stays", 60, None)));
     for line in [
         "get FILE",
         "get FILE root.etl.capacity",

@@ -178,6 +178,8 @@ fn fault_before_3_4(config: &Config, parent: QueueId) -> Option<&'static str> {
     };
     if config.context.hadoop > Hadoop::V3_3 {
         None
+    } else if refusals::fails_on_variable(config, parent) {
+        Some("the template has a variable, which this release does not expand")
     } else if config.context.hadoop < Hadoop::V3_3
         && ["mb", "vcores"].into_iter().zip(ALLOCATION_KEYS).any(is_above_default)
     {

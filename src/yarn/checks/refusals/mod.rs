@@ -10,6 +10,8 @@ mod values;
 
 use std::collections::HashSet;
 
+pub use values::template_variable::fails_on_variable;
+
 use crate::model::{Finding, Rule, Severity, is_accepted};
 use crate::yarn::Config;
 use crate::yarn::scheduler::Model;
@@ -27,6 +29,7 @@ pub const RULES: &[Rule] = &[
     values::malformed_workflow_mapping::RULE,
     values::node_sorting_policy::RULE,
     values::resource_calculator::RULE,
+    values::template_variable::RULE,
     values::unchecked_class::RULE,
     values::unfinished_label_key::RULE,
     queues::allocation_above_cluster::RULE,

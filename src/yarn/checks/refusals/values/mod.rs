@@ -8,6 +8,7 @@ pub mod malformed_number;
 pub mod malformed_workflow_mapping;
 pub mod node_sorting_policy;
 pub mod resource_calculator;
+pub mod template_variable;
 pub mod unchecked_class;
 pub mod unfinished_label_key;
 
@@ -24,6 +25,7 @@ pub fn check(model: &Model) -> Vec<Finding> {
         malformed_workflow_mapping::check,
         node_sorting_policy::check,
         resource_calculator::check,
+        template_variable::check,
         unfinished_label_key::check,
     ];
     checks.iter().flat_map(|check| check(model)).collect()
